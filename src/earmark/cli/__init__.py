@@ -1,0 +1,55 @@
+"""The `earmark` command: picks a subcommand and turns errors into one line and an exit status."""
+
+import os
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from importlib import import_module
+
+from earmark import __version__
+from earmark.errors import EarmarkError, OptionError
+
+# Each names a module here with `configure(parser)` and `run(arguments) -> int`.
+COMMANDS = {
+    "transcribe": "write the words only",
+    "tones": "find the tones of speech, with no recogniser",
+    "index": "add recordings to a searchable library",
+    "search": "find the moments where something is talked about",
+    "list": "show what a library holds",
+    "remove": "take recordings out of a library",
+    "serve": "browse and search a library in the browser",
+    "evaluate": "measure results with the two papers' metrics",
+    "background": "build word statistics from your own corpus",
+    "train": "fit the extractor or the ranker to your own labels",
+    "cache": "show or clear what Earmark has cached",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    name = words.pop(0) if words and words[0] in COMMANDS else None
+    command = import_module(f"earmark.cli.{name or 'extract'}")
+    parser = ArgumentParser(
+        prog=f"earmark {name}" if name else "earmark",
+        description=command.__doc__,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    command.configure(parser)
+    if name is None:
+        parser.add_argument("--version", action="version", version=f"earmark {__version__}")
+        listing = "\n".join(f"  earmark {other:<12}{summary}" for other, summary in COMMANDS.items())
+        parser.epilog = f"{parser.epilog or ''}\n\nother commands, each with its own --help:\n{listing}"
+    try:
+        status: int = command.run(parser.parse_args(words))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Otherwise Python flushes again at exit and complains.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (EarmarkError, OSError) as error:
+        print(f"earmark: {error}", file=sys.stderr)
+        return 2 if isinstance(error, OptionError) else 1
+    except KeyboardInterrupt:
+        print("earmark: interrupted", file=sys.stderr)
+        return 130
+    return status
