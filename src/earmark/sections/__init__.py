@@ -1,0 +1,42 @@
+"""Split a transcript where its topic changes, and name each part."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from earmark.records import Keyphrase, Seconds, Section, Transcript
+from earmark.sections.borders import find_borders
+from earmark.sections.titles import distinctive_phrases, title_from
+from earmark.text import language_for, tokenize
+
+__all__ = ["find_sections"]
+
+
+def find_sections(
+    transcript: Transcript, keyphrases: Sequence[Keyphrase], count: int | None = None
+) -> tuple[Section, ...]:
+    """Sections that cover the transcript in order, named from `keyphrases`, a long ranked list.
+
+    Without `count`, a short or single-topic transcript stays one section. One with no words has none.
+    """
+    words = transcript.words
+    if not words:
+        return ()
+    tokens = tokenize(transcript)
+    borders = find_borders(words, tokens, count)
+    phrases = distinctive_phrases(keyphrases, tokens, borders, language_for(transcript.language))
+    spans = pairwise([*borders, len(words)])
+    times = pairwise(_border_times(transcript, borders))
+    return tuple(
+        Section(start, end, title_from(named) if named else f"Section {number}", named, span)
+        for number, (named, span, (start, end)) in enumerate(zip(phrases, spans, times, strict=True), 1)
+    )
+
+
+def _border_times(transcript: Transcript, borders: Sequence[int]) -> Sequence[Seconds | None]:
+    """Each section's start and the last one's end, leaving none of the recording out."""
+    ends = [word.end for word in transcript.words if word.end is not None]
+    if not ends:
+        return [None] * (len(borders) + 1)
+    starts = [transcript.words[border].start or 0.0 for border in borders[1:]]
+    # Overlapping speakers can put words out of order; sections never run backwards.
+    return list(accumulate([0.0, *starts, max(*ends, transcript.duration or 0.0)], max))

@@ -1,0 +1,73 @@
+"""Signs, other than vocabulary, that a new topic starts at a word: full stops, pauses and pitch resets."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.records import Word
+
+SENTENCE_ENDS = tuple(".?!…。？！؟।")
+CLOSERS = "\"'”’»)]」"
+
+# Weights are in nats, like the scores of cohesion to which they are added.
+SENTENCE_WEIGHT = 4.0
+PARAGRAPH_WEIGHT = 1.0
+SPEAKER_WEIGHT = 2.0
+PAUSE_WEIGHT = 2.0
+RESET_WEIGHT = 1.0
+
+USUAL_PAUSE = 0.5
+LONGEST_PAUSE = 10.0
+RESET_WORDS = 5
+LARGEST_RESET = 2.5
+"""In standard deviations."""
+
+
+def ends_sentence(word: Word) -> bool:
+    return word.text.rstrip(CLOSERS).endswith(SENTENCE_ENDS)
+
+
+def break_strengths(words: Sequence[Word]) -> NDArray[np.float64]:
+    """How strongly punctuation, a change of speaker and a pause part each word from the one before."""
+    starts = np.array([word.start for word in words], dtype=float)
+    ends = np.array([word.end for word in words], dtype=float)
+    pauses = np.clip(np.nan_to_num(starts[1:] - ends[:-1]), 0, LONGEST_PAUSE)
+    speakers = np.array([word.speaker for word in words], dtype=object)
+    strengths = (
+        PAUSE_WEIGHT * np.log1p(pauses / USUAL_PAUSE)
+        + SENTENCE_WEIGHT * np.array([ends_sentence(word) for word in words[:-1]])
+        + PARAGRAPH_WEIGHT * np.array([word.break_after for word in words[:-1]])
+        + SPEAKER_WEIGHT * (speakers[1:] != speakers[:-1])
+    )
+    return np.concatenate(([0.0], strengths))
+
+
+def strongest_breaks(strengths: NDArray[np.float64], spacing: int) -> NDArray[np.intp]:
+    """The first word, then the word after the strongest break in each further `spacing` words."""
+    windows = np.pad(strengths, (0, -len(strengths) % spacing), constant_values=-1).reshape(-1, spacing)
+    breaks = windows.argmax(axis=1) + spacing * np.arange(len(windows))
+    breaks[0] = 0
+    return breaks
+
+
+def reset_strengths(words: Sequence[Word], breaks: NDArray[np.intp]) -> NDArray[np.float64]:
+    """How far the voice jumps up at each break: speakers end a topic low and start the next one high."""
+    jumps = np.array(
+        [
+            _height(words[at : at + RESET_WORDS]) - _height(words[max(at - RESET_WORDS, 0) : at])
+            for at in breaks.tolist()
+        ]
+    )
+    known = jumps[~np.isnan(jumps)]
+    if len(known) < 2 or known.std() == 0:
+        return np.zeros(len(breaks))
+    standard = np.nan_to_num((jumps - known.mean()) / known.std())
+    strengths: NDArray[np.float64] = RESET_WEIGHT * np.clip(standard, -LARGEST_RESET, LARGEST_RESET)
+    return strengths
+
+
+def _height(words: Sequence[Word]) -> float:
+    readings = [reading for word in words if word.pitch for reading in word.pitch]
+    return fmean(readings) if readings else np.nan

@@ -1,0 +1,63 @@
+"""The keyphrases that set each section apart, and a title made from them."""
+
+import math
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from earmark.records import Keyphrase
+from earmark.text import Language, Token
+
+PHRASES = 5
+TITLE_PHRASES = 3
+TITLE_LETTERS = 48
+FEWEST_PHRASES = 2
+"""A section with fewer ranked phrases than this borrows its commonest words."""
+
+
+def distinctive_phrases(
+    keyphrases: Sequence[Keyphrase], tokens: Sequence[Token], borders: Sequence[int], language: Language
+) -> list[tuple[str, ...]]:
+    """For each section, the good phrases that are said often in it and seldom elsewhere."""
+    if len(borders) == 1 and keyphrases:
+        return [tuple(keyphrase.text for keyphrase in keyphrases[:PHRASES])]
+    weights: list[dict[str, float]] = [{} for _ in borders]
+    for keyphrase in keyphrases:
+        counts = Counter(bisect_right(borders, mention.span[0]) - 1 for mention in keyphrase.mentions)
+        for section, count in counts.items():
+            share = count / len(keyphrase.mentions)
+            weights[section][keyphrase.text] = math.sqrt(keyphrase.score) * share * math.log1p(count)
+    ranked = [sorted(weight, key=weight.__getitem__, reverse=True) for weight in weights]
+    chosen = [_without_echoes(phrases, language) for phrases in ranked]
+    for section, (first, stop) in enumerate(pairwise([*borders, math.inf])):
+        if len(chosen[section]) < FEWEST_PHRASES:
+            inside = (token for token in tokens if first <= token.word < stop and not token.is_stop)
+            common = [text for text, _ in Counter(token.text for token in inside).most_common(PHRASES)]
+            chosen[section] = _without_echoes([*chosen[section], *common], language)
+    return chosen
+
+
+def title_from(phrases: Sequence[str]) -> str:
+    """The first few phrases, as many as fit on a short line."""
+    title = phrases[0]
+    for phrase in phrases[1:TITLE_PHRASES]:
+        if len(title) + len(phrase) > TITLE_LETTERS:
+            break
+        title += f", {phrase}"
+    # "iPhone" and "mRNA" keep their spelling.
+    return title[0].upper() + title[1:] if title.split()[0].islower() else title
+
+
+def _without_echoes(phrases: Iterable[str], language: Language) -> tuple[str, ...]:
+    """The first few phrases, less any whose words earlier ones have all said."""
+    kept: list[str] = []
+    said: set[str] = set()
+    for phrase in phrases:
+        stems = {language.stem(word) for word in phrase.casefold().split()}
+        if not stems <= said:
+            kept.append(phrase)
+            said |= stems
+        if len(kept) == PHRASES:
+            break
+    return tuple(kept)
