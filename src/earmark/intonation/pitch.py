@@ -1,0 +1,184 @@
+"""Pitch and loudness of a stretch of audio, in a few large array operations.
+
+Candidates are the peaks of the normalised cross-correlation of the low band. The best path through them,
+with "unvoiced" as one more candidate, is the pitch. Nothing here depends on the gain.
+"""
+
+import math
+from typing import TypeAlias
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from earmark.intonation.settings import Settings
+
+Floats: TypeAlias = NDArray[np.floating]
+Indices: TypeAlias = NDArray[np.intp]
+
+HOP = 160
+"""Samples from one reading to the next, at 16 kHz."""
+REFERENCE_HERTZ = 100.0
+SILENCE = -120.0
+"""The loudness of digital silence, in decibels."""
+
+_DECIMATION = 4
+_LOW_RATE = 16000 // _DECIMATION
+_LOW_HOP = HOP // _DECIMATION
+_CUTOFF_HERTZ = 1000
+_TAPS = 32
+_CANDIDATES = 4
+_TINY = 10 ** (SILENCE / 10)
+
+# What a path gains or pays, in units of correlation.
+_VOICING = 0.45
+_QUIET_DECIBELS = 20.0
+_QUIET_COST = 0.03
+_SWITCH_COST = 0.3
+_JUMP_COST = 1.0
+_OCTAVE_COST = 0.03
+_EDGE = 0.25
+_DIP_COST = 0.0
+
+
+def track(samples: Floats, settings: Settings) -> tuple[Floats, Floats]:
+    """Pitch in semitones above 100 Hz (NaN where unvoiced) and loudness in decibels.
+
+    Reading k is centred on sample `k * HOP`. The number of samples must be a multiple of `HOP`.
+    """
+    low = _low_band(samples)
+    power = _power(low, _LOW_HOP)
+    # Differences restore the fricatives that the low band lacks, without rumble or an offset.
+    loudness = _decibels(power + _power(np.diff(samples, prepend=samples[0]), HOP) / 2)
+    pitches, gains = _candidates(low, settings)
+    pitch = _best_path(pitches, gains, _unvoiced_gain(_decibels(power)))
+    return median_filter(pitch, settings.median), loudness
+
+
+def median_filter(pitch: Floats, width: int) -> Floats:
+    """The median of the voiced readings around each voiced reading."""
+    windows = np.sort(sliding_window_view(np.pad(pitch, width // 2, constant_values=np.nan), width))
+    voiced = np.count_nonzero(~np.isnan(windows), axis=1)
+    rows = np.arange(len(pitch))
+    middle = (windows[rows, (voiced - 1) // 2] + windows[rows, voiced // 2]) / 2
+    return np.where(np.isnan(pitch), pitch, middle)
+
+
+def running_maximum(values: Floats, reach: int) -> Floats:
+    """The greatest value within `reach` places of each."""
+    widest = np.pad(values, reach, mode="edge")
+    covered = 1
+    while covered <= 2 * reach:
+        shift = min(covered, 2 * reach + 1 - covered)
+        widest = np.maximum(widest[:-shift], widest[shift:])
+        covered += shift
+    return widest
+
+
+def _low_band(samples: Floats) -> Floats:
+    taps = np.sinc((np.arange(_TAPS) - (_TAPS - 1) / 2) * 2 * _CUTOFF_HERTZ / 16000) * np.hamming(_TAPS)
+    windows = sliding_window_view(np.pad(samples, (_TAPS // 2, _TAPS // 2 - 1)), _TAPS)[::_DECIMATION]
+    # Unlike a matrix product, einsum wakes no BLAS threads to compete with the recogniser.
+    low = np.einsum("st,t->s", windows, (taps / taps.sum()).astype(np.float32))
+    rumble = np.hanning(64).astype(np.float32)
+    rumble = np.append(rumble, np.float32(0))
+    slow = np.einsum("st,t->s", sliding_window_view(np.pad(low, (32, 31)), 64), (k := np.hanning(65)[:-1].astype(np.float32)) / k.sum())
+    band: Floats = low - slow
+    return band
+
+
+def _power(samples: Floats, hop: int) -> Floats:
+    """Mean square over the hop before and the hop after each reading."""
+    hops = samples.reshape(-1, hop)
+    sums = np.einsum("hs,hs->h", hops, hops)
+    power: Floats = (sums + np.append(sums[:1], sums[:-1])) / (2 * hop)
+    return power
+
+
+def _decibels(power: Floats) -> Floats:
+    return 10 * np.log10(power + _TINY)
+
+
+def _correlations(low: Floats, longest: int) -> Floats:
+    """Normalised correlation by lag (from 0, at least to `longest`) and reading.
+
+    The two windows move apart by half the lag each, so that every lag is centred on its reading.
+    """
+    reach = longest // 2 + 1
+    count = len(low) // _LOW_HOP
+    padded = np.pad(low, 2 * _LOW_HOP + reach)
+    hops = sliding_window_view(padded, _LOW_HOP)
+    # shifted[reach + s, h] is hop h - 2, moved by s samples.
+    shifted = sliding_window_view(hops, 2 * reach + 1, axis=0)[::_LOW_HOP].transpose(2, 0, 1)[:, : count + 3]
+    earlier = shifted[reach:0:-1]
+    products = np.empty((reach, 2, count + 3), np.float32)
+    for odd in (0, 1):
+        np.einsum("lhs,lhs->lh", earlier, shifted[reach + odd : 2 * reach + odd], out=products[:, odd])
+    scale = 1 / np.sqrt(_over_window(np.einsum("lhs,lhs->lh", shifted, shifted)) + _TINY)
+    correlations = _over_window(products)
+    correlations *= scale[reach:0:-1, None]
+    correlations[:, 0] *= scale[reach:-1]
+    correlations[:, 1] *= scale[reach + 1 :]
+    return correlations.reshape(2 * reach, count)
+
+
+def _over_window(sums: Floats) -> Floats:
+    """Join the sums of four hops into one tapered window."""
+    return sums[..., 1:-2] + sums[..., 2:-1] + _EDGE * (sums[..., :-3] + sums[..., 3:])
+
+
+def _candidates(low: Floats, settings: Settings) -> tuple[Floats, Floats]:
+    """The best few pitches for each reading and their gains, both by candidate and reading."""
+    shortest = int(_LOW_RATE / settings.pitch_ceiling)
+    longest = math.ceil(_LOW_RATE / settings.pitch_floor)
+    correlations = _correlations(low, longest + 1)
+    before, here, after = (correlations[shortest + side : longest + 1 + side] for side in (-1, 0, 1))
+    lags, readings = np.nonzero((here > np.maximum(before, 0.25)) & (here >= after))
+    left, peak, right = before[lags, readings], here[lags, readings], after[lags, readings]
+    offset = (left - right) / (2 * (left - peak + right - peak))
+    hertz = _LOW_RATE / (lags + shortest + offset)
+    octaves = np.log2(hertz / REFERENCE_HERTZ)
+    gain = np.minimum(peak - (left - right) * offset / 4, 1) + _OCTAVE_COST * octaves
+    gain[(hertz < settings.pitch_floor) | (hertz > settings.pitch_ceiling)] = -9
+
+    order = np.argsort(readings * 16.0 - gain)
+    readings = readings[order]
+    peaks = np.bincount(readings, minlength=here.shape[1])
+    ranks = np.arange(len(order)) - (np.cumsum(peaks) - peaks)[readings]
+    kept = ranks < _CANDIDATES
+    pitches = np.zeros((_CANDIDATES, here.shape[1]), np.float32)
+    gains = np.full_like(pitches, -9)
+    pitches[ranks[kept], readings[kept]] = 12 * octaves[order[kept]]
+    gains[ranks[kept], readings[kept]] = gain[order[kept]]
+    return pitches, gains
+
+
+def _unvoiced_gain(level: Floats) -> Floats:
+    """The correlation that voicing must beat: more where it is far quieter than the speech nearby."""
+    quiet = np.maximum(running_maximum(level, 100) - level - _QUIET_DECIBELS, 0)
+    dip = running_maximum(level, 3) - level
+    return np.minimum(_VOICING + _QUIET_COST * quiet + _DIP_COST * dip, 2)
+
+
+def _best_path(pitches: Floats, gains: Floats, unvoiced: Floats) -> Floats:
+    count = pitches.shape[1]
+    steps = np.full((_CANDIDATES + 1, _CANDIDATES + 1, count - 1), -_SWITCH_COST)
+    steps[0, 0] = 0
+    steps[1:, 1:] = -_JUMP_COST / 12 * np.abs(pitches[:, None, :-1] - pitches[None, :, 1:])
+    steps += np.vstack([unvoiced, gains])[None, :, 1:]
+    totals = _best_totals(steps) + _best_totals(steps.transpose(1, 0, 2)[..., ::-1])[:, ::-1]
+    chosen = totals.argmax(axis=0)
+    return np.where(chosen > 0, pitches[chosen - 1, np.arange(count)], np.float32(np.nan))
+
+
+def _best_totals(steps: Floats) -> Floats:
+    """Viterbi's best total by state and time, given gains by state left, state entered and step.
+
+    Joining steps in pairs halves the problem, so the work takes a dozen rounds and no loop over time.
+    """
+    totals = np.zeros((len(steps), steps.shape[2] + 1))
+    if steps.shape[2]:
+        first, second = np.ascontiguousarray(steps[..., ::2]), np.ascontiguousarray(steps[..., 1::2])
+        totals[:, ::2] = _best_totals((first[:, :, None, : second.shape[2]] + second).max(axis=1))
+        totals[:, 1::2] = (totals[:, None, :-1:2] + first).max(axis=0)
+    return totals
