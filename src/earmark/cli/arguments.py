@@ -1,0 +1,73 @@
+"""The flags that set `Options`, shared by every command that recognises or ranks."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import fields
+from typing import Any, get_args
+
+from earmark.options import DEFAULT_MODEL, Filter, Method, Options
+
+
+def add_options(parser: ArgumentParser) -> None:
+    """Every flag of the main job that applies to any number of inputs."""
+    add_ranking_options(parser)
+    add_recognition_options(parser)
+
+
+def add_ranking_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("keyphrases").add_argument
+    add("-n", "--top", type=int, metavar="N", help=f"how many phrases to list (default: {Options.top})")
+    add(
+        "--method",
+        choices=get_args(Method),
+        type=str.lower,
+        metavar="M",
+        help="how to rank: hybrid (default), extractor or intonation",
+    )
+    add(
+        "--filter",
+        choices=get_args(Filter),
+        type=str.lower,
+        metavar="F",
+        help="how to catch misheard phrases: auto (default), sum, max or none",
+    )
+    add("--threshold", type=float, metavar="K", help="for the sum and max filters, in per cent")
+    add("--no-intonation", dest="intonation", action="store_false", help="rank by the text alone")
+    add("--exclude", metavar="FILE", help="phrases never to list, one on each line")
+    add("--sections", type=int, metavar="N", help="split into N sections (default: where the topic changes)")
+    add("--background", metavar="PATH", help="word statistics made by 'earmark background build'")
+    add("--ranker", metavar="PATH", help="a model made by 'earmark train'")
+
+
+def add_recognition_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("recognition").add_argument
+    add("--language", metavar="CODE", help="such as en or de (default: detected)")
+    add("--model", metavar="ID", help=f"a Whisper checkpoint's hub id or folder (default: {DEFAULT_MODEL})")
+    add("--vocabulary", metavar="FILE", help="names and jargon to listen for, one on each line")
+    add(
+        "--channel",
+        type=_channel,
+        metavar="C",
+        help="one side of a call (1, 2, left, right), or 'each' to treat every channel as a speaker",
+    )
+    add("--tier", metavar="NAME", help="the tier of a TextGrid that holds the words")
+    add("--no-cache", dest="cache", action="store_false", help="neither read nor keep recognised speech")
+    add("--threads", type=int, metavar="N", help="how many cores to use (default: all)")
+
+
+def options_from(arguments: Namespace) -> dict[str, Any]:
+    """The keywords for `earmark.extract` that the flags set, checked before any work starts."""
+    given = {field.name: getattr(arguments, field.name, None) for field in fields(Options)}
+    options = {name: value for name, value in given.items() if value is not None}
+    Options(**options)
+    return options
+
+
+def _channel(text: str) -> int | str:
+    name = text.lower()
+    if name == "each":
+        return name
+    if name in ("left", "right"):
+        return 1 if name == "left" else 2
+    if not name.isdecimal():
+        raise ArgumentTypeError(f"use a number from 1 up, left, right or each, not {text!r}")
+    return int(name)

@@ -1,0 +1,81 @@
+"""Write results and transcripts in the formats that other tools read."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from earmark.errors import OptionError, OutputError
+from earmark.export.document import from_json, to_json
+from earmark.files import atomic_write
+from earmark.options import StrPath
+from earmark.records import Result, Transcript
+
+__all__ = ["FORMATS", "Format", "format_for", "from_json", "render", "to_json", "write"]
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """One kind of output. Its writer is imported on first use, to keep the command's start quick."""
+
+    extension: str
+    writer: str
+    """A module of this package and a function in it."""
+    needs_keyphrases: bool = True
+    needs_times: bool = False
+
+
+FORMATS = {
+    "table": Format(".txt", "table.table"),
+    "json": Format(".json", "document.json_text", needs_keyphrases=False),
+    "csv": Format(".csv", "reports.csv"),
+    "markdown": Format(".md", "reports.markdown"),
+    "html": Format(".html", "html.render_page"),
+    "txt": Format(".txt", "words.text", needs_keyphrases=False),
+    "srt": Format(".srt", "subtitles.srt", needs_keyphrases=False, needs_times=True),
+    "vtt": Format(".vtt", "subtitles.webvtt", needs_keyphrases=False, needs_times=True),
+    "ctm": Format(".ctm", "words.ctm", needs_keyphrases=False, needs_times=True),
+    "textgrid": Format(".TextGrid", "labels.textgrid", needs_keyphrases=False, needs_times=True),
+    "audacity": Format(".labels.txt", "labels.audacity", needs_times=True),
+    "ffmetadata": Format(".ffmetadata", "chapters.ffmetadata", needs_times=True),
+    "chapters-vtt": Format(".chapters.vtt", "chapters.webvtt", needs_times=True),
+    "chapters-json": Format(".chapters.json", "chapters.podcast_json", needs_times=True),
+    "chapters-youtube": Format(".chapters.md", "chapters.youtube", needs_times=True),
+}
+
+
+def format_for(path: StrPath, *, keyphrases: bool = True) -> str | None:
+    """The format that a file's name asks for. ".txt" is the table of a result, or the words of a transcript."""
+    name = Path(path).name.lower()
+    fitting = [
+        key
+        for key, kind in FORMATS.items()
+        if name.endswith(kind.extension.lower()) and (keyphrases or not kind.needs_keyphrases)
+    ]
+    return max(fitting, key=lambda key: len(FORMATS[key].extension), default=None)
+
+
+def render(result: Result | Transcript, format: str) -> str:
+    """A result, or a transcript alone, as the text of a file."""
+    if format not in FORMATS:
+        raise OptionError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
+    kind = FORMATS[format]
+    if kind.needs_keyphrases and not isinstance(result, Result):
+        raise OptionError(f"{format} shows keyphrases, and a transcript has none")
+    if kind.needs_times and any(word.start is None or word.end is None for word in result.words):
+        raise OutputError(f"{result.source or 'the transcript'}: has no times, which {format} needs")
+    if isinstance(result, Transcript) and format != "json":
+        result = Result(result, ())
+    module, function = kind.writer.split(".")
+    text: str = getattr(import_module(f"{__name__}.{module}"), function)(result)
+    return text
+
+
+def write(result: Result | Transcript, path: StrPath, format: str | None = None) -> None:
+    """Write a file atomically, as UTF-8, in the given format or else the one that its name asks for."""
+    format = format or format_for(path, keyphrases=isinstance(result, Result))
+    if format is None:
+        raise OptionError(f"{path}: the extension names no format")
+    text = render(result, format)
+    with atomic_write(path) as file:
+        # A file name that is not valid Unicode reaches here as surrogates.
+        file.write(text.encode(errors="replace"))

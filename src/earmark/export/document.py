@@ -1,0 +1,180 @@
+"""Earmark's own JSON, written and read back."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from earmark.errors import InputError
+from earmark.records import Keyphrase, Mention, Rejection, Result, Section, Transcript, Word
+from earmark.transcripts.own import FORMAT, finite, read_own, tone
+from earmark.transcripts.values import clean, expecting, probability, seconds, speaker_name
+
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=str).encode
+
+
+def to_json(result: Result | Transcript) -> dict[str, Any]:
+    """JSON values that `from_json` turns back into the result. Times are kept to the millisecond."""
+    transcript = result.transcript if isinstance(result, Result) else result
+    document: dict[str, Any] = {
+        "format": FORMAT,
+        "source": transcript.source,
+        "duration": _rounded(transcript.duration),
+        "language": transcript.language,
+        "recogniser": transcript.recogniser,
+        "warnings": list(transcript.warnings),
+    }
+    if isinstance(result, Result):
+        document["settings"] = dict(result.settings)
+        document["keyphrases"] = [_keyphrase_entry(keyphrase) for keyphrase in result.keyphrases]
+        document["rejected"] = [_rejection_entry(rejection) for rejection in result.rejected]
+        document["sections"] = [_section_entry(section) for section in result.sections]
+    document["words"] = [_word_entry(word) for word in transcript.words]
+    return document
+
+
+def json_text(result: Result | Transcript) -> str:
+    """One word or phrase to a line: easy to read and to compare, and several times quicker than indenting."""
+    members = []
+    for key, value in to_json(result).items():
+        listed = value and isinstance(value, list)
+        text = "[\n    " + ",\n    ".join(map(_encode, value)) + "\n  ]" if listed else _encode(value)
+        members.append(f'  "{key}": {text}')
+    return "{\n" + ",\n".join(members) + "\n}\n"
+
+
+def from_json(document: Mapping[str, Any]) -> Result:
+    """The result that `to_json` wrote. A span that is left out is found from the times."""
+    with expecting("Earmark's JSON"):
+        transcript = read_own(document)
+        words = transcript.words
+        return Result(
+            transcript=transcript,
+            keyphrases=tuple(_keyphrase(entry, words) for entry in document.get("keyphrases") or ()),
+            rejected=tuple(_rejection(entry, words) for entry in document.get("rejected") or ()),
+            sections=tuple(_section(entry, words) for entry in document.get("sections") or ()),
+            settings=dict(document.get("settings") or {}),
+        )
+
+
+def _rounded(number: float | None, digits: int = 3) -> float | None:
+    return None if number is None or not math.isfinite(number) else round(float(number), digits)
+
+
+def _word_entry(word: Word) -> dict[str, Any]:
+    entry: dict[str, Any] = {
+        "text": word.text,
+        "start": _rounded(word.start),
+        "end": _rounded(word.end),
+        "confidence": _rounded(word.confidence, 4),
+        "speaker": word.speaker,
+        "tone": word.tone,
+        "prominence": _rounded(word.prominence, 4),
+        "heard": word.heard,
+    }
+    if word.pitch:
+        entry["pitch"] = [_rounded(reading, 2) for reading in word.pitch]
+    if word.break_after:
+        entry["break_after"] = True
+    if word.estimated:
+        entry["estimated"] = True
+    return entry
+
+
+def _mention_entries(mentions: Iterable[Mention]) -> list[dict[str, Any]]:
+    return [
+        {
+            "start": _rounded(mention.start),
+            "end": _rounded(mention.end),
+            "text": mention.text,
+            "speaker": mention.speaker,
+            "tone": mention.tone,
+            "introduces": bool(mention.introduces),
+            "span": list(map(int, mention.span)),
+        }
+        for mention in mentions
+    ]
+
+
+def _keyphrase_entry(keyphrase: Keyphrase) -> dict[str, Any]:
+    return {
+        "text": keyphrase.text,
+        "score": _rounded(keyphrase.score, 4),
+        "confidence": _rounded(keyphrase.confidence, 4),
+        "mentions": _mention_entries(keyphrase.mentions),
+        "evidence": {name: _rounded(value, 4) for name, value in keyphrase.evidence.items()},
+    }
+
+
+def _rejection_entry(rejection: Rejection) -> dict[str, Any]:
+    return {
+        "text": rejection.text,
+        "reason": rejection.reason,
+        "score": _rounded(rejection.score, 4),
+        "mentions": _mention_entries(rejection.mentions),
+    }
+
+
+def _section_entry(section: Section) -> dict[str, Any]:
+    return {
+        "start": _rounded(section.start),
+        "end": _rounded(section.end),
+        "title": section.title,
+        "keyphrases": list(section.keyphrases),
+        "span": list(map(int, section.span)),
+    }
+
+
+def _span(entry: Mapping[str, Any], words: Sequence[Word]) -> tuple[int, int]:
+    if "span" in entry:
+        first, stop = map(int, entry["span"])
+        if not 0 <= first <= stop <= len(words):
+            raise InputError(f"the span [{first}, {stop}] lies outside the {len(words)} words")
+        return first, stop
+    start, end = seconds(entry.get("start")) or 0.0, seconds(entry.get("end")) or 0.0
+    inside = [
+        index for index, word in enumerate(words) if word.start is not None and start <= word.start < end
+    ]
+    return (inside[0], inside[-1] + 1) if inside else (0, 0)
+
+
+def _mentions(entry: Mapping[str, Any], words: Sequence[Word]) -> tuple[Mention, ...]:
+    return tuple(
+        Mention(
+            text=clean(mention.get("text", entry["text"])),
+            start=seconds(mention.get("start")),
+            end=seconds(mention.get("end")),
+            span=_span(mention, words),
+            speaker=speaker_name(mention.get("speaker")),
+            tone=tone(mention.get("tone")),
+            introduces=bool(mention.get("introduces")),
+        )
+        for mention in entry.get("mentions") or ()
+    )
+
+
+def _keyphrase(entry: Mapping[str, Any], words: Sequence[Word]) -> Keyphrase:
+    if not (mentions := _mentions(entry, words)):
+        raise InputError(f"the keyphrase {entry['text']!r} has no mentions")
+    return Keyphrase(
+        text=clean(entry["text"]),
+        score=finite(entry["score"]) or 0.0,
+        mentions=mentions,
+        confidence=probability(entry.get("confidence")),
+        evidence={name: finite(value) or 0.0 for name, value in entry.get("evidence", {}).items()},
+    )
+
+
+def _rejection(entry: Mapping[str, Any], words: Sequence[Word]) -> Rejection:
+    score = finite(entry.get("score"))
+    return Rejection(clean(entry["text"]), clean(entry["reason"]), score, _mentions(entry, words))
+
+
+def _section(entry: Mapping[str, Any], words: Sequence[Word]) -> Section:
+    return Section(
+        start=seconds(entry.get("start")),
+        end=seconds(entry.get("end")),
+        title=clean(entry["title"]),
+        keyphrases=tuple(map(clean, entry.get("keyphrases") or ())),
+        span=_span(entry, words),
+    )

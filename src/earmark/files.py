@@ -1,0 +1,159 @@
+"""Read the text files that users bring, however they were saved, and write files atomically."""
+
+import codecs
+import io
+import json
+import lzma
+import os
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from earmark.errors import EarmarkError, InputError, OutputError
+from earmark.options import StrPath
+
+MAX_TEXT_BYTES = 2**30
+"""The wordiest recogniser's JSON takes a third of this for a hundred hours."""
+MAX_LINE_CHARACTERS = 2**27
+
+_HEAD_BYTES = 2**16
+_COMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
+# A comma between digits belongs to its number.
+_LIST_SEPARATOR = re.compile(r"[;\t]|(?<!\d),|,(?!\d)")
+_BULLET = re.compile(r"^(?:[-*•]|\d{1,4}[.)]) ")
+
+
+@contextmanager
+def naming(name: StrPath) -> Iterator[None]:
+    """Turn a failure to read into one line that starts with the file's name."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror or error}") from error
+
+
+def read_text(path: StrPath) -> str:
+    """A whole text file in any encoding, with composed accents and "\\n" for line ends."""
+    with naming(path):
+        if Path(path).stat().st_size > MAX_TEXT_BYTES:
+            raise InputError(f"larger than the limit of {MAX_TEXT_BYTES >> 20} MB for a text file")
+        text = _decode(Path(path).read_bytes())
+        if text is None:
+            raise InputError("not a text file")
+        return text
+
+
+def read_head(path: StrPath) -> str | None:
+    """The start of a text file, as `read_text` would give it; None if the file is not text."""
+    with naming(path), Path(path).open("rb") as file:
+        return _decode(file.read(_HEAD_BYTES))
+
+
+def read_list(path: StrPath) -> list[str]:
+    """Distinct entries, one on each line or separated by commas; "# " starts a comment line."""
+    lines = (line.strip() for line in read_text(path).split("\n"))
+    cells = (
+        " ".join(cell.strip().strip('"“”').split())
+        for line in lines
+        if not line.startswith("# ")
+        for cell in _LIST_SEPARATOR.split(_BULLET.sub("", line))
+    )
+    return list(dict.fromkeys(filter(None, cells)))
+
+
+def read_json_lines(path: StrPath) -> Iterator[dict[str, Any]]:
+    """Stream one object from each line of a file that is plain or packed by gzip, bzip2 or xz."""
+    with naming(path):
+        try:
+            with _open_unpacked(path) as stream:
+                # What starts as ASCII may go on as UTF-8, so a superset would be the wrong guess here.
+                encoding = _encoding(stream.read(16 * _HEAD_BYTES), whole=False)
+                if encoding is None:
+                    raise InputError("not a text file")
+                stream.seek(0)
+                text = io.TextIOWrapper(stream, "utf-8" if encoding == "ascii" else encoding)
+                for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), 1):
+                    if line.strip():
+                        yield _json_object(line, number)
+        except (EOFError, lzma.LZMAError, zlib.error) as error:
+            raise InputError("the compressed file is damaged or cut off") from error
+        except UnicodeError as error:
+            raise InputError("mixes text encodings: save it as UTF-8") from error
+
+
+def parse_json(text: str, first_line: int = 1) -> Any:
+    """JSON's value, or an InputError that says where it breaks."""
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise InputError(f"damaged or cut-off JSON at line {line}, column {error.colno}") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError("JSON past the limits on nesting or on the length of a number") from error
+
+
+@contextmanager
+def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `path`, whole, once the block ends without an error."""
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".earmark-{os.urandom(6).hex()}.part")
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            # A pipe or a device such as /dev/null must be written to, never replaced.
+            with Path(path).open("wb") as file:
+                yield file
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("xb") as file:
+                if target.exists():
+                    partial.chmod(target.stat().st_mode)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            # Windows replaces only a closed file.
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except (EarmarkError, BrokenPipeError):
+        raise
+    except OSError as error:
+        raise OutputError(f"{path}: cannot be written: {error.strerror or error}") from error
+
+
+def _encoding(data: bytes, *, whole: bool) -> str | None:
+    import chardet
+
+    return chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=whole)["encoding"]
+
+
+def _decode(data: bytes) -> str | None:
+    if (encoding := _encoding(data, whole=True)) is None:
+        return None
+    text = codecs.decode(data, encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    # Files that were joined end to end carry a byte-order mark at each seam.
+    return unicodedata.normalize("NFC", text.replace("\ufeff", ""))
+
+
+def _open_unpacked(path: StrPath) -> BinaryIO:
+    with Path(path).open("rb") as file:
+        magic = file.read(8)
+    module = next((name for start, name in _COMPRESSORS.items() if magic.startswith(start)), "io")
+    stream: BinaryIO = import_module(module).open(path, "rb")
+    return stream
+
+
+def _json_object(line: str, number: int) -> dict[str, Any]:
+    if len(line) >= MAX_LINE_CHARACTERS:
+        raise InputError(f"line {number} is longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
+    value = parse_json(unicodedata.normalize("NFC", line.rstrip().lstrip("\ufeff")), number)
+    if not isinstance(value, dict):
+        raise InputError(f"line {number} is not a JSON object")
+    return value
