@@ -1,0 +1,18 @@
+"""From a transcript's words to tokens that can be counted and compared, in any language."""
+
+from earmark.text.detection import detect_language
+from earmark.text.exclusions import Exclusions
+from earmark.text.languages import Language, language_for
+from earmark.text.mentions import join_tokens, mention
+from earmark.text.tokens import Token, tokenize
+
+__all__ = [
+    "Exclusions",
+    "Language",
+    "Token",
+    "detect_language",
+    "join_tokens",
+    "language_for",
+    "mention",
+    "tokenize",
+]
