@@ -1,0 +1,87 @@
+"""Sound that can be read from its start again and again, whether it is in a file or in memory."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from earmark.audio.container import MediaInfo, probe
+from earmark.audio.convert import BLOCK_SECONDS, Converter
+from earmark.audio.decode import decode_blocks
+from earmark.audio.samples import Samples
+from earmark.errors import InputError
+
+_RATES = range(1_000, 768_001)
+_MAX_CHANNELS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    content: Path | NDArray[np.generic]
+    """A file, or samples of shape (time, channels)."""
+    rate: int = 0
+    channel: int | None = None
+
+    @classmethod
+    def from_samples(cls, samples: ArrayLike, rate: int) -> "Recording":
+        """Takes floats from -1 to 1 or PCM integers; mono, or with channels along either axis."""
+        array = np.asarray(samples)
+        if array.ndim == 1:
+            array = array[:, None]
+        if array.ndim == 2 and 0 < len(array) < array.shape[1]:
+            array = array.T
+        if array.ndim != 2 or array.dtype.kind not in "fiu" or not 0 < array.shape[1] <= _MAX_CHANNELS:
+            raise InputError(f"samples must be numbers in 1 to {_MAX_CHANNELS} channels, not {array.shape}")
+        if rate not in _RATES:
+            raise InputError(f"the sample rate must be from {_RATES[0]} to {_RATES[-1]} Hz, not {rate!r}")
+        return cls(array, int(rate))
+
+    def info(self) -> MediaInfo:
+        if isinstance(self.content, Path):
+            return probe(self.content)
+        return MediaInfo(len(self.content) / self.rate, self.content.shape[1], has_video=False)
+
+    def digest(self) -> str:
+        """Names the content, whatever the file is called."""
+        if not isinstance(self.content, Path):
+            digest = hashlib.sha256(f"{self.rate} {self.content.shape} {self.content.dtype}".encode())
+            digest.update(np.ascontiguousarray(self.content).tobytes())
+            return digest.hexdigest()
+        try:
+            with self.content.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise InputError(f"{self.content}: {error.strerror}") from error
+
+    def blocks(self, warn: Callable[[str], object] = lambda _: None) -> Iterator[Samples]:
+        if isinstance(self.content, Path):
+            return decode_blocks(self.content, channel=self.channel, warn=warn)
+        return self._converted(self.content)
+
+    def _converted(self, array: NDArray[np.generic]) -> Iterator[Samples]:
+        import av
+
+        channels = array.shape[1]
+        if self.channel is not None and self.channel > channels:
+            raise InputError(f"there is no channel {self.channel}; the samples have {channels}")
+        converter = None
+        for start in range(0, len(array), BLOCK_SECONDS * self.rate):
+            block = _full_scale(array[start : start + BLOCK_SECONDS * self.rate])
+            frame = av.AudioFrame.from_ndarray(block.reshape(1, -1), format="flt", layout=f"{channels}c")
+            frame.sample_rate = self.rate
+            converter = converter or Converter(frame, self.channel)
+            yield from converter.add(frame)
+        if converter is not None:
+            yield from converter.flush()
+
+
+def _full_scale(block: NDArray[np.generic]) -> NDArray[np.float32]:
+    floats = np.ascontiguousarray(block, np.float32)
+    if block.dtype.kind == "f":
+        return floats
+    # Python's integers arrive as 64 bits wide, and then hold 16-bit sound.
+    half_range = 2.0 ** (8 * block.itemsize - 1) if block.itemsize < 8 else 2.0**15
+    return floats / np.float32(half_range) - np.float32(block.dtype.kind == "u")
