@@ -103,7 +103,7 @@ def lost_keywords(
 
 
 def word_errors(manual_transcript: str, recognised: str) -> Rate:
-    """WER: words substituted, dropped or inserted, out of the words said. Case and punctuation are ignored."""
+    """WER: words substituted, dropped or inserted, out of those said. Case and punctuation are ignored."""
     import jiwer
 
     said, heard = (

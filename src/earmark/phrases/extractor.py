@@ -1,0 +1,271 @@
+"""Extractor: Turney (2000), "Learning algorithms for keyphrase extraction".
+
+A reconstruction of its ten steps, which are numbered here as in docs/extractor.md. The work that the
+parameters cannot change is kept in `Document`, so that GenEx can try a thousand settings quickly.
+"""
+
+import json
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark import files, text
+from earmark.errors import InputError, ModelError
+from earmark.options import StrPath
+from earmark.records import Keyphrase, Transcript
+
+FORMAT = 1
+TUNED = Path(__file__).parent.parent / "data" / "extractor.json"
+
+_ADJECTIVE_ENDINGS = ("al", "ic", "ible")
+# Only forms that are seldom nouns: "use", "work" and "show" are left out.
+_COMMON_VERBS = frozenset(
+    """added allow allows allowed ask asked became become becomes began begin believe believed bring brought
+    called came come comes consider considered continue continued continues create created describe
+    described expect expected find found gave give given gives happen happened happens include included
+    includes including keep kept knew know known looked looking made make makes making meant needed provide
+    provided provides put said say saying says see seeing seem seemed seems seen take taken takes taking tell
+    think told took tried try trying used using want wanted wants went""".split()  # noqa: SIM905
+)
+_WORKING_PER_PHRASE = 5
+# Lengths are judged against a top-ten list's candidates, so asking for more never reorders the top.
+_LENGTH_SAMPLE = 10 * _WORKING_PER_PHRASE
+
+
+@dataclass(frozen=True, slots=True)
+class Parameters:
+    """Extractor's parameters. The defaults are the sample values, not the tuned ones that Earmark uses."""
+
+    factor_two_one: float = 2.33
+    factor_three_one: float = 5.0
+    min_length_low_rank: float = 0.9
+    min_rank_low_length: int = 5
+    first_low_thresh: int = 40
+    first_high_thresh: int = 400
+    first_low_factor: float = 2.0
+    first_high_factor: float = 0.65
+    stem_length: int = 5
+    suppress_proper: int = 0
+
+
+RANGES: dict[str, tuple[float, float]] = {
+    "factor_two_one": (1.0, 3.0),
+    "factor_three_one": (1.0, 5.0),
+    "min_length_low_rank": (0.3, 3.0),
+    "min_rank_low_length": (1, 20),
+    "first_low_thresh": (1, 1000),
+    "first_high_thresh": (1, 4000),
+    "first_low_factor": (1.0, 15.0),
+    "first_high_factor": (0.01, 1.0),
+    "stem_length": (1, 10),
+    "suppress_proper": (0, 1),
+}
+"""Each parameter's lowest and highest value. Whole bounds mean a whole number."""
+
+
+class Form(NamedTuple):
+    """A phrase as it is shown."""
+
+    text: str
+    key: tuple[str, ...]
+    usable: bool
+    is_proper: bool
+    is_abbreviation: bool
+
+
+class _Runs(NamedTuple):
+    """Every run of one to three stems, for one stem length, in order of first appearance."""
+
+    starts: list[list[int]]
+    size: NDArray[np.intp]
+    count: NDArray[np.intp]
+    first: NDArray[np.intp]
+    holders: dict[int, NDArray[np.intp]]
+    """For each run of one stem, the runs that hold that stem."""
+    forms: dict[int, Form]
+
+
+class Document:
+    """A transcript made ready for extraction with any parameters."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self.language = text.language_for(transcript.language or text.detect_language(transcript))
+        self.tokens = text.tokenize(replace(transcript, language=self.language.code))
+        self._folded = [token.text.casefold() for token in self.tokens]
+        self._runs: dict[int, _Runs] = {}
+        self._spellings: dict[str, set[str]] = defaultdict(set)
+        # Steps 1 and 4: spans that cross no stop word, short word or punctuation.
+        self.spans: list[tuple[int, int]] = []
+        run = 0
+        for place, token in enumerate(self.tokens):
+            run = 0 if token.is_stop or not _is_word(token.text) else run + 1
+            self.spans += [(place - back, place + 1) for back in range(min(run, 3))]
+            if run:
+                self._spellings[self._folded[place]].add(token.text)
+            if token.ends_run:
+                run = 0
+
+    def extract(
+        self, parameters: Parameters, count: int, exclusions: Container[str] = ()
+    ) -> list[tuple[Form, float]]:
+        """Up to `count` phrases with Extractor's own scores, best first."""
+        runs = self._runs_for(parameters.stem_length)
+        # Steps 2 and 5.
+        scores = (
+            runs.count * np.array([0, 1, parameters.factor_two_one, parameters.factor_three_one])[runs.size]
+        )
+        scores[runs.first < parameters.first_low_thresh] *= parameters.first_low_factor
+        scores[runs.first > parameters.first_high_thresh] *= parameters.first_high_factor
+        # Step 3.
+        stems = np.flatnonzero(runs.size == 1)
+        stems = stems[np.argsort(-scores[stems], kind="stable")][: _WORKING_PER_PHRASE * max(count, 10)]
+        # Steps 6 and 7.
+        candidates: dict[tuple[str, ...], tuple[Form, float]] = {}
+        lengths = []
+        for place, stem in enumerate(stems.tolist()):
+            holders = runs.holders[stem]
+            form = self._form(runs, int(holders[scores[holders].argmax()]))
+            if form.key not in candidates:
+                candidates[form.key] = form, float(scores[stem])
+                if place < _LENGTH_SAMPLE:
+                    lengths.append(len(form.text))
+        # Step 10.
+        long = parameters.min_length_low_rank * fmean(lengths or [0])
+        return [
+            (form, score)
+            for place, (form, score) in enumerate(candidates.values(), 1)
+            if form.usable
+            and not (parameters.suppress_proper and form.is_proper)
+            and (len(form.text) > long or place < parameters.min_rank_low_length or form.is_abbreviation)
+            and form.text not in exclusions
+        ][:count]
+
+    def _runs_for(self, stem_length: int) -> _Runs:
+        if stem_length not in self._runs:
+            stems = [word[:stem_length] for word in self._folded]
+            starts = defaultdict(list)
+            for start, end in self.spans:
+                starts[tuple(stems[start:end])].append(start)
+            holders = defaultdict(list)
+            for number, run in enumerate(starts):
+                for stem in run:
+                    holders[stem].append(number)
+            self._runs[stem_length] = _Runs(
+                starts=list(starts.values()),
+                size=np.array([len(run) for run in starts], np.intp),
+                count=np.array([len(places) for places in starts.values()], np.intp),
+                first=np.array([places[0] for places in starts.values()], np.intp),
+                holders={held[0]: np.array(held) for held in holders.values()},
+                forms={},
+            )
+        return self._runs[stem_length]
+
+    def _form(self, runs: _Runs, run: int) -> Form:
+        if run not in runs.forms:
+            runs.forms[run] = self._choose_form(runs.starts[run], int(runs.size[run]))
+        return runs.forms[run]
+
+    def _choose_form(self, starts: list[int], size: int) -> Form:
+        # Step 8.
+        said = Counter(tuple(self._folded[start : start + size]) for start in starts)
+        words = max(said, key=lambda form: said[form] * self._is_usable(form))
+        spans = [self.tokens[at : at + size] for at in starts if tuple(self._folded[at : at + size]) == words]
+        # Step 9. Where the words disagree, as "Volga" and "river" do, the phrase keeps a form that was written.
+        least = [min(sorted(self._spellings[word]), key=_capitals) for word in words]
+        if len({word.islower() for word in least}) > 1:
+            least = min(
+                ([token.text for token in span] for span in spans), key=lambda w: _capitals("".join(w))
+            )
+        shown = text.join_tokens(
+            [token._replace(text=word) for token, word in zip(spans[0], least, strict=True)]
+        )
+        is_abbreviation = shown.isupper() and len(shown) <= 5
+        is_proper = shown[0].isupper() and not shown.isupper()
+        key = tuple(token.key for token in spans[0])
+        return Form(shown, key, self._is_usable(words), is_proper, is_abbreviation)
+
+    def _is_usable(self, words: tuple[str, ...]) -> bool:
+        return self.language.code != "en" or (
+            not words[-1].endswith(_ADJECTIVE_ENDINGS) and _COMMON_VERBS.isdisjoint(words)
+        )
+
+
+def rank(
+    transcript: Transcript, count: int, *, ranker: StrPath | None = None, exclude: Sequence[str] = ()
+) -> list[Keyphrase]:
+    """The best `count` keyphrases. `ranker` is a file from `earmark train --method extractor`."""
+    document = Document(transcript)
+    exclusions = text.Exclusions(exclude, document.language)
+    found = document.extract(_tuned() if ranker is None else load_parameters(ranker), count, exclusions)
+    # Truncation gives "internet" and "international" one stem, so mentions match by true stems instead.
+    spans: dict[tuple[str, ...], list[tuple[int, int]]] = {form.key: [] for form, _ in found}
+    keys = [token.key for token in document.tokens]
+    for start, end in document.spans:
+        said = spans.get(tuple(keys[start:end]))
+        if said is not None and (not said or said[-1][1] <= start):
+            said.append((start, end))
+    return [
+        Keyphrase(
+            form.text,
+            score / found[0][1],
+            tuple(text.mention(transcript, document.tokens[start:end]) for start, end in spans[form.key]),
+            evidence={"extractor_score": score},
+        )
+        for form, score in found
+    ]
+
+
+def save_parameters(parameters: Parameters, path: StrPath) -> None:
+    content = {"format": FORMAT, "method": "extractor", "parameters": asdict(parameters)}
+    with files.atomic_write(path) as file:
+        file.write(json.dumps(content, indent=2).encode() + b"\n")
+
+
+def load_parameters(path: StrPath) -> Parameters:
+    """Read a parameter file. What it leaves out takes its sample value."""
+    refusal = ModelError(
+        f"{path}: not Extractor's parameters: make them with earmark train --method extractor"
+    )
+    if Path(path).is_dir() or (files.read_head(path) or "").lstrip()[:1] != "{":
+        raise refusal
+    try:
+        content = files.parse_json(files.read_text(path))
+    except InputError as error:
+        raise ModelError(f"{path}: {error}") from error
+    if content.get("method") != "extractor" or not isinstance(content.get("parameters"), dict):
+        raise refusal
+    if content.get("format") != FORMAT:
+        raise ModelError(
+            f"{path}: has format {content.get('format')}, but this Earmark reads {FORMAT}: upgrade it"
+        )
+    for name, value in content["parameters"].items():
+        if name not in RANGES:
+            raise ModelError(f"{path}: Extractor has no parameter {name!r}")
+        low, high = RANGES[name]
+        if not isinstance(value, int | type(low)) or not low <= value <= high:
+            kind = "a whole number" if isinstance(low, int) else "a number"
+            raise ModelError(f"{path}: {name} must be {kind} from {low} to {high}, not {value!r}")
+    return Parameters(**content["parameters"])
+
+
+@cache
+def _tuned() -> Parameters:
+    return Parameters(**json.loads(TUNED.read_bytes())["parameters"])
+
+
+def _is_word(word: str) -> bool:
+    """Three letters or more, where a Chinese, Japanese or Korean character counts as two."""
+    wide = not word.isascii() and unicodedata.east_asian_width(word[0]) == "W"
+    return len(word) >= (2 if wide else 3) and any(map(str.isalpha, word))
+
+
+def _capitals(word: str) -> int:
+    return sum(map(str.isupper, word))
