@@ -25,20 +25,23 @@ SILENCE = -120.0
 _DECIMATION = 4
 _LOW_RATE = 16000 // _DECIMATION
 _LOW_HOP = HOP // _DECIMATION
-_CUTOFF_HERTZ = 1000
+_CUTOFF_HERTZ = 1300
 _TAPS = 32
-_CANDIDATES = 4
+_RUMBLE_TAPS = 64
+_CANDIDATES = 5
+_NEARBY = 100
 _TINY = 10 ** (SILENCE / 10)
 
-# What a path gains or pays, in units of correlation.
-_VOICING = 0.45
-_QUIET_DECIBELS = 20.0
-_QUIET_COST = 0.03
-_SWITCH_COST = 0.3
-_JUMP_COST = 1.0
-_OCTAVE_COST = 0.03
-_EDGE = 0.25
-_DIP_COST = 0.0
+# What a path gains or pays, in units of correlation. Tuned on half of the FDA database.
+_VOICING = 0.42
+_SWITCH_COST = 0.28
+_COST_PER_OCTAVE_JUMPED = 0.42
+_GAIN_PER_OCTAVE = 0.02
+_COST_PER_QUIET_DECIBEL = 0.007
+_COST_PER_FADING_DECIBEL = 0.015
+_COST_PER_SWELLING_DECIBEL = 0.022
+_COST_PER_STRAY_SEMITONE = 0.045
+_IMPOSSIBLE = -9.0
 
 
 def track(samples: Floats, settings: Settings) -> tuple[Floats, Floats]:
@@ -51,7 +54,7 @@ def track(samples: Floats, settings: Settings) -> tuple[Floats, Floats]:
     # Differences restore the fricatives that the low band lacks, without rumble or an offset.
     loudness = _decibels(power + _power(np.diff(samples, prepend=samples[0]), HOP) / 2)
     pitches, gains = _candidates(low, settings)
-    pitch = _best_path(pitches, gains, _unvoiced_gain(_decibels(power)))
+    pitch = _best_path(pitches, gains, _unvoiced_gain(_decibels(power), pitches[0], gains[0]))
     return median_filter(pitch, settings.median), loudness
 
 
@@ -75,16 +78,26 @@ def running_maximum(values: Floats, reach: int) -> Floats:
     return widest
 
 
+def running_sum(values: Floats, reach: int) -> Floats:
+    """The sum of the values within `reach` places of each."""
+    sums = np.cumsum(np.pad(values, (reach + 1, reach)), dtype=np.float64)
+    return sums[2 * reach + 1 :] - sums[: -2 * reach - 1]
+
+
 def _low_band(samples: Floats) -> Floats:
-    taps = np.sinc((np.arange(_TAPS) - (_TAPS - 1) / 2) * 2 * _CUTOFF_HERTZ / 16000) * np.hamming(_TAPS)
-    windows = sliding_window_view(np.pad(samples, (_TAPS // 2, _TAPS // 2 - 1)), _TAPS)[::_DECIMATION]
+    """The first few harmonics, at 4 kHz, without rumble."""
+    offsets = np.arange(_TAPS) - _TAPS // 2
+    lowpass = np.sinc(offsets * 2 * _CUTOFF_HERTZ / 16000) * np.hamming(_TAPS + 1)[:-1]
+    low = _smooth(samples, lowpass, _DECIMATION)
+    return low - _smooth(low, np.hanning(_RUMBLE_TAPS + 1)[:-1], 1)
+
+
+def _smooth(samples: Floats, taps: Floats, stride: int) -> Floats:
+    half = len(taps) // 2
+    windows = sliding_window_view(np.pad(samples, (half, half - 1)), len(taps))[::stride]
     # Unlike a matrix product, einsum wakes no BLAS threads to compete with the recogniser.
-    low = np.einsum("st,t->s", windows, (taps / taps.sum()).astype(np.float32))
-    rumble = np.hanning(64).astype(np.float32)
-    rumble = np.append(rumble, np.float32(0))
-    slow = np.einsum("st,t->s", sliding_window_view(np.pad(low, (32, 31)), 64), (k := np.hanning(65)[:-1].astype(np.float32)) / k.sum())
-    band: Floats = low - slow
-    return band
+    smooth: Floats = np.einsum("st,t->s", windows, (taps / taps.sum()).astype(np.float32))
+    return smooth
 
 
 def _power(samples: Floats, hop: int) -> Floats:
@@ -106,12 +119,12 @@ def _correlations(low: Floats, longest: int) -> Floats:
     """
     reach = longest // 2 + 1
     count = len(low) // _LOW_HOP
-    padded = np.pad(low, 2 * _LOW_HOP + reach)
+    padded = np.pad(low, _LOW_HOP + reach)
     hops = sliding_window_view(padded, _LOW_HOP)
-    # shifted[reach + s, h] is hop h - 2, moved by s samples.
-    shifted = sliding_window_view(hops, 2 * reach + 1, axis=0)[::_LOW_HOP].transpose(2, 0, 1)[:, : count + 3]
+    # shifted[reach + s, h] is hop h - 1, moved by s samples.
+    shifted = sliding_window_view(hops, 2 * reach + 1, axis=0)[::_LOW_HOP].transpose(2, 0, 1)[:, : count + 1]
     earlier = shifted[reach:0:-1]
-    products = np.empty((reach, 2, count + 3), np.float32)
+    products = np.empty((reach, 2, count + 1), np.float32)
     for odd in (0, 1):
         np.einsum("lhs,lhs->lh", earlier, shifted[reach + odd : 2 * reach + odd], out=products[:, odd])
     scale = 1 / np.sqrt(_over_window(np.einsum("lhs,lhs->lh", shifted, shifted)) + _TINY)
@@ -123,8 +136,8 @@ def _correlations(low: Floats, longest: int) -> Floats:
 
 
 def _over_window(sums: Floats) -> Floats:
-    """Join the sums of four hops into one tapered window."""
-    return sums[..., 1:-2] + sums[..., 2:-1] + _EDGE * (sums[..., :-3] + sums[..., 3:])
+    """Join the hop before each reading and the hop after it into a window of 20 ms."""
+    return sums[..., :-1] + sums[..., 1:]
 
 
 def _candidates(low: Floats, settings: Settings) -> tuple[Floats, Floats]:
@@ -135,11 +148,14 @@ def _candidates(low: Floats, settings: Settings) -> tuple[Floats, Floats]:
     before, here, after = (correlations[shortest + side : longest + 1 + side] for side in (-1, 0, 1))
     lags, readings = np.nonzero((here > np.maximum(before, 0.25)) & (here >= after))
     left, peak, right = before[lags, readings], here[lags, readings], after[lags, readings]
-    offset = (left - right) / (2 * (left - peak + right - peak))
+    # A cosine through three points finds a narrow peak's top, where a parabola would fall short.
+    turn = np.arccos(np.clip((left + right) / (2 * peak), -0.9, 0.9999))
+    sine = (right - left) / (2 * np.sin(turn))
+    offset, height = np.arctan2(sine, peak) / turn, np.hypot(sine, peak)
     hertz = _LOW_RATE / (lags + shortest + offset)
     octaves = np.log2(hertz / REFERENCE_HERTZ)
-    gain = np.minimum(peak - (left - right) * offset / 4, 1) + _OCTAVE_COST * octaves
-    gain[(hertz < settings.pitch_floor) | (hertz > settings.pitch_ceiling)] = -9
+    gain = np.minimum(height, 1) + _GAIN_PER_OCTAVE * octaves
+    gain[(hertz < settings.pitch_floor) | (hertz > settings.pitch_ceiling)] = _IMPOSSIBLE
 
     order = np.argsort(readings * 16.0 - gain)
     readings = readings[order]
@@ -147,24 +163,37 @@ def _candidates(low: Floats, settings: Settings) -> tuple[Floats, Floats]:
     ranks = np.arange(len(order)) - (np.cumsum(peaks) - peaks)[readings]
     kept = ranks < _CANDIDATES
     pitches = np.zeros((_CANDIDATES, here.shape[1]), np.float32)
-    gains = np.full_like(pitches, -9)
+    gains = np.full_like(pitches, _IMPOSSIBLE)
     pitches[ranks[kept], readings[kept]] = 12 * octaves[order[kept]]
     gains[ranks[kept], readings[kept]] = gain[order[kept]]
     return pitches, gains
 
 
-def _unvoiced_gain(level: Floats) -> Floats:
-    """The correlation that voicing must beat: more where it is far quieter than the speech nearby."""
-    quiet = np.maximum(running_maximum(level, 100) - level - _QUIET_DECIBELS, 0)
-    dip = running_maximum(level, 3) - level
-    return np.minimum(_VOICING + _QUIET_COST * quiet + _DIP_COST * dip, 2)
+def _unvoiced_gain(level: Floats, best_pitch: Floats, best_gain: Floats) -> Floats:
+    """The correlation that voicing must beat at each reading."""
+    quiet = running_maximum(level, _NEARBY) - level
+    # Beside a louder sound, the window borrows that sound's periodicity.
+    padded = np.pad(level, 2, mode="edge")
+    fading, swelling = np.maximum(padded[:-4] - level, 0), np.maximum(padded[4:] - level, 0)
+    # A weak period far above the speaker's voice is a ringing formant.
+    sure = np.maximum(best_gain - 0.7, 0) * (quiet < 15)
+    voice = running_sum(sure * best_pitch, _NEARBY) / (running_sum(sure, _NEARBY) + 1e-6)
+    stray = np.clip(best_pitch - voice - 5, 0, 7)
+    gain: Floats = (
+        _VOICING
+        + _COST_PER_QUIET_DECIBEL * quiet
+        + _COST_PER_FADING_DECIBEL * fading
+        + _COST_PER_SWELLING_DECIBEL * swelling
+        + _COST_PER_STRAY_SEMITONE * stray
+    )
+    return gain
 
 
 def _best_path(pitches: Floats, gains: Floats, unvoiced: Floats) -> Floats:
     count = pitches.shape[1]
     steps = np.full((_CANDIDATES + 1, _CANDIDATES + 1, count - 1), -_SWITCH_COST)
     steps[0, 0] = 0
-    steps[1:, 1:] = -_JUMP_COST / 12 * np.abs(pitches[:, None, :-1] - pitches[None, :, 1:])
+    steps[1:, 1:] = -_COST_PER_OCTAVE_JUMPED / 12 * np.abs(pitches[:, None, :-1] - pitches[None, :, 1:])
     steps += np.vstack([unvoiced, gains])[None, :, 1:]
     totals = _best_totals(steps) + _best_totals(steps.transpose(1, 0, 2)[..., ::-1])[:, ::-1]
     chosen = totals.argmax(axis=0)
