@@ -28,6 +28,7 @@ _LOW_HOP = HOP // _DECIMATION
 _CUTOFF_HERTZ = 1300
 _TAPS = 32
 _RUMBLE_TAPS = 64
+_HALF_LAG_TAPS = np.array([-0.0119, 0.0511, -0.1558, 0.6157, 0.6157, -0.1558, 0.0511, -0.0119], np.float32)
 _CANDIDATES = 5
 _NEARBY = 100
 _TINY = 10 ** (SILENCE / 10)
@@ -140,19 +141,27 @@ def _over_window(sums: Floats) -> Floats:
     return sums[..., :-1] + sums[..., 1:]
 
 
+def _at_half_lags(correlations: Floats) -> Floats:
+    """Interpolate between lags, losing three at each end. A narrow peak would otherwise lose to its double."""
+    count = len(correlations) - 7
+    finer = np.empty((2 * count + 1, correlations.shape[1]), np.float32)
+    finer[::2] = correlations[3:-3]
+    np.einsum("lrt,t->lr", sliding_window_view(correlations, 8, axis=0), _HALF_LAG_TAPS, out=finer[1::2])
+    return finer
+
+
 def _candidates(low: Floats, settings: Settings) -> tuple[Floats, Floats]:
     """The best few pitches for each reading and their gains, both by candidate and reading."""
     shortest = int(_LOW_RATE / settings.pitch_ceiling)
     longest = math.ceil(_LOW_RATE / settings.pitch_floor)
-    correlations = _correlations(low, longest + 1)
-    before, here, after = (correlations[shortest + side : longest + 1 + side] for side in (-1, 0, 1))
-    lags, readings = np.nonzero((here > np.maximum(before, 0.25)) & (here >= after))
-    left, peak, right = before[lags, readings], here[lags, readings], after[lags, readings]
-    # A cosine through three points finds a narrow peak's top, where a parabola would fall short.
-    turn = np.arccos(np.clip((left + right) / (2 * peak), -0.9, 0.9999))
-    sine = (right - left) / (2 * np.sin(turn))
-    offset, height = np.arctan2(sine, peak) / turn, np.hypot(sine, peak)
-    hertz = _LOW_RATE / (lags + shortest + offset)
+    correlations = _at_half_lags(_correlations(low, longest + 4)[shortest - 4 : longest + 5])
+    before, here, after = correlations[:-2], correlations[1:-1], correlations[2:]
+    places = np.flatnonzero((here > 0.3) & (here > before) & (here >= after))
+    left, peak, right = before.take(places), here.take(places), after.take(places)
+    half_lags, readings = np.divmod(places, here.shape[1])
+    offset = (left - right) / (2 * ((left - peak) + (right - peak)))
+    height = peak - (left - right) * offset / 4
+    hertz = _LOW_RATE / (shortest - 1 + (half_lags + 1 + offset) / 2)
     octaves = np.log2(hertz / REFERENCE_HERTZ)
     gain = np.minimum(height, 1) + _GAIN_PER_OCTAVE * octaves
     gain[(hertz < settings.pitch_floor) | (hertz > settings.pitch_ceiling)] = _IMPOSSIBLE
