@@ -35,6 +35,12 @@ _COMMON_VERBS = frozenset(
     provided provides put said say saying says see seeing seem seemed seems seen take taken takes taking tell
     think told took tried try trying used using want wanted wants went""".split()  # noqa: SIM905
 )
+# Some recognisers spell numerals out. They are no more words than their digits would be.
+_NUMERALS = frozenset(
+    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand
+    percent""".split()  # noqa: SIM905
+)
 _WORKING_PER_PHRASE = 5
 # Lengths are judged against a top-ten list's candidates, so asking for more never reorders the top.
 _LENGTH_SAMPLE = 10 * _WORKING_PER_PHRASE
@@ -81,16 +87,31 @@ class Form(NamedTuple):
     is_abbreviation: bool
 
 
-class _Runs(NamedTuple):
-    """Every run of one to three stems, for one stem length, in order of first appearance."""
+class _Groups:
+    """Numbers grouped by label, packed so that a training set fits in memory."""
 
-    starts: list[list[int]]
-    size: NDArray[np.intp]
-    count: NDArray[np.intp]
-    first: NDArray[np.intp]
-    holders: dict[int, NDArray[np.intp]]
-    """For each run of one stem, the runs that hold that stem."""
-    forms: dict[int, Form]
+    def __init__(self, labels: NDArray[np.intp], members: NDArray[np.intp]) -> None:
+        self._members = members[np.lexsort((members, labels))].astype(np.int32)
+        self._ends = np.append(0, np.bincount(labels).cumsum()).astype(np.int32)
+
+    def __getitem__(self, label: int) -> NDArray[np.int32]:
+        return self._members[self._ends[label] : self._ends[label + 1]]
+
+
+class _Runs:
+    """Every distinct run of one to three stems, numbered in order of first appearance."""
+
+    def __init__(self, stems: list[str], spans: list[tuple[int, int]]) -> None:
+        numbers: dict[tuple[str, ...], int] = {}
+        said = np.array([numbers.setdefault(tuple(stems[a:b]), len(numbers)) for a, b in spans], np.intp)
+        starts = np.array([start for start, _ in spans], np.intp)
+        self.size = np.array([len(run) for run in numbers], np.intp)
+        self.count = np.bincount(said)
+        self.first = starts[np.unique(said, return_index=True)[1]]
+        self.starts = _Groups(said, starts)
+        held = np.array([numbers[(stem,)] for run in numbers for stem in run], np.intp)
+        self.holders = _Groups(held, np.repeat(np.arange(len(numbers)), self.size))
+        self.forms: dict[int, Form] = {}
 
 
 class Document:
@@ -104,9 +125,11 @@ class Document:
         self._spellings: dict[str, set[str]] = defaultdict(set)
         # Steps 1 and 4: spans that cross no stop word, short word or punctuation.
         self.spans: list[tuple[int, int]] = []
+        numerals = _NUMERALS if self.language.code == "en" else ()
         run = 0
         for place, token in enumerate(self.tokens):
-            run = 0 if token.is_stop or not _is_word(token.text) else run + 1
+            is_content = not token.is_stop and _is_word(token.text) and self._folded[place] not in numerals
+            run = run + 1 if is_content else 0
             self.spans += [(place - back, place + 1) for back in range(min(run, 3))]
             if run:
                 self._spellings[self._folded[place]].add(token.text)
@@ -117,7 +140,10 @@ class Document:
         self, parameters: Parameters, count: int, exclusions: Container[str] = ()
     ) -> list[tuple[Form, float]]:
         """Up to `count` phrases with Extractor's own scores, best first."""
-        runs = self._runs_for(parameters.stem_length)
+        length = parameters.stem_length
+        if length not in self._runs:
+            self._runs[length] = _Runs([word[:length] for word in self._folded], self.spans)
+        runs = self._runs[length]
         # Steps 2 and 5.
         scores = (
             runs.count * np.array([0, 1, parameters.factor_two_one, parameters.factor_three_one])[runs.size]
@@ -148,29 +174,9 @@ class Document:
             and form.text not in exclusions
         ][:count]
 
-    def _runs_for(self, stem_length: int) -> _Runs:
-        if stem_length not in self._runs:
-            stems = [word[:stem_length] for word in self._folded]
-            starts = defaultdict(list)
-            for start, end in self.spans:
-                starts[tuple(stems[start:end])].append(start)
-            holders = defaultdict(list)
-            for number, run in enumerate(starts):
-                for stem in run:
-                    holders[stem].append(number)
-            self._runs[stem_length] = _Runs(
-                starts=list(starts.values()),
-                size=np.array([len(run) for run in starts], np.intp),
-                count=np.array([len(places) for places in starts.values()], np.intp),
-                first=np.array([places[0] for places in starts.values()], np.intp),
-                holders={held[0]: np.array(held) for held in holders.values()},
-                forms={},
-            )
-        return self._runs[stem_length]
-
     def _form(self, runs: _Runs, run: int) -> Form:
         if run not in runs.forms:
-            runs.forms[run] = self._choose_form(runs.starts[run], int(runs.size[run]))
+            runs.forms[run] = self._choose_form(runs.starts[run].tolist(), int(runs.size[run]))
         return runs.forms[run]
 
     def _choose_form(self, starts: list[int], size: int) -> Form:
