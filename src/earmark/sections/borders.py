@@ -26,7 +26,7 @@ def find_borders(words: Sequence[Word], tokens: Sequence[Token], count: int | No
         count = min(count, len(words))
         spacing = max(1, len(words) // max(REACH, 4 * count), min(BLOCK_WORDS, len(words) // (4 * count)))
         reach = math.ceil(20 * len(words) / spacing / count)
-    strengths = break_strengths(words)
+    strengths = break_strengths(words, tokens)
     breaks = strongest_breaks(strengths, spacing)
     bonuses = strengths[breaks] + reset_strengths(words, breaks)
 

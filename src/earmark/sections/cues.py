@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.records import Word
-
-SENTENCE_ENDS = tuple(".?!…。？！؟।")
-CLOSERS = "\"'”’»)]」"
+from earmark.text import Token
 
 # Weights are in nats, like the scores of cohesion to which they are added.
 SENTENCE_WEIGHT = 4.0
@@ -25,19 +23,17 @@ LARGEST_RESET = 2.5
 """In standard deviations."""
 
 
-def ends_sentence(word: Word) -> bool:
-    return word.text.rstrip(CLOSERS).endswith(SENTENCE_ENDS)
-
-
-def break_strengths(words: Sequence[Word]) -> NDArray[np.float64]:
+def break_strengths(words: Sequence[Word], tokens: Sequence[Token]) -> NDArray[np.float64]:
     """How strongly punctuation, a change of speaker and a pause part each word from the one before."""
     starts = np.array([word.start for word in words], dtype=float)
     ends = np.array([word.end for word in words], dtype=float)
     pauses = np.clip(np.nan_to_num(starts[1:] - ends[:-1]), 0, LONGEST_PAUSE)
     speakers = np.array([word.speaker for word in words], dtype=object)
+    full_stops = np.zeros(len(words))
+    full_stops[[token.last_word for token in tokens if token.ends_sentence]] = 1
     strengths = (
         PAUSE_WEIGHT * np.log1p(pauses / USUAL_PAUSE)
-        + SENTENCE_WEIGHT * np.array([ends_sentence(word) for word in words[:-1]])
+        + SENTENCE_WEIGHT * full_stops[:-1]
         + PARAGRAPH_WEIGHT * np.array([word.break_after for word in words[:-1]])
         + SPEAKER_WEIGHT * (speakers[1:] != speakers[:-1])
     )

@@ -1,0 +1,89 @@
+"""One self-contained page that shows a result and plays each phrase."""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined, Template
+from markupsafe import Markup
+
+from earmark.audio import probe
+from earmark.export.clock import clock
+from earmark.export.html.view import page_view
+from earmark.records import Result
+
+__all__ = ["render_page", "stylesheet"]
+
+TEMPLATES = files("earmark.export") / "templates"
+SCRIPTS = ("player.js", "transcript.js", "mentions.js", "keys.js")
+PIECE_BYTES = 3 * 2**19
+"""The recording is embedded in pieces that a browser decodes without a noticeable stall."""
+
+
+def render_page(result: Result, *, media_url: str | None = None, library_url: str | None = None) -> str:
+    """The page, with a small copy of `result.media` inside it unless `media_url` says where to play it from.
+
+    `library_url` adds a link back to a library. An address that ends in `#t=SECONDS` opens at that second.
+    """
+    media = probe(result.media) if result.media else None
+    player = "video" if media and media.has_video else "audio" if media or media_url else None
+    view = page_view(result, media.duration if media else None)
+    recording = b""
+    if result.media and not media_url:
+        from earmark.export.html.playable import playable_copy
+
+        channel = result.settings.get("channel")
+        copy = playable_copy(result.media, channel=channel if isinstance(channel, int) else None)
+        recording, player = copy.content, copy.mime_type.partition("/")[0]
+        view["data"]["mimeType"] = copy.mime_type
+    script = "\n".join(['"use strict";', *map(_read, SCRIPTS)])
+    return _template().render(
+        view,
+        player=player,
+        media_url=media_url,
+        library_url=library_url,
+        recording=_pieces(recording),
+        policy=_policy(script, embedded=not media_url),
+        style=Markup(stylesheet() + _read("page.css")),
+        script=Markup(script),
+    )
+
+
+def stylesheet() -> str:
+    """The colours, type and controls that other pages share with this one."""
+    return _read("base.css")
+
+
+def _policy(script: str, *, embedded: bool) -> str:
+    """Tells the browser to run no script but ours and to fetch nothing but the recording."""
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; img-src data:; "
+        f"media-src {'blob:' if embedded else '* file:'}; base-uri 'none'"
+    )
+
+
+def _pieces(content: bytes) -> Iterator[Markup]:
+    for start in range(0, len(content), PIECE_BYTES):
+        yield Markup(base64.b64encode(content[start : start + PIECE_BYTES]).decode())
+
+
+@cache
+def _read(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters.update(clock=clock, percent=lambda part, whole: round(100 * part / whole, 2))
+    return environment.from_string(_read("page.html"))

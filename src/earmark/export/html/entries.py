@@ -1,0 +1,85 @@
+"""What a reader can pick on the page and step through: keyphrases, repairs and rejections."""
+
+from collections.abc import Sequence
+from itertools import count, groupby
+from typing import TypedDict
+
+from earmark.records import Mention, Result, Seconds, Tone, Word
+
+HUES = (40, 250, 150, 325, 80, 200, 10, 285, 120, 225)
+"""In OKLCH degrees, ordered so that neighbours in the list differ most."""
+
+
+class Place(TypedDict):
+    first: int
+    stop: int
+    start: Seconds
+    speaker: str | None
+    tone: Tone | None
+
+
+class Entry(TypedDict):
+    number: int
+    text: str
+    note: str
+    hue: int
+    best: int
+    mentions: list[Place]
+
+
+def entries_of(result: Result, starts: Sequence[Seconds]) -> tuple[list[Entry], list[Entry], list[Entry]]:
+    """The keyphrases, the repairs and the rejections, numbered in that order."""
+    numbers = count()
+
+    def entry(
+        text: str, mentions: Sequence[Mention], note: str = "", hue: int = HUES[0], best: int = 0
+    ) -> Entry:
+        places = [
+            Place(
+                first=mention.span[0],
+                stop=mention.span[1],
+                start=starts[mention.span[0]] if mention.start is None else round(mention.start, 2),
+                speaker=mention.speaker,
+                tone=mention.tone,
+            )
+            for mention in mentions
+        ]
+        return Entry(number=next(numbers), text=text, note=note, hue=hue, best=best, mentions=places)
+
+    keyphrases = [
+        entry(
+            phrase.text,
+            phrase.mentions,
+            hue=HUES[rank % len(HUES)],
+            best=phrase.mentions.index(phrase.best_mention),
+        )
+        for rank, phrase in enumerate(result.keyphrases)
+    ]
+    repairs = [
+        entry(text, mentions, f"first heard as “{heard}”")
+        for (text, heard), mentions in _repairs(result.words).items()
+    ]
+    rejections = [
+        entry(
+            gone.text,
+            gone.mentions,
+            gone.reason + ("" if gone.score is None else f", score {gone.score:.2f}"),
+        )
+        for gone in result.rejected
+    ]
+    return keyphrases, repairs, rejections
+
+
+def _repairs(words: Sequence[Word]) -> dict[tuple[str, str], list[Mention]]:
+    """Each run of repaired words, grouped by what stands now and what was first heard."""
+    repairs: dict[tuple[str, str], list[Mention]] = {}
+    for repaired, group in groupby(range(len(words)), key=lambda index: words[index].heard is not None):
+        if repaired:
+            indexes = list(group)
+            run = [words[index] for index in indexes]
+            text = " ".join(word.text for word in run).rstrip(".,;:!?")
+            heard = " ".join(word.heard for word in run if word.heard).rstrip(".,;:!?")
+            span = (indexes[0], indexes[-1] + 1)
+            mention = Mention(text, run[0].start, run[-1].end, span, run[0].speaker, run[-1].tone)
+            repairs.setdefault((text, heard), []).append(mention)
+    return repairs

@@ -1,0 +1,128 @@
+"""A small copy of a recording that every browser plays: MP3, or H.264 and AAC in MP4.
+
+The copy is encoded afresh from decoded sound and pictures, so none of the source's tags reach it.
+"""
+
+import heapq
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import OutputContainer
+
+from earmark.audio import RATE, decode_blocks, open_container, probe
+
+HOUR = 3600
+SOUND_BITS = 3 * HOUR * 32_000
+SOUND_RATES = (32_000, 24_000, 16_000)
+"""Bits a second. The best that keeps the sound within `SOUND_BITS` is used, or else the last."""
+
+PICTURE_BITS = 8 * 30_000_000
+FASTEST_PICTURE_RATE = 400_000
+LONGEST_SIDE = 854
+FRAMES_A_SECOND = 15
+LONGEST_MOVING_VIDEO = HOUR / 6
+"""A longer video keeps only its key frames, which are far quicker to decode."""
+LONGEST_VIDEO = 3 * HOUR
+"""A longer video keeps only its sound."""
+TICK = Fraction(1, 1000)
+
+
+@dataclass(frozen=True, slots=True)
+class Playable:
+    content: bytes
+    mime_type: str
+
+
+def playable_copy(path: Path, *, channel: int | None = None) -> Playable:
+    """Encode the recording on the same clock as its transcript."""
+    media = probe(path)
+    duration = max(media.duration or 0.0, 1.0)
+    with_picture = media.has_video and duration <= LONGEST_VIDEO
+    buffer = io.BytesIO()
+    with av.open(buffer, "w", format="mp4" if with_picture else "mp3") as output:
+        codec, options = (
+            ("aac", {"aac_coder": "fast"}) if with_picture else ("mp3", {"compression_level": "7"})
+        )
+        sound = output.add_stream(codec, rate=RATE, layout="mono", options=options)
+        # A constant rate lets browsers seek exactly in an MP3.
+        sound.bit_rate = next(
+            (rate for rate in SOUND_RATES if rate * duration <= SOUND_BITS), SOUND_RATES[-1]
+        )
+        tracks = [_sound_packets(path, sound, channel)]
+        if with_picture:
+            tracks.append(_picture_packets(path, output, duration))
+        for packet in heapq.merge(*tracks, key=lambda packet: packet.dts * packet.time_base):
+            output.mux(packet)
+    return Playable(buffer.getvalue(), "video/mp4" if with_picture else "audio/mpeg")
+
+
+def _sound_packets(path: Path, stream: av.AudioStream, channel: int | None) -> Iterator[av.Packet]:
+    position = 0
+    for block in decode_blocks(path, channel=channel):
+        frame = av.AudioFrame.from_ndarray(block[None], format="fltp", layout="mono")
+        frame.rate, frame.pts, frame.time_base = RATE, position, Fraction(1, RATE)
+        position += len(block)
+        yield from stream.encode(frame)
+    yield from stream.encode(None)
+
+
+def _picture_packets(path: Path, output: OutputContainer, duration: float) -> Iterator[av.Packet]:
+    """Adds a picture track to `output` before the first packet, unless no picture can be decoded."""
+    stream = None
+    for frame in _small_frames(path, key_frames_only=duration > LONGEST_MOVING_VIDEO):
+        if stream is None:
+            limit = round(min(FASTEST_PICTURE_RATE, PICTURE_BITS / duration))
+            options = {"preset": "superfast", "crf": "29", "maxrate": str(limit), "bufsize": str(10 * limit)}
+            stream = output.add_stream("libx264", rate=FRAMES_A_SECOND, options=options)
+            stream.width, stream.height, stream.pix_fmt = frame.width, frame.height, "yuv420p"
+            stream.codec_context.time_base = TICK
+        yield from stream.encode(frame)
+    if stream is not None:
+        yield from stream.encode(None)
+
+
+def _small_frames(path: Path, *, key_frames_only: bool) -> Iterator[av.VideoFrame]:
+    with open_container(path) as container:
+        track = next(t for t in container.streams.video if not t.disposition & t.disposition.attached_pic)
+        if track.codec_context is None:
+            return
+        track.thread_type = "AUTO"
+        track.codec_context.skip_frame = "NONKEY" if key_frames_only else "DEFAULT"
+        zero = (container.start_time or 0) / av.time_base
+        size, next_slot = None, 0
+        for packet in container.demux(track):
+            try:
+                frames = packet.decode()
+            except av.FFmpegError:
+                continue  # A damaged picture leaves the one before on show.
+            for frame in frames:
+                if frame.time is None or (slot := (frame.time - zero) * FRAMES_A_SECOND + 0.01) < next_slot:
+                    continue
+                next_slot = int(slot) + 1
+                size = size or _small_size(frame, track.sample_aspect_ratio or 1)
+                small = _upright(frame.reformat(*size, format="yuv420p"), round(frame.rotation / 90))
+                small.pts, small.time_base = round((frame.time - zero) / TICK), TICK
+                yield small
+
+
+def _small_size(frame: av.VideoFrame, pixel_shape: Fraction | int) -> tuple[int, int]:
+    """A width and height in square pixels, both even."""
+    sides = float(frame.width * pixel_shape), frame.height
+    width, height = (2 * max(1, round(side * min(1, LONGEST_SIDE / max(sides)) / 2)) for side in sides)
+    return width, height
+
+
+def _upright(frame: av.VideoFrame, quarter_turns: int) -> av.VideoFrame:
+    """A new frame with the same pixels and nothing else, turned as the camera was held."""
+    pixels = frame.to_ndarray().ravel()
+    area = frame.width * frame.height
+    brightness = pixels[:area].reshape(frame.height, frame.width)
+    colours = pixels[area:].reshape(2, frame.height // 2, frame.width // 2)
+    planes = [np.rot90(plane, quarter_turns) for plane in (brightness, *colours)]
+    turned = np.concatenate([plane.ravel() for plane in planes]).reshape(-1, planes[0].shape[1])
+    return av.VideoFrame.from_ndarray(turned, format="yuv420p")

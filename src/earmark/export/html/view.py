@@ -1,0 +1,104 @@
+"""What the page shows of a result. Folder names, settings and warnings, which may hold paths, stay out."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import PureWindowsPath
+from typing import Any
+
+from earmark.export.clock import clock
+from earmark.export.html.entries import Entry, entries_of
+from earmark.export.html.paragraphs import is_doubtful, marked_words, paragraphs
+from earmark.records import Result, Seconds, Section, Word
+
+CONTEXT = 7
+"""Words quoted on each side of a mention."""
+AXIS_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 18_000, 36_000, 108_000)
+AXIS_LABELS = 3.6
+
+
+def page_view(result: Result, media_duration: Seconds | None) -> dict[str, Any]:
+    """The template's values; `data` is the part that the page's script reads."""
+    words = result.words
+    timed = not words or any(word.start is not None for word in words)
+    duration = max(result.duration or media_duration or 0.0, *(word.end or 0.0 for word in words), 0.0)
+    length = duration or max(len(words), 1)
+    # Without times, words are spread evenly, so that the timeline still shows where a phrase falls.
+    starts = _starts(words) if timed else [round(length * at / len(words), 2) for at in range(len(words))]
+    keyphrases, repairs, rejections = entries_of(result, starts)
+    entries = [*keyphrases, *repairs, *rejections]
+    sections = result.sections or ([Section(None, None, "", (), (0, len(words)))] if words else [])
+    marked = marked_words(result, keyphrases)
+    step = next((step for step in AXIS_STEPS if length / step <= AXIS_LABELS), AXIS_STEPS[-1])
+    return {
+        "title": _title(result.source),
+        "facts": _facts(result, duration, timed=timed),
+        "language": result.language or "",
+        "timed": timed,
+        "length": length,
+        "axis": range(0, int(0.93 * length) + 1, step) if timed else (),
+        "doubtful": any(map(is_doubtful, words)),
+        "keyphrases": keyphrases,
+        "repairs": repairs,
+        "rejections": rejections,
+        "sections": [
+            {
+                "title": section.title,
+                "first": section.span[0],
+                "start": section.start if section.start is not None else starts[section.span[0]],
+                "more": [text for text in section.keyphrases if text.lower() not in section.title.lower()],
+                "paragraphs": paragraphs(words, section.span, marked, starts),
+            }
+            for section in sections
+        ],
+        "data": {
+            "timed": timed,
+            "length": length,
+            "starts": starts,
+            "borders": [section.span[0] for section in sections],
+            "titles": [section.title for section in sections],
+            "entries": entries,
+            "context": CONTEXT,
+            "pitch": _quoted_pitch(words, entries),
+        },
+    }
+
+
+def _starts(words: Sequence[Word]) -> list[Seconds]:
+    """Never running backwards, even where speakers overlap or a time is missing."""
+    return list(accumulate((round(word.start or 0.0, 2) for word in words), max))
+
+
+def _title(source: str | None) -> str:
+    # A result may come from another system, and a Windows path splits at either kind of slash.
+    name = PureWindowsPath(source or "").name
+    return "Transcript" if name in ("", "-") else name.encode(errors="replace").decode()
+
+
+def _facts(result: Result, duration: Seconds, *, timed: bool) -> list[str]:
+    speakers = {word.speaker for word in result.words if word.speaker}
+    facts = [clock(duration)] if duration else []
+    for count, things in (
+        (len(result.words), "words"),
+        (len(speakers), "speakers"),
+        (len(result.sections), "sections"),
+    ):
+        if count > 1:
+            facts.append(f"{count:,} {things}")
+    if duration and not timed:
+        facts.append("the words have no times, so jumps are rough")
+    return facts
+
+
+def _quoted_pitch(words: Sequence[Word], entries: Sequence[Entry]) -> dict[int, list[float]]:
+    """The pitch of just the words that the page can quote."""
+    quoted = {
+        index
+        for entry in entries
+        for mention in entry["mentions"]
+        for index in range(max(mention["first"] - CONTEXT, 0), min(mention["stop"] + CONTEXT, len(words)))
+    }
+    return {
+        index: [round(reading, 1) for reading in pitch]
+        for index in sorted(quoted)
+        if (pitch := words[index].pitch)
+    }

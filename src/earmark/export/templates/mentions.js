@@ -1,0 +1,130 @@
+// Choosing a keyphrase, a repair or a rejection, and showing one of its mentions with its melody.
+
+const mentions = (() => {
+  const TONE_SHAPES = {
+    fall: "M4 6C12 6 12 18 20 18",
+    rise: "M4 18C12 18 12 6 20 6",
+    "rise-fall": "M3 18C8 18 8 6 12 6S16 18 21 18",
+    "fall-rise": "M3 6C8 6 8 18 12 18S16 6 21 6",
+    level: "M4 12H20",
+  };
+  const NARROWEST_RANGE = 8; // Semitones. A flat voice must look flat.
+  const rows = document.querySelectorAll("[data-entry]");
+  const phraseCount = document.querySelectorAll(".phrase").length;
+  let chosen = null;
+
+  function svg(name, attributes) {
+    const element = document.createElementNS("http://www.w3.org/2000/svg", name);
+    for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
+    return element;
+  }
+
+  /** A smooth line through one word's pitch, in a box one unit wide and high. */
+  function contour(readings, middle, range) {
+    const points = readings.map((value, index) => [
+      (index + 0.25) / (readings.length - 0.5),
+      0.53 - (0.76 * (value - middle)) / range,
+    ]);
+    const curves = points.map(([x, y], index) => {
+      const [nextX, nextY] = points[index + 1] ?? [x, y];
+      return `Q${x} ${y} ${(x + nextX) / 2} ${(y + nextY) / 2}`;
+    });
+    return svg("path", { d: `M${points[0].join(" ")}${curves.join("")}` });
+  }
+
+  function showQuote({ first, stop }) {
+    const between = (from, to) => Array.from({ length: to - from }, (_, offset) => from + offset);
+    const parts = [
+      between(Math.max(first - data.context, 0), first),
+      between(first, stop),
+      between(stop, Math.min(stop + data.context, transcript.words.length)),
+    ];
+    const readings = parts.flat().flatMap((index) => data.pitch[index] ?? []);
+    const [low, high] = [Math.min(...readings), Math.max(...readings)];
+    const wordWithPitch = (index) => {
+      const word = document.createElement("span");
+      if (data.pitch[index]) {
+        const box = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": true });
+        box.append(contour(data.pitch[index], (low + high) / 2, Math.max(high - low, NARROWEST_RANGE)));
+        word.append(box);
+      }
+      word.append(transcript.words[index].textContent);
+      return word;
+    };
+    byId("quote").replaceChildren(...parts.map((indexes) => {
+      const part = document.createElement("span");
+      part.append(...indexes.map(wordWithPitch));
+      return part;
+    }));
+  }
+
+  function showCard(entry, index) {
+    const mention = entry.mentions[index];
+    const facts = [`${index + 1} of ${entry.mentions.length}`, data.timed && clock(mention.start), mention.speaker];
+    byId("mention").style.setProperty("--hue", entry.hue);
+    byId("mention-text").textContent = entry.text;
+    byId("mention-facts").textContent = [...facts, entry.note].filter(Boolean).join(" · ");
+    byId("tone").hidden = !mention.tone;
+    byId("tone").querySelector("path").setAttribute("d", TONE_SHAPES[mention.tone] ?? "");
+    byId("tone").lastChild.textContent = mention.tone;
+    showQuote(mention);
+  }
+
+  /** Turn the marks of the chosen mention on or off, in its row and in the transcript. */
+  function mark(on) {
+    if (!chosen) return;
+    const { start, first, stop } = data.entries[chosen.number].mentions[chosen.index];
+    rows[chosen.number].ariaCurrent = on ? "true" : null;
+    rows[chosen.number].querySelector(".chosen")?.setAttribute("d", on ? `M${(100 * start) / data.length} 7v18` : "");
+    for (const word of transcript.words.slice(first, stop)) word.classList.toggle("chosen", on);
+  }
+
+  function close() {
+    mark(false);
+    chosen = null;
+    byId("mention").hidden = true;
+  }
+
+  function choose(number, index = data.entries[number].best) {
+    const entry = data.entries[number];
+    close();
+    if (!entry.mentions.length) return;
+    chosen = { number, index };
+    mark(true);
+    showCard(entry, index);
+    byId("mention").hidden = false;
+    transcript.goToWord(entry.mentions[index].first, entry.mentions[index].start);
+  }
+
+  function stepPhrase(step) {
+    if (!phraseCount) return;
+    const from = chosen && chosen.number < phraseCount ? chosen.number : Math.min(-step, 0);
+    const number = (from + step + phraseCount) % phraseCount;
+    choose(number);
+    rows[number].focus();
+  }
+
+  function step(by) {
+    if (!chosen) return stepPhrase(1);
+    const count = data.entries[chosen.number].mentions.length;
+    choose(chosen.number, (chosen.index + by + count) % count);
+  }
+
+  /** The mention under a click on a lane, if the click was on or beside one. */
+  function mentionAt(event, entry) {
+    const box = event.target.closest(".lane")?.getBoundingClientRect();
+    if (!box) return undefined;
+    const gaps = entry.mentions.map(({ start }) => Math.abs(box.left + (box.width * start) / data.length - event.clientX));
+    const nearest = Math.min(...gaps);
+    return nearest <= 10 ? gaps.indexOf(nearest) : undefined;
+  }
+
+  rows.forEach((row, number) => {
+    row.addEventListener("click", (event) => choose(number, mentionAt(event, data.entries[number])));
+  });
+  byId("previous").addEventListener("click", () => step(-1));
+  byId("next").addEventListener("click", () => step(1));
+  byId("close").addEventListener("click", close);
+  byId("quote").addEventListener("click", transcript.follow);
+  return { step, stepPhrase, close };
+})();

@@ -1,0 +1,107 @@
+// The transcript, the list of sections and the playheads follow the position.
+
+const transcript = (() => {
+  const LEAD_IN = 0.25; // Word times are rough, and a clipped first sound is hard to understand.
+  const pane = byId("transcript");
+  const words = [...pane.querySelectorAll("p span")];
+  const sectionRows = document.querySelectorAll("#sections button");
+  const playheads = document.querySelectorAll(".playhead, .scrubber");
+  const gentle = matchMedia("(prefers-reduced-motion: no-preference)");
+  let [current, section, played] = [-1, -1, ""];
+  let target = -1; // The word that was jumped to stays current through its lead-in.
+  let following = true;
+
+  /** Scroll to the current word if it has left the comfortable middle of the pane. */
+  function reveal({ force = false } = {}) {
+    const box = pane.getBoundingClientRect();
+    const top = Math.max(box.top, document.querySelector("video")?.getBoundingClientRect().bottom ?? 0, 0);
+    const bottom = byId("dock").getBoundingClientRect().top;
+    // On a phone, someone who is reading the keyphrases is not pulled down the page.
+    if (current < 0 || (!force && box.top > bottom * 0.6)) return;
+    const word = words[current];
+    const y = word.getBoundingClientRect().top;
+    if (y > top + 30 && y < bottom - (bottom - top) * 0.2) return;
+    const near = Math.abs(y - top) < innerHeight && gentle.matches;
+    word.scrollIntoView({ block: "center", behavior: near ? "smooth" : "instant" });
+  }
+
+  function setFollowing(value) {
+    following = value;
+    byId("follow").hidden = value;
+  }
+
+  function showWord(index) {
+    if (index === current) return;
+    words[current]?.classList.remove("now");
+    words[index]?.classList.add("now");
+    current = index;
+    if (following) reveal();
+  }
+
+  function showSection(index) {
+    if (index === section) return;
+    sectionRows[section]?.removeAttribute("aria-current");
+    sectionRows[index]?.setAttribute("aria-current", "true");
+    section = index;
+    byId("playing")?.replaceChildren(data.titles[index] ?? "");
+  }
+
+  player.onMove((time) => {
+    const early = data.starts[target] - time;
+    if (!(early >= -0.01 && early <= LEAD_IN + 0.01)) target = -1;
+    if (target >= 0) showWord(target);
+    else if (data.timed) showWord(lastAtMost(data.starts, time));
+    showSection(lastAtMost(data.borders, Math.max(current, 0)));
+    const share = `${((100 * time) / data.length).toFixed(1)}%`;
+    if (share !== played) for (const head of playheads) head.style.setProperty("--played", share);
+    played = share;
+  });
+
+  function goToWord(index, time = data.starts[index]) {
+    setFollowing(true);
+    target = index;
+    player.seek(time - (byId("media") ? LEAD_IN : 0), { play: true });
+    reveal();
+  }
+
+  function goToTime(time, options) {
+    setFollowing(true);
+    target = -1;
+    player.seek(time, options);
+  }
+
+  function follow() {
+    setFollowing(true);
+    reveal({ force: true });
+  }
+
+  function stepSection(step) {
+    const first = data.borders[Math.max(section, 0) + step];
+    if (first === undefined) return;
+    goToWord(first);
+    follow();
+  }
+
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-word]");
+    if (!button) return;
+    goToWord(Number(button.dataset.word));
+    follow();
+  });
+  pane.addEventListener("click", (event) => {
+    const index = words.indexOf(event.target);
+    if (index >= 0 && getSelection().isCollapsed) goToWord(index);
+  });
+
+  const letGo = () => player.isPlaying() && setFollowing(false);
+  for (const gesture of ["wheel", "touchmove"]) pane.addEventListener(gesture, letGo, { passive: true });
+  pane.addEventListener("pointerdown", (event) => event.target === pane && letGo());
+  addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+    if (/^(Page|Home|End|ArrowUp|ArrowDown)/.test(key) || (key === "f" && (ctrlKey || metaKey))) letGo();
+  }, { capture: true });
+  byId("follow").addEventListener("click", follow);
+  byId("position")?.addEventListener("input", (event) => goToTime(event.target.valueAsNumber));
+
+  showSection(0);
+  return { words, goToWord, goToTime, follow, stepSection };
+})();
