@@ -39,6 +39,8 @@ _SWITCH_COST = 0.28
 _COST_PER_OCTAVE_JUMPED = 0.42
 _GAIN_PER_OCTAVE = 0.02
 _COST_PER_QUIET_DECIBEL = 0.007
+_BACKGROUND_DECIBELS = 35
+_COST_PER_BACKGROUND_DECIBEL = 0.05
 _COST_PER_FADING_DECIBEL = 0.015
 _COST_PER_SWELLING_DECIBEL = 0.022
 _COST_PER_STRAY_SEMITONE = 0.045
@@ -191,6 +193,7 @@ def _unvoiced_gain(level: Floats, best_pitch: Floats, best_gain: Floats) -> Floa
     gain: Floats = (
         _VOICING
         + _COST_PER_QUIET_DECIBEL * quiet
+        + _COST_PER_BACKGROUND_DECIBEL * np.maximum(quiet - _BACKGROUND_DECIBELS, 0)
         + _COST_PER_FADING_DECIBEL * fading
         + _COST_PER_SWELLING_DECIBEL * swelling
         + _COST_PER_STRAY_SEMITONE * stray

@@ -13,6 +13,8 @@ from earmark.records import Tone
 
 TONES: tuple[Tone, ...] = ("fall", "rise", "rise-fall", "fall-rise", "level")
 LEVEL = TONES.index("level")
+# Less than any template's sum of squares unless it is flat on the voiced readings, where a is 0 over 0.
+_FLAT = 0.25
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,12 @@ class Fits:
     """The paper's r."""
     voiced: Floats
     """The number n of voiced readings."""
+
+    @property
+    def merit(self) -> Floats:
+        """a times r, which settles overlaps. By strength alone, one leg of a rise-fall would beat the whole."""
+        merit: Floats = self.strength * np.sqrt(self.voiced) * self.correlation
+        return merit
 
     def tones(self, threshold: float) -> Indices:
         return np.where(self.strength > threshold, self.shape, LEVEL)
@@ -67,9 +75,11 @@ def fit(sums: Floats, centre: Floats) -> Fits:
     return Fits(2 * curved + (best > 0), a * np.sqrt(share), a / spread, n)
 
 
-_FLAT = 0.25
-
-
 def fit_rows(pitch: Floats, lengths: Indices) -> Fits:
     """Fit one frame to each row. A row holds `lengths` readings and then NaN."""
     return fit(prefix_sums(pitch)[..., -1], (lengths - 1) / 2)
+
+
+def fit_whole(pitch: Floats) -> Fits:
+    """Fit one frame to all the readings."""
+    return fit_rows(pitch[None], np.array([len(pitch)]))

@@ -40,7 +40,9 @@ class Settings:
             raise OptionError(f"model must be one of {', '.join(get_args(Model))}, not {self.model!r}")
         for name, (lowest, highest) in _RANGES.items():
             if not lowest <= (value := getattr(self, name)) <= highest:
-                raise OptionError(f"{name.replace('_', ' ')} must be from {lowest} to {highest}, not {value!r}")
+                raise OptionError(
+                    f"{name.replace('_', ' ')} must be from {lowest} to {highest}, not {value!r}"
+                )
         if not isinstance(self.median, int) or self.median % 2 == 0:
             raise OptionError(f"median must be an odd number of readings, not {self.median!r}")
         if self.pitch_floor >= self.pitch_ceiling:

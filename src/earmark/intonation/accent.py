@@ -1,0 +1,105 @@
+"""Finds the part of a tone unit that carries its tone: from the last accented vowel to the end.
+
+The constants follow phonetics and were checked on half of the English and Mandarin clips.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from earmark.intonation.pitch import Floats, Indices, running_sum
+from earmark.intonation.polynomial import fit, prefix_sums
+from earmark.intonation.settings import STEP, Settings
+
+# In decibels.
+_AUDIBLE = 26
+_ACCENTED = 14
+_SYLLABLE_DIP = 4
+_VOWEL = 6
+_LOUDER_PER_SEMITONE = 0.3
+# In readings.
+_SHORTEST_ACCENT = 12
+_LONGEST_ACCENT = 200
+_SUSTAINED = 20
+_BRIDGED_GAP = 6
+_STRAY = 10
+# No larynx moves this many semitones from one reading to the next.
+_JUMP = 3
+# The share of a syllable in which the pitch is still on its way from the consonant to the tone.
+_TRANSITION = 0.2
+
+
+def last_accent(pitch: Floats, loudness: Floats, settings: Settings) -> tuple[int, Floats]:
+    """Where the last accent starts in a unit that has some voicing, and its audible pitch from there."""
+    pitch = _audible(pitch, loudness)
+    voiced = np.flatnonzero(~np.isnan(pitch))
+    earliest = max(voiced[0], len(pitch) - _LONGEST_ACCENT)
+    start = earliest
+    for onset, accented in _syllables_backwards(_sonority(pitch, loudness, voiced)):
+        if onset <= earliest:
+            break
+        if accented and np.count_nonzero(voiced >= onset) >= _SHORTEST_ACCENT:
+            # A short flat ending is the tail of an earlier move; a sustained one is a level tone.
+            if len(pitch) - onset >= _SUSTAINED or _best_start(pitch[onset:], settings)[1]:
+                start = onset
+                break
+    settled = start + int(_TRANSITION * (len(pitch) - start))
+    moves = _best_start(pitch[settled:], settings)[1]
+    start = start + _best_start(pitch[start:], settings)[0] if moves else settled
+    return int(start), pitch[start:]
+
+
+def _audible(pitch: Floats, loudness: Floats) -> Floats:
+    """The pitch up to its last reading that listeners would follow."""
+    pitch = np.where(loudness >= loudness[~np.isnan(pitch)].max() - _AUDIBLE, pitch, np.nan)
+    voiced = np.flatnonzero(~np.isnan(pitch))
+    heights = pitch[voiced]
+    # A dying voice ends in an echo of its louder past or in creak: a brief leap against its direction.
+    for back in range(min(_STRAY, len(voiced) - _STRAY), 0, -1):
+        leap = heights[-back] - heights[-back - 1]
+        trend = heights[-back - 1] - heights[-back - 6]
+        elapsed = voiced[-back] - voiced[-back - 1]
+        fading = loudness[voiced[-back:]].max() < loudness[voiced[-back - 6 : -back]].max()
+        if abs(leap) > _JUMP and elapsed <= 3 and fading and leap * trend < 0:
+            return pitch[: voiced[-back - 1] + 1]
+    return pitch[: voiced[-1] + 1]
+
+
+def _sonority(pitch: Floats, loudness: Floats, voiced: Indices) -> Floats:
+    """A smooth curve, at most 0, that peaks in vowels and dips in consonants."""
+    # Readings at the edge of voicing are half empty, and would make a dip of the briefest gap.
+    inner = np.flatnonzero(running_sum(np.isnan(pitch), 1) == 0)
+    known = inner if len(inner) else voiced
+    # A voice softens as it sinks, which is no sign of a new syllable.
+    level = loudness[known] - _LOUDER_PER_SEMITONE * pitch[known]
+    places = np.arange(len(pitch))
+    curve = np.interp(places, known, level - level.max())
+    curve = running_sum(curve, 2) / running_sum(np.ones_like(curve), 2)
+    gaps = np.diff(voiced, prepend=-_BRIDGED_GAP - 2)[np.searchsorted(voiced, places)] - 1
+    curve[np.isnan(pitch) & (gaps > _BRIDGED_GAP)] = -2 * _AUDIBLE
+    return curve
+
+
+def _syllables_backwards(sonority: Floats) -> Iterator[tuple[int, bool]]:
+    """The start of each vowel, last first, and whether it is loud enough to be accented."""
+    peak = valley = -np.inf
+    onset = len(sonority)
+    # The padding closes the first syllable.
+    for place, level in reversed(list(enumerate([0.0, -np.inf, *sonority.tolist()], -2))):
+        if valley < peak - _SYLLABLE_DIP and level > valley + _SYLLABLE_DIP:
+            yield onset, peak > -_ACCENTED
+            peak = -np.inf
+        if level > peak:
+            peak = valley = level
+        valley = min(valley, level)
+        if level > peak - _VOWEL and level <= valley + _SYLLABLE_DIP / 2:
+            onset = place
+
+
+def _best_start(pitch: Floats, settings: Settings) -> tuple[int, bool]:
+    """The start of the best frame that runs to the end, and whether its pitch moves."""
+    starts = np.arange(max(1, len(pitch) - round(settings.min_frame / STEP)))
+    sums = prefix_sums(pitch)
+    fits = fit(sums[:, -1:] - sums[:, starts], (starts + len(pitch) - 1) / 2)
+    best = int(fits.merit.argmax())
+    return best, bool(fits.strength[best] > settings.threshold)
