@@ -25,7 +25,7 @@ _BRIDGED_GAP = 6
 _STRAY = 10
 # No larynx moves this many semitones from one reading to the next.
 _JUMP = 3
-# The share of a syllable in which the pitch is still on its way from the consonant to the tone.
+# The share of a syllable in which the pitch may still be climbing from a voiced consonant to a level tone.
 _TRANSITION = 0.2
 
 
@@ -44,8 +44,10 @@ def last_accent(pitch: Floats, loudness: Floats, settings: Settings) -> tuple[in
                 start = onset
                 break
     settled = start + int(_TRANSITION * (len(pitch) - start))
-    moves = _best_start(pitch[settled:], settings)[1]
-    start = start + _best_start(pitch[start:], settings)[0] if moves else settled
+    climbs = pitch[voiced[voiced >= start][0]] < np.nanmean(pitch[settled:])
+    if climbs and not _best_start(pitch[settled:], settings)[1]:
+        start = settled
+    start += _best_start(pitch[start:], settings)[0]
     return int(start), pitch[start:]
 
 
