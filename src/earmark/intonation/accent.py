@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from earmark.intonation.pitch import Floats, Indices, running_sum
-from earmark.intonation.polynomial import fit, prefix_sums
+from earmark.intonation.polynomial import TONES, fit, fit_whole, prefix_sums
 from earmark.intonation.settings import STEP, Settings
 
 # In decibels.
@@ -23,6 +23,9 @@ _LONGEST_ACCENT = 200
 _SUSTAINED = 20
 _BRIDGED_GAP = 6
 _STRAY = 10
+_FALL = 40
+# In semitones.
+_FRESH_PEAK = 5
 # No larynx moves this many semitones from one reading to the next.
 _JUMP = 3
 # The share of a syllable in which the pitch may still be climbing from a voiced consonant to a level tone.
@@ -48,7 +51,22 @@ def last_accent(pitch: Floats, loudness: Floats, settings: Settings) -> tuple[in
     if climbs and not _best_start(pitch[settled:], settings)[1]:
         start = settled
     start += _best_start(pitch[start:], settings)[0]
+    if TONES[fit_whole(pitch[start:]).shape[0]] == "rise":
+        start = _peak_before_rise(pitch, start)
     return int(start), pitch[start:]
+
+
+def _peak_before_rise(pitch: Floats, start: int) -> int:
+    """Move the start back to a fresh peak just before the rise, if there is one.
+
+    The voice steps up only for an accent, so the fall from such a peak is part of the tone. A mere descent
+    from the earlier words to a low rise is not.
+    """
+    trough = start + int(np.nanargmin(pitch[start:]))
+    first = max(trough - _FALL, 0)
+    peak = first + int(np.nanargmax(pitch[first : trough + 1]))
+    before = np.nanmin(pitch[max(peak - _FALL, 0) : peak + 1])
+    return min(peak, start) if pitch[peak] - max(before, pitch[trough]) >= _FRESH_PEAK else start
 
 
 def _audible(pitch: Floats, loudness: Floats) -> Floats:

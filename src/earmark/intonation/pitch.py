@@ -27,7 +27,10 @@ _LOW_RATE = 16000 // _DECIMATION
 _LOW_HOP = HOP // _DECIMATION
 _CUTOFF_HERTZ = 1300
 _TAPS = 32
-_RUMBLE_TAPS = 64
+_SLOW = np.hanning(65)[:-1]
+_QUICK = np.hanning(9)[:-1]
+_BASS = np.hanning(25)[:-1]
+_LEAST_BASS_SHARE = 0.003
 _HALF_LAG_TAPS = np.array([-0.0119, 0.0511, -0.1558, 0.6157, 0.6157, -0.1558, 0.0511, -0.0119], np.float32)
 _CANDIDATES = 5
 _NEARBY = 100
@@ -56,7 +59,7 @@ def track(samples: Floats, settings: Settings) -> tuple[Floats, Floats]:
     power = _power(low, _LOW_HOP)
     # Differences restore the fricatives that the low band lacks, without rumble or an offset.
     loudness = _decibels(power + _power(np.diff(samples, prepend=samples[0]), HOP) / 2)
-    pitches, gains = _candidates(low, settings)
+    pitches, gains = _candidates(_with_beats(low) if _lacks_bass(low) else low, settings)
     pitch = _best_path(pitches, gains, _unvoiced_gain(_decibels(power), pitches[0], gains[0]))
     return median_filter(pitch, settings.median), loudness
 
@@ -92,7 +95,20 @@ def _low_band(samples: Floats) -> Floats:
     offsets = np.arange(_TAPS) - _TAPS // 2
     lowpass = np.sinc(offsets * 2 * _CUTOFF_HERTZ / 16000) * np.hamming(_TAPS + 1)[:-1]
     low = _smooth(samples, lowpass, _DECIMATION)
-    return low - _smooth(low, np.hanning(_RUMBLE_TAPS + 1)[:-1], 1)
+    return low - _smooth(low, _SLOW, 1)
+
+
+def _lacks_bass(low: Floats) -> bool:
+    """Whether there is next to nothing below 300 Hz, as on a telephone."""
+    return bool(np.mean(_smooth(low, _BASS, 5) ** 2) < _LEAST_BASS_SHARE * np.mean(low**2))
+
+
+def _with_beats(low: Floats) -> Floats:
+    """Add the envelope, which beats at the pitch even where the fundamental is missing."""
+    squares = low * low
+    mean = _smooth(squares, _SLOW, 1)
+    mixed: Floats = low + (_smooth(squares, _QUICK, 1) - mean) / np.sqrt(mean + _TINY)
+    return mixed
 
 
 def _smooth(samples: Floats, taps: Floats, stride: int) -> Floats:

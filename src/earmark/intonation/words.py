@@ -38,7 +38,8 @@ def annotate(transcript: Transcript, intonation: Intonation) -> Transcript:
     for first in range(0, len(timed), _BATCH):
         pitch, loudness = _readings(intonation, *spans[first : first + _BATCH].T)
         cues[first : first + _BATCH] = _cues(pitch, loudness)
-        pitch, lengths = _voiced_part(pitch)
+        faint = loudness < np.fmax.reduce(loudness, axis=1)[:, None] - _AUDIBLE_DECIBELS
+        pitch, lengths = _voiced_part(np.where(faint, np.nan, pitch))
         indices = fit_rows(pitch, lengths).tones(intonation.settings.threshold)
         tones += [TONES[index] if length else None for index, length in zip(indices, lengths, strict=True)]
         sketches += _sketches(pitch, lengths).round(1).tolist()
