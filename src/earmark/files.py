@@ -20,11 +20,13 @@ from earmark.options import StrPath
 MAX_TEXT_BYTES = 2**30
 """The wordiest recogniser's JSON takes a third of this for a hundred hours."""
 MAX_LINE_CHARACTERS = 2**27
+HEAD_BYTES = 2**16
 
-_HEAD_BYTES = 2**16
 _COMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 # A comma between digits belongs to its number.
 _LIST_SEPARATOR = re.compile(r"[;\t]|(?<!\d),|,(?!\d)")
+_NOT_SPACE = re.compile(r"\S")
+_JSON = json.JSONDecoder(strict=False)
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,4}[.)]) ")
 
 
@@ -53,7 +55,15 @@ def read_text(path: StrPath) -> str:
 def read_head(path: StrPath) -> str | None:
     """The start of a text file, as `read_text` would give it; None if the file is not text."""
     with naming(path), Path(path).open("rb") as file:
-        return _decode(file.read(_HEAD_BYTES))
+        return _decode(file.read(HEAD_BYTES))
+
+
+def content_type(path: StrPath) -> str:
+    """What a file's first bytes say that it is, such as "audio/mpeg"."""
+    import chardet
+
+    with naming(path), Path(path).open("rb") as file:
+        return chardet.detect(file.read(HEAD_BYTES))["mime_type"] or ""
 
 
 def read_list(path: StrPath) -> list[str]:
@@ -74,7 +84,7 @@ def read_json_lines(path: StrPath) -> Iterator[dict[str, Any]]:
         try:
             with _open_unpacked(path) as stream:
                 # What starts as ASCII may go on as UTF-8, so a superset would be the wrong guess here.
-                encoding = _encoding(stream.read(16 * _HEAD_BYTES), whole=False)
+                encoding = _encoding(stream.read(16 * HEAD_BYTES), whole=False)
                 if encoding is None:
                     raise InputError("not a text file")
                 stream.seek(0)
@@ -89,14 +99,19 @@ def read_json_lines(path: StrPath) -> Iterator[dict[str, Any]]:
 
 
 def parse_json(text: str, first_line: int = 1) -> Any:
-    """JSON's value, or an InputError that says where it breaks."""
+    """JSON's value, or a list of the values if several follow each other."""
+    values = []
+    position = 0
     try:
-        return json.loads(text, strict=False)
+        while start := _NOT_SPACE.search(text, position):
+            value, position = _JSON.raw_decode(text, start.start())
+            values.append(value)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise InputError(f"damaged or cut-off JSON at line {line}, column {error.colno}") from error
     except (RecursionError, ValueError) as error:
         raise InputError("JSON past the limits on nesting or on the length of a number") from error
+    return values[0] if len(values) == 1 else values
 
 
 @contextmanager
@@ -126,6 +141,11 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise OutputError(f"{path}: cannot be written: {error.strerror or error}") from error
+
+
+def folded_name(name: str) -> str:
+    """A file's name as a disk that ignores case and the way accents are stored would compare it."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _encoding(data: bytes, *, whole: bool) -> str | None:

@@ -1,11 +1,34 @@
 """Turn the paths that users name into items of work."""
 
-from collections.abc import Iterable
+import glob
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from earmark.errors import InputError
+from earmark.export.stamp import is_export, is_report
+from earmark.files import HEAD_BYTES, content_type, folded_name, parse_json, read_head
 from earmark.options import StrPath
-from earmark.transcripts import is_transcript
+from earmark.transcripts import is_transcript, read_transcript
+from earmark.transcripts.kinds import MEDIA_EXTENSIONS, kind_of
+from earmark.transcripts.vendors import SIGNATURE, shape_of
+
+# The kinds of transcript that a folder is searched for; those with the finest times come first.
+_PREFERENCE = ("json", "ctm", "textgrid", "cues", "ass", "text")
+_TEXT_EXTENSIONS = (".txt", ".text", ".srt", ".vtt")
+_SHARED_WITH_SOURCE_CODE = (".ts", ".mts")
+_CLUTTER = re.compile(
+    r"[.~].*|__macosx|@eadir|\$recycle\.bin|.*(?:\.part|\.crdownload|\.bak|~)", re.IGNORECASE
+)
+_NOT_SPEECH = re.compile(r"(?:readme|licen[cs]e|copying|changelog|requirements)\b", re.IGNORECASE)
+_WINDOWS_HIDDEN = 2
+_TAG = re.compile(
+    r"\.(?:[a-z]{2}(?:[-_][a-z0-9]+)*|eng|deu|ger|fra|fre|spa|por|ita|nld|dut|rus|zho|chi|jpn|sdh|transcript)$"
+)
+_FEWEST_WORDS_A_SECOND = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,18 +39,152 @@ class Item:
     transcript: Path | None
     name: str
     """What results and messages call it."""
-    stem: str | None = None
-    """Its place in an output folder, without an extension."""
+    folder: Path = Path()
+    """Where it lies within the folder that was searched."""
 
 
 def item_for(path: StrPath) -> Item:
+    """One file, as a recording or a transcript by its content."""
     file = Path(path)
-    return Item(None, file, str(path)) if is_transcript(file) else Item(file, None, str(path))
+    try:
+        text = is_transcript(file)
+    except InputError:
+        # Reading it will fail again, in its turn among the other inputs.
+        text = True
+    return Item(None, file, str(path)) if text else Item(file, None, str(path))
 
 
-def find_items(paths: Iterable[StrPath]) -> list[Item]:
-    return [
-        item_for(file)
-        for path in paths
-        for file in (sorted(filter(Path.is_file, Path(path).rglob("*"))) if Path(path).is_dir() else [path])
-    ]
+def find_items(paths: Iterable[StrPath], *, language: str | None = None) -> list[Item]:
+    """The items in files, folders and patterns such as "*.mp3", each once and in order.
+
+    What cannot be read is an item too, so that it is reported. `language` chooses among a recording's subtitles.
+    """
+    items: dict[str, Item] = {}
+    for path in (match for pattern in paths for match in _expand(pattern)):
+        for item in _in_tree(Path(path), language) if os.path.isdir(path) else [item_for(path)]:  # noqa: PTH112
+            items.setdefault(os.path.realpath(item.name), item)
+    return list(items.values())
+
+
+def is_users_own(path: Path) -> bool:
+    """Whether the file is a recording or a transcript that Earmark did not write, or that was edited since."""
+    return (kind := _kind(path)) is not None and (kind == "media" or not is_export(path))
+
+
+def _expand(pattern: StrPath) -> Sequence[StrPath]:
+    """Windows' shells leave wildcards to the program."""
+    text = os.fspath(pattern)
+    if os.path.lexists(text) or not re.search(r"[*?]", text):
+        return [pattern]
+    # Brackets are common in names, and no wildcard on Windows.
+    return sorted(glob.glob(text.replace("[", "[[]"), recursive=True)) or [pattern]  # noqa: PTH207
+
+
+def _in_tree(root: Path, language: str | None) -> list[Item]:
+    items: list[Item] = []
+    exports: list[Item] = []
+    pending = [root]
+    while pending:
+        folder = pending.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(filter(_is_visible, listing), key=lambda entry: entry.name)
+            pending += (Path(entry) for entry in reversed(entries) if entry.is_dir(follow_symlinks=False))
+            kinds = {Path(entry): _kind(Path(entry)) for entry in entries if entry.is_file()}
+        except OSError:
+            items.append(Item(None, folder, str(folder)))
+            continue
+        ours = [path for path, kind in kinds.items() if kind not in (None, "media") and is_export(path)]
+        place = folder.relative_to(root)
+        exports += (Item(None, path, str(path), place) for path in ours if ".chapters." not in path.name)
+        kinds.update(dict.fromkeys(ours))
+        items += _paired({path: kind for path, kind in kinds.items() if kind}, place, language)
+    # A folder of nothing but Earmark's own transcripts was named in order to have them read.
+    return items or exports
+
+
+def _is_visible(entry: os.DirEntry[str]) -> bool:
+    hidden = os.name == "nt" and getattr(entry.stat(), "st_file_attributes", 0) & _WINDOWS_HIDDEN
+    return not hidden and not _CLUTTER.fullmatch(entry.name)
+
+
+def _kind(path: Path) -> str | None:
+    """ "media", a kind of transcript, or None for a file that is neither."""
+    extension = path.suffix.lower()
+    if extension in MEDIA_EXTENSIONS and extension not in _SHARED_WITH_SOURCE_CODE:
+        return "media"
+    try:
+        if (head := read_head(path)) is None:
+            sounds = extension in MEDIA_EXTENSIONS or content_type(path).startswith(("audio/", "video/"))
+            return "media" if sounds else None
+        kind = kind_of(head, path)
+        if kind == "text":
+            wanted = (
+                extension in _TEXT_EXTENSIONS and not _NOT_SPEECH.match(path.name) and not is_report(head)
+            )
+        elif kind == "json":
+            wanted = _holds_words(head, whole=path.stat().st_size <= HEAD_BYTES)
+        else:
+            wanted = kind in _PREFERENCE and not is_report(head)
+    except (InputError, OSError):
+        return "text" if extension in (*_TEXT_EXTENSIONS, ".json", ".ctm", ".ass", ".textgrid") else None
+    return kind if wanted else None
+
+
+def _holds_words(head: str, *, whole: bool) -> bool:
+    try:
+        return shape_of(parse_json(head)) is not None if whole else bool(SIGNATURE.search(head))
+    except InputError:
+        return bool(SIGNATURE.search(head))
+
+
+def _paired(kinds: dict[Path, str], place: Path, language: str | None) -> Iterator[Item]:
+    """One folder's items. Transcripts named after a recording go with it."""
+    recordings = [path for path, kind in kinds.items() if kind == "media"]
+    names = {folded_name(name) for path in recordings for name in (path.stem, path.name)}
+    beside: dict[str, list[Path]] = defaultdict(list)
+    alone = set()
+    for path in (path for path, kind in kinds.items() if kind != "media"):
+        stem = folded_name(path.stem)
+        if owner := next((name for name in (stem, _TAG.sub("", stem)) if name in names), None):
+            beside[owner].append(path)
+        else:
+            alone.add(path)
+    for path, kind in kinds.items():
+        if kind == "media":
+            choices = {
+                other: kinds[other] for name in (path.stem, path.name) for other in beside[folded_name(name)]
+            }
+            yield Item(path, _best_transcript(path, choices, language), str(path), place)
+        elif path in alone:
+            yield Item(None, path, str(path), place)
+
+
+def _best_transcript(recording: Path, choices: dict[Path, str], language: str | None) -> Path | None:
+    tags = {path: _language_tag(path, recording) for path in choices}
+    original = [path for path, tag in tags.items() if not tag or tag.endswith("-orig")]
+    if language:
+        usable = [path for path, tag in tags.items() if tag[:2] == language[:2].lower()] + original
+    else:
+        # Among several languages all but one are translations, which hold words that were never said.
+        usable = list(choices) if len({tag[:2] for tag in tags.values()} - {""}) <= 1 else original
+    best = min(usable, key=lambda path: _PREFERENCE.index(choices[path]), default=None)
+    return None if best and choices[best] == "text" and _is_notes(best, recording) else best
+
+
+def _language_tag(transcript: Path, recording: Path) -> str:
+    tag = folded_name(transcript.stem).removeprefix(folded_name(recording.stem)).lstrip(".")
+    return "" if tag in ("cc", "sdh", "transcript", recording.suffix[1:].lower()) else tag
+
+
+def _is_notes(text: Path, recording: Path) -> bool:
+    """Show notes are named after their recording too, but are far too short to be what was said."""
+    from earmark.audio import probe
+
+    try:
+        spoken = read_transcript(text).text
+        duration = probe(recording).duration or 0.0
+    except InputError:
+        return False
+    # Counted in bytes, since not every script has spaces.
+    return len(spoken.encode()) / 6 < max(_FEWEST_WORDS_A_SECOND * duration, 0.1)

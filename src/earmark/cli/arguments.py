@@ -1,10 +1,39 @@
 """The flags that set `Options`, shared by every command that recognises or ranks."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, get_args
 
 from earmark.options import DEFAULT_MODEL, Filter, Method, Options
+
+
+def add_files(parser: ArgumentParser, formats: Sequence[str]) -> None:
+    """Inputs and outputs. The first format is the default."""
+    add = parser.add_argument
+    add(
+        "inputs",
+        nargs="+",
+        metavar="INPUT",
+        help="audio, video, a transcript, a folder, or - for standard input",
+    )
+    add(
+        "-f",
+        "--format",
+        action="append",
+        choices=formats,
+        type=str.lower,
+        metavar="F",
+        help=f"{formats[0]} (default), {', '.join(formats[1:])}",
+    )
+    add(
+        "-o",
+        "--output",
+        action="append",
+        metavar="PATH",
+        help="a file, whose extension sets the format (repeatable); for several inputs, a folder",
+    )
+    add("--transcript", metavar="FILE", help="use these words with the audio instead of recognising it")
 
 
 def add_options(parser: ArgumentParser) -> None:

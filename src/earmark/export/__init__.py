@@ -6,6 +6,7 @@ from pathlib import Path
 
 from earmark.errors import OptionError, OutputError
 from earmark.export.document import from_json, to_json
+from earmark.export.stamp import stamped
 from earmark.files import atomic_write
 from earmark.options import StrPath
 from earmark.records import Result, Transcript
@@ -41,6 +42,7 @@ FORMATS = {
     "chapters-json": Format(".chapters.json", "chapters.podcast_json", needs_times=True),
     "chapters-youtube": Format(".chapters.md", "chapters.youtube", needs_times=True),
 }
+_LIKE_TRANSCRIPTS = ("txt", "srt", "vtt", "ctm", "textgrid", "chapters-vtt")
 
 
 def format_for(path: StrPath, *, keyphrases: bool = True) -> str | None:
@@ -61,7 +63,7 @@ def render(result: Result | Transcript, format: str) -> str:
     kind = FORMATS[format]
     if kind.needs_keyphrases and not isinstance(result, Result):
         raise OptionError(f"{format} shows keyphrases, and a transcript has none")
-    if kind.needs_times and any(word.start is None or word.end is None for word in result.words):
+    if kind.needs_times and any(word.start is None for word in result.words):
         raise OutputError(f"{result.source or 'the transcript'}: has no times, which {format} needs")
     if isinstance(result, Transcript) and format != "json":
         result = Result(result, ())
@@ -76,6 +78,7 @@ def write(result: Result | Transcript, path: StrPath, format: str | None = None)
     if format is None:
         raise OptionError(f"{path}: the extension names no format")
     text = render(result, format)
+    # A file name that is not valid Unicode reaches here as surrogates.
+    content = (text + "\n" * (format == "chapters-vtt")).encode(errors="replace")
     with atomic_write(path) as file:
-        # A file name that is not valid Unicode reaches here as surrogates.
-        file.write(text.encode(errors="replace"))
+        file.write(stamped(content) if format in _LIKE_TRANSCRIPTS else content)

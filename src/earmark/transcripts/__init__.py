@@ -1,22 +1,56 @@
-"""Read the transcripts that people already have."""
+"""Read the transcripts that people already have, whatever the file is called."""
 
 from dataclasses import replace
+from pathlib import Path
 
-from earmark.files import naming, parse_json, read_head, read_text
+from earmark.errors import InputError
+from earmark.files import HEAD_BYTES, naming, parse_json, read_head, read_text
 from earmark.options import StrPath
 from earmark.records import Transcript
-from earmark.transcripts.own import read_own
+from earmark.transcripts.ctm import read_ctm
+from earmark.transcripts.kinds import MEDIA_EXTENSIONS, kind_of
 from earmark.transcripts.plain import from_text
+from earmark.transcripts.subtitles import read_ass, read_cues
+from earmark.transcripts.textgrid import read_textgrid
+from earmark.transcripts.vendors import read_json
 
 __all__ = ["from_text", "is_transcript", "read_transcript"]
 
 
 def is_transcript(path: StrPath) -> bool:
-    return read_head(path) is not None
+    """Whether the file is text, to be read and not decoded. Prose under a name like "talk.mp3" is not."""
+    head, file = read_head(path), Path(path)
+    return head is not None and (file.suffix.lower() not in MEDIA_EXTENSIONS or kind_of(head, file) != "text")
 
 
 def read_transcript(path: StrPath, *, tier: str | None = None) -> Transcript:
+    """The words of a file, with whatever times, confidences and speakers it has.
+
+    `tier` names the tier of a TextGrid that holds the words. Raises InputError if the file cannot be used.
+    """
     text = read_text(path)
     with naming(path):
-        transcript = read_own(parse_json(text)) if text.lstrip().startswith("{") else from_text(text)
-    return replace(transcript, source=str(path))
+        transcript = _read(text, Path(path), tier)
+    last = max((word.end for word in transcript.words if word.end is not None), default=None)
+    duration = transcript.duration if last is None else max(transcript.duration or 0.0, last)
+    return replace(transcript, source=str(path), duration=duration)
+
+
+def _read(text: str, path: Path, tier: str | None) -> Transcript:
+    match kind_of(text[:HEAD_BYTES], path):
+        case "json":
+            return read_json(parse_json(text))
+        case "cues":
+            return read_cues(text)
+        case "ass":
+            return read_ass(text)
+        case "ctm":
+            return read_ctm(text)
+        case "textgrid":
+            return read_textgrid(text, tier)
+        case "text":
+            return from_text(text)
+        case "playlist":
+            raise InputError("a playlist or link, which Earmark never follows: name the recording itself")
+        case "markup":
+            raise InputError("a web page or formatted document, not a transcript: save it as plain text")

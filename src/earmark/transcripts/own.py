@@ -12,13 +12,20 @@ FORMAT = 1
 _TONES = (None, *get_args(Tone))
 
 
+def is_own(document: Any) -> bool:
+    """Earmark's results have a whole number for a format; in one that is newer, the rest may differ."""
+    if not isinstance(document, dict) or type(document.get("format")) is not int:
+        return False
+    return "words" in document or (document["format"] > FORMAT and "source" in document)
+
+
 def read_own(document: Mapping[str, Any]) -> Transcript:
     if document["format"] != FORMAT:
         raise InputError(
             f"written in format {document['format']!r}, and this Earmark reads format {FORMAT}: upgrade it"
         )
     return Transcript(
-        words=tuple(map(_word, document["words"])),
+        words=tuple(word for word in map(_word, document["words"]) if word.text),
         language=language_code(document.get("language")),
         duration=seconds(document.get("duration")),
         source=_text(document.get("source")),
@@ -44,10 +51,13 @@ def _text(value: Any) -> str | None:
 
 def _word(entry: Mapping[str, Any]) -> Word:
     get = entry.get
+    start, end = seconds(get("start")), seconds(get("end"))
+    if start is not None:
+        end = max(start, end or 0.0)
     return Word(
-        text=clean(entry["text"]),
-        start=seconds(get("start")),
-        end=seconds(get("end")),
+        text=" ".join(clean(entry["text"]).split()),
+        start=start,
+        end=end,
         confidence=probability(get("confidence")),
         speaker=speaker_name(get("speaker")),
         tone=tone(get("tone")),

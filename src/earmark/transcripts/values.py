@@ -15,7 +15,7 @@ MAX_SECONDS = 10_000 * 3600
 _UNSPEAKABLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
-_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
+_LANGUAGE_TAG = re.compile(r"([a-z]{2})(?:[-_][a-z0-9]+)*")
 # OpenAI's hosted Whisper spells the language out.
 _LANGUAGE_NAMES = {
     "arabic": "ar",
@@ -51,13 +51,23 @@ def clean(text: str) -> str:
     return text if str.isprintable(text) else _UNSPEAKABLE.sub("", text)
 
 
+def field(entry: Any, *names: str) -> Any:
+    """The value under the first of several names that a maker has used for one thing."""
+    for name in names:
+        if (value := entry.get(name)) is not None:
+            return value
+    return None
+
+
 def seconds(value: Any, per_second: int = 1) -> Seconds | None:
     """A time from a number or a numeral, to the millisecond."""
     if value is None:
         return None
     time = float(value) / per_second
     if not -MAX_SECONDS <= time <= MAX_SECONDS:
-        raise InputError(f"the time {reprlib.repr(value)} is past the limit of {MAX_SECONDS // 3600:,} hours")
+        raise InputError(
+            f"the time {reprlib.repr(value)} is not within the limit of {MAX_SECONDS // 3600:,} hours"
+        )
     return round(time, 3) if time > 0 else 0.0
 
 

@@ -1,0 +1,161 @@
+"""Run a job over the inputs of a command line, and deliver each result as soon as it is ready."""
+
+import os
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import earmark
+from earmark import export
+from earmark.cli.arguments import options_from
+from earmark.cli.console import ProgressBar, prepare_streams, say, wants_colour
+from earmark.cli.outputs import Target, identities, obstacle, plan
+from earmark.errors import EarmarkError, OptionError
+from earmark.export.display import one_line
+from earmark.export.table import table
+from earmark.inputs import Item, find_items, item_for
+from earmark.records import Result, Transcript
+
+_FILE_OPTIONS = ("transcript", "vocabulary", "exclude", "ranker", "background")
+
+
+def run_batch(arguments: Namespace, *, keyphrases: bool) -> int:
+    """The exit status is 1 if any input failed. The others are finished all the same."""
+    options = options_from(arguments)
+    prepare_streams()
+    with ExitStack() as stack:
+        items, failed = _gather(arguments.inputs, options.get("language"), stack)
+        several = len(arguments.inputs) > 1 or len(items) != 1 or Path(arguments.inputs[0]).is_dir()
+        if "transcript" in options and len(items) > 1:
+            raise OptionError(
+                "--transcript goes with one recording; in a folder, name each after its recording"
+            )
+        targets = plan(
+            items, arguments.output or (), arguments.format or (), several=several, keyphrases=keyphrases
+        )
+        named = [Path(options[name]) for name in _FILE_OPTIONS if name in options]
+        inputs = identities(
+            [*named, *(path for item in items for path in (item.media, item.transcript) if path)]
+        )
+        work = []
+        for item, own in zip(items, targets, strict=True):
+            if reason := next(filter(None, (obstacle(target, inputs) for target in own)), None):
+                say(reason)
+                failed = True
+            else:
+                work.append((item, own))
+        if not work:
+            return 1
+        sources = [item for item, _ in work]
+        bar = stack.enter_context(
+            closing(ProgressBar([item.name for item in sources], list(map(_size, sources))))
+        )
+        job = earmark.extract_many if keyphrases else earmark.transcribe_many
+        printed = 0
+        for index, outcome in enumerate(job(sources, progress=bar.update, **options)):
+            item, own = work[index]
+            bar.update(index, 1.0)
+            with bar.aside():
+                if isinstance(outcome, EarmarkError):
+                    say(_about(item, outcome))
+                    failed = True
+                else:
+                    failed |= not _deliver(outcome, item, own, several=len(items) > 1, first=not printed)
+                    printed += 1
+        return int(failed)
+
+
+def _gather(inputs: Sequence[str], language: str | None, stack: ExitStack) -> tuple[list[Item], bool]:
+    """The items, and whether some folder had none."""
+    if inputs.count("-") > 1:
+        raise OptionError("standard input can be read only once")
+    items: dict[str, Item] = {}
+    empty = False
+    for name in inputs:
+        if name == "-" or _is_pipe(name):
+            items[name] = _spooled(name, Path(stack.enter_context(TemporaryDirectory(prefix="earmark-"))))
+        elif found := find_items([name], language=language):
+            for item in found:
+                items.setdefault(os.path.realpath(item.name), item)
+        else:
+            say(f"{name}: holds no recordings or transcripts")
+            empty = True
+    return list(items.values()), empty
+
+
+def _is_pipe(name: str) -> bool:
+    return os.path.exists(name) and Path(name).is_fifo()  # noqa: PTH110  (Path.exists raises on odd names)
+
+
+def _spooled(name: str, folder: Path) -> Item:
+    """A stream as a private file, since many containers cannot be read without seeking."""
+    if name == "-" and (sys.stdin is None or sys.stdin.isatty()):
+        raise OptionError("- reads standard input, and nothing is piped in")
+    copy = folder / "stdin"
+    with ExitStack() as stack:
+        stream = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
+        shutil.copyfileobj(stream, stack.enter_context(copy.open("wb")))
+    return replace(item_for(copy), name="stdin" if name == "-" else name)
+
+
+def _size(item: Item) -> int:
+    """Its share of the progress bar. Lengths would be truer, but opening a large archive takes minutes."""
+    path = item.transcript or item.media
+    return max(path.stat().st_size, 1) if path and identities([path]) else 1
+
+
+def _about(item: Item, message: object) -> str:
+    """A message that names the input as the user knows it."""
+    text = str(message)
+    path = item.media or item.transcript
+    if path and text.startswith(f"{path}: "):
+        return item.name + text.removeprefix(str(path))
+    return text if item.name in text or str(item.transcript) in text else f"{item.name}: {text}"
+
+
+def _deliver(
+    outcome: Result | Transcript, item: Item, targets: Sequence[Target], *, several: bool, first: bool
+) -> bool:
+    for warning in (outcome.transcript if isinstance(outcome, Result) else outcome).warnings:
+        say(_about(item, warning))
+    delivered = True
+    for target in targets:
+        try:
+            if target.path is None:
+                _print(_shown(outcome, target.format, several=several, first=first))
+            else:
+                export.write(outcome, target.path, target.format)
+                if sys.stderr.isatty():
+                    say(f"wrote {target.path}")
+        except EarmarkError as error:
+            say(error)
+            delivered = False
+    return delivered
+
+
+def _print(text: str) -> None:
+    # One large write can end short without an error when the reader has gone.
+    for start in range(0, len(text), 2**12):
+        sys.stdout.write(text[start : start + 2**12])
+    sys.stdout.flush()
+
+
+def _shown(outcome: Result | Transcript, format: str, *, several: bool, first: bool) -> str:
+    """The text for standard output, where several results follow each other."""
+    gap = "" if first else "\n"
+    if format == "table" and isinstance(outcome, Result) and sys.stdout.isatty():
+        return gap + table(outcome, columns=shutil.get_terminal_size().columns, colour=wants_colour())
+    text = export.render(outcome, format)
+    if several and format == "json":
+        return "".join(map(str.strip, text.split("\n"))) + "\n"
+    if format == "csv":
+        text = text if first else text.partition("\n")[2]
+        return text.removeprefix("\ufeff") if sys.stdout.isatty() else text
+    if several and format == "txt":
+        return f"{gap}==> {one_line(outcome.source or '')} <==\n{text}"
+    return text if format == "ctm" else gap + text

@@ -1,0 +1,121 @@
+"""Decide, before any work starts, where each result goes and in what format."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from earmark.errors import OptionError
+from earmark.export import FORMATS, format_for
+from earmark.files import folded_name
+from earmark.inputs import Item, is_users_own
+
+# Several of these, one after another, are still readable as a whole.
+_JOINABLE = ("table", "json", "csv", "markdown", "txt", "ctm")
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    path: Path | None
+    """None is standard output."""
+    format: str
+    named: bool = True
+    """The user typed this path, and so means to replace what is there."""
+
+
+def plan(
+    items: Sequence[Item], outputs: Sequence[str], formats: Sequence[str], *, several: bool, keyphrases: bool
+) -> list[list[Target]]:
+    """Each item's targets. `several` says that the inputs were many or a folder, however many items they held."""
+    default = "table" if keyphrases else "txt"
+    targets: list[list[Target]] = [[] for _ in items]
+    for output in outputs or ["-"]:
+        if output != "-" and _is_folder(output, several=several, keyphrases=keyphrases):
+            for own, stem in zip(targets, _stems(items), strict=True):
+                own += (
+                    Target(Path(output, stem + FORMATS[format].extension), format, named=False)
+                    for format in dict.fromkeys(formats or [default])
+                )
+            continue
+        if len(set(formats)) > 1:
+            raise OptionError("several formats need a folder to go in: add --output FOLDER/")
+        chosen = formats[0] if formats else None
+        if output == "-":
+            target = Target(None, chosen or default)
+            if len(items) > 1 and target.format not in _JOINABLE:
+                raise OptionError(f"{target.format} holds one recording: add --output FOLDER for several")
+        else:
+            target = Target(Path(output), _file_format(output, chosen, len(outputs) == 1, keyphrases))
+        for own in targets:
+            own.append(target)
+    places = Counter(_place(target.path) for own in targets for target in own if target.path)
+    for target in (target for own in targets for target in own):
+        if target.path and places[_place(target.path)] > 1:
+            raise OptionError(f"{target.path}: two outputs would have this name")
+    return targets
+
+
+def identities(paths: Iterable[Path]) -> set[tuple[int, int] | str]:
+    """What tells these files from others, through any link or spelling of their names."""
+    found: set[tuple[int, int] | str] = set()
+    for path in paths:
+        if os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises in a folder that is closed to us)
+            status = path.stat()
+            # Some network shares number every file 0.
+            found.add((status.st_dev, status.st_ino) if status.st_ino else _place(path))
+    return found
+
+
+def obstacle(target: Target, inputs: set[tuple[int, int] | str]) -> str | None:
+    """Why this target must not be written, if it must not."""
+    if target.path is None or not (existing := identities([target.path])):
+        return None
+    if existing & inputs:
+        return f"{target.path}: is an input, and is never overwritten: choose another --output"
+    if not target.named and is_users_own(target.path):
+        return f"{target.path}: is a transcript of yours, and is not overwritten: move it or choose another --output"
+    return None
+
+
+def _is_folder(output: str, *, several: bool, keyphrases: bool) -> bool:
+    path = Path(output)
+    if path.is_dir() or output.endswith(("/", os.sep)):
+        return True
+    if several and (path.exists() or format_for(path, keyphrases=keyphrases)):
+        raise OptionError(f"{output}: for several inputs or a folder, --output must be a folder")
+    return several
+
+
+def _file_format(output: str, chosen: str | None, only: bool, keyphrases: bool) -> str:
+    """--format decides for a lone file; among several, each one's extension does, where it can."""
+    implied = format_for(output, keyphrases=keyphrases)
+    if chosen and (only or not implied or FORMATS[chosen].extension.endswith(FORMATS[implied].extension)):
+        return chosen
+    if implied is None:
+        raise OptionError(
+            f"{output}: its extension names no format: add --format, or end it with / for a folder"
+        )
+    return implied
+
+
+def _stems(items: Sequence[Item]) -> list[str]:
+    """A name for each item that no other has, even on a disk that ignores case."""
+    plain = [str(item.folder / Path(item.name).stem) for item in items]
+    counts = Counter(map(folded_name, plain))
+    taken = {name for name, count in counts.items() if count == 1}
+    copies: Counter[str] = Counter()
+    stems = []
+    for item, stem in zip(items, plain, strict=True):
+        if counts[folded_name(stem)] > 1:
+            full = stem = str(item.folder / Path(item.name).name)
+            while folded_name(stem) in taken:
+                copies[full] += 1
+                stem = f"{full}-{copies[full] + 1}"
+            taken.add(folded_name(stem))
+        stems.append(stem)
+    return stems
+
+
+def _place(path: Path) -> str:
+    return folded_name(os.path.realpath(path))

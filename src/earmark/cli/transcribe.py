@@ -1,0 +1,24 @@
+"""Write the words of recordings, or convert transcripts from one format to another."""
+
+from argparse import ArgumentParser, Namespace
+
+from earmark.cli.arguments import add_files, add_recognition_options
+
+_EXAMPLES = """examples:
+  earmark transcribe lecture.mp3                    plain text
+  earmark transcribe talk.mp4 -o talk.srt           subtitles
+  earmark transcribe interviews/ -o words/ -f json  one file for each recording
+  earmark transcribe aws.json -o talk.vtt           convert a transcript"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.usage = "earmark transcribe INPUT... [options]"
+    parser.epilog = _EXAMPLES
+    add_files(parser, ["txt", "json", "srt", "vtt", "ctm", "textgrid"])
+    add_recognition_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from earmark.cli.batch import run_batch
+
+    return run_batch(arguments, keyphrases=False)

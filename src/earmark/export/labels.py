@@ -1,0 +1,36 @@
+"""Results as labels beside the sound, for Praat and Audacity."""
+
+from itertools import groupby
+
+from earmark.export.display import one_line
+from earmark.export.textgrid import Interval, to_textgrid
+from earmark.export.words import span
+from earmark.records import Result
+
+
+def textgrid(result: Result) -> str:
+    """A tier of words, and one each for whichever of speakers, tones, keyphrases and sections there are."""
+    words = sorted(result.words, key=lambda word: span(word)[0])
+    turns = [list(turn) for speaker, turn in groupby(words, key=lambda word: word.speaker) if speaker]
+    optional: dict[str, list[Interval]] = {
+        "speakers": [(*span(turn[0], turn[-1]), turn[0].speaker or "") for turn in turns],
+        "tones": [(*span(word), word.tone) for word in words if word.tone],
+        "keyphrases": _mentions(result),
+        "sections": [(part.start or 0.0, part.end or 0.0, part.title) for part in result.sections],
+    }
+    tiers = {"words": [(*span(word), word.text) for word in words]}
+    return to_textgrid(tiers | {name: tier for name, tier in optional.items() if tier}, result.duration)
+
+
+def audacity(result: Result) -> str:
+    """A label for every mention of every keyphrase."""
+    return "".join(f"{start:.6f}\t{end:.6f}\t{one_line(text)}\n" for start, end, text in _mentions(result))
+
+
+def _mentions(result: Result) -> list[Interval]:
+    return sorted(
+        (mention.start, mention.end, phrase.text)
+        for phrase in result.keyphrases
+        for mention in phrase.mentions
+        if mention.start is not None and mention.end is not None
+    )

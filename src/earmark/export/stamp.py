@@ -1,0 +1,51 @@
+"""Know Earmark's own exports again, so that they are not taken for new input.
+
+SRT and plain text have no comments, and many readers of CTM and WebVTT trip on them. So the last line of a
+file ends with its checksum, written in spaces and tabs. An edit breaks the checksum, and from then on the file
+is the user's: it is read, and not overwritten.
+"""
+
+import os
+import re
+import zlib
+from pathlib import Path
+
+_BITS = 24
+_BLANKS = bytes.maketrans(b"01", b" \t")
+_OWN_JSON = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"source":')
+_REPORT = re.compile(
+    r"\A.* words?\n\n(?: +# +Keyphrase |  No keyphrases\.)"  # the table
+    r"|\A\d+\.\d{6}\t\d+\.\d{6}\t"  # Audacity's labels
+    r'|\AFile type(?:.*\n){9,11}? +name = "(?:moves|units|tones)"'  # a TextGrid of tones, which has no words
+)
+
+
+def stamped(content: bytes) -> bytes:
+    body = content.removesuffix(b"\n")
+    return body + _checksum(body) + b"\n"
+
+
+def is_export(path: Path) -> bool:
+    """Whether Earmark wrote this file and, JSON aside, nobody has changed it since."""
+    try:
+        with path.open("rb") as file:
+            if _OWN_JSON.match(file.read(64)):
+                return True
+            size = file.seek(0, os.SEEK_END) - _BITS - 1
+            file.seek(max(size, 0))
+            mark = file.read()
+            if size < 0 or mark.strip():
+                return False
+            file.seek(0)
+            return mark == _checksum(file.read(size)) + b"\n"
+    except OSError:
+        return False
+
+
+def is_report(head: str) -> bool:
+    """Whether a text starts like one of Earmark's outputs that hold no transcript."""
+    return bool(_REPORT.match(head))
+
+
+def _checksum(body: bytes) -> bytes:
+    return f"{zlib.crc32(body) % 2**_BITS:0{_BITS}b}".encode().translate(_BLANKS)

@@ -1,0 +1,169 @@
+"""The table that the command shows."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from earmark.export.clock import clock
+from earmark.export.display import counted, one_line, width
+from earmark.records import Keyphrase, Result
+
+_PLAIN, _BOLD, _DIM, _YELLOW, _CYAN = "", "1", "2", "33", "36"
+_DOUBTFUL = 0.5
+_BAR_CELLS = 6
+_TIMELINE_CELLS = 20
+_MOST_NOTES = 12
+
+
+@dataclass(frozen=True, slots=True)
+class _Cell:
+    text: str
+    style: str = _PLAIN
+
+
+@dataclass(frozen=True, slots=True)
+class _Column:
+    title: str
+    cells: Sequence[_Cell]
+    right: bool = False
+
+    @property
+    def width(self) -> int:
+        return max(width(text) for text in [self.title, *(cell.text for cell in self.cells)])
+
+
+def table(result: Result, *, columns: int = 100, colour: bool = False) -> str:
+    """Phrases, sections, and what was repaired or rejected, fitted to a screen of so many columns."""
+    facts = [clock(result.duration), result.language, counted(len(result.words), "word")]
+    heading = [_Cell(one_line(result.source or "transcript"), _BOLD)]
+    heading += (_Cell(f" · {one_line(fact)}", _DIM) for fact in facts if fact)
+    blocks = [
+        [heading],
+        list(_rows(_fitted(result, columns))) if result.keyphrases else [[_Cell("  No keyphrases.")]],
+        list(_sections(result, columns)),
+        [*_note("Repaired", repairs(result), columns), *_note("Rejected", rejections(result), columns)],
+    ]
+    return "\n".join("".join(_line(cells, colour) for cells in block) for block in blocks if block)
+
+
+def repairs(result: Result) -> list[str]:
+    """Each repair once, commonest first: "Sef → Ceph (×3)"."""
+    marks = '.,;:?!"“”()'
+    pairs = Counter((word.heard.strip(marks), word.text.strip(marks)) for word in result.words if word.heard)
+    return [f"{heard} → {text}{f' (×{n})' * (n > 1)}" for (heard, text), n in pairs.most_common()]
+
+
+def rejections(result: Result) -> list[str]:
+    return [f"{rejection.text} ({rejection.reason})" for rejection in result.rejected]
+
+
+def other_times(keyphrase: Keyphrase) -> list[str]:
+    """When the phrase was said, apart from its best mention."""
+    times = dict.fromkeys(clock(mention.start) for mention in keyphrase.mentions)
+    return [time for time in times if time and time != clock(keyphrase.best_mention.start)]
+
+
+def _fitted(result: Result, screen: int) -> list[_Column]:
+    """The columns that have something to say. The ornaments and further times get the room that is left."""
+    phrases = result.keyphrases
+    columns = [
+        _Column("#", [_Cell(str(rank), _DIM) for rank in range(1, len(phrases) + 1)], right=True),
+        _Column("Keyphrase", [_Cell(one_line(phrase.text), _BOLD) for phrase in phrases]),
+        _Column("Score", [_Cell(f"{phrase.score:.2f}") for phrase in phrases], right=True),
+    ]
+    if any(phrase.confidence is not None for phrase in phrases):
+        columns.append(_Column("Confidence", [_confidence(phrase) for phrase in phrases], right=True))
+    columns.append(_Column("Said", [_Cell(f"{len(phrase.mentions)}×") for phrase in phrases], right=True))
+    timed = any(phrase.best_mention.start is not None for phrase in phrases)
+    if timed:
+        best = [_Cell(clock(phrase.best_mention.start), _CYAN) for phrase in phrases]
+        columns.append(_Column("Best at", best, right=True))
+
+    def room() -> int:
+        return screen - 3 - sum(column.width + 2 for column in columns)
+
+    kept_for_times = 16 if timed else 0
+    if room() >= _BAR_CELLS + 2 + kept_for_times:
+        columns.insert(3, _Column("", [_Cell(_bar(phrase.score), _CYAN) for phrase in phrases]))
+    if room() >= _TIMELINE_CELLS + 2 + kept_for_times:
+        columns.append(_Column("Where", [_Cell(_timeline(phrase, result), _CYAN) for phrase in phrases]))
+    if room() >= 10 and any(map(other_times, phrases)):
+        space = min(room(), 40)
+        columns.append(_Column("Also at", [_Cell(_times(phrase, space), _DIM) for phrase in phrases]))
+    return columns
+
+
+def _confidence(phrase: Keyphrase) -> _Cell:
+    if phrase.confidence is None:
+        return _Cell("")
+    return _Cell(f"{phrase.confidence:.0%}", _YELLOW if phrase.confidence < _DOUBTFUL else _PLAIN)
+
+
+def _bar(score: float) -> str:
+    # Whole and half blocks are in every console font; the finer ones are not.
+    whole, half = divmod(max(1, round(min(score, 1.0) * 2 * _BAR_CELLS)), 2)
+    return "█" * whole + "▌" * half
+
+
+def _timeline(phrase: Keyphrase, result: Result) -> str:
+    """The recording from left to right, marked where the phrase is said."""
+    places = {
+        mention.start / result.duration
+        if mention.start is not None and result.duration
+        else mention.span[0] / max(len(result.words), 1)
+        for mention in phrase.mentions
+    }
+    marked = {min(int(place * _TIMELINE_CELLS), _TIMELINE_CELLS - 1) for place in places}
+    return "".join("■" if cell in marked else "·" for cell in range(_TIMELINE_CELLS))
+
+
+def _times(phrase: Keyphrase, space: int) -> str:
+    times = other_times(phrase)
+    for count in range(min(len(times), space), 0, -1):
+        text = " ".join(times[:count]) + f" +{len(times) - count}" * (count < len(times))
+        if len(text) <= space:
+            return text
+    return f"+{len(times)}" if times else ""
+
+
+def _rows(columns: Sequence[_Column]) -> Iterator[list[_Cell]]:
+    widths = [column.width for column in columns]
+    titles = [_Cell(column.title, _DIM) for column in columns]
+    for cells in [titles, *zip(*(column.cells for column in columns), strict=True)]:
+        row = []
+        for cell, column, size in zip(cells, columns, widths, strict=True):
+            gap = " " * (size - width(cell.text))
+            row += [_Cell("  " + gap), cell] if column.right else [_Cell("  "), cell, _Cell(gap)]
+        yield row
+
+
+def _sections(result: Result, screen: int) -> Iterator[list[_Cell]]:
+    if len(result.sections) < 2:
+        return
+    yield [_Cell("  Sections", _DIM)]
+    starts = [clock(section.start) or f"{number}." for number, section in enumerate(result.sections, 1)]
+    size = max(map(len, starts))
+    for start, section in zip(starts, result.sections, strict=True):
+        title = one_line(section.title)
+        more = [one_line(text) for text in section.keyphrases if text.casefold() not in title.casefold()]
+        while more and size + width(title) + width(", ".join(more)) + 7 > screen:
+            more.pop()
+        yield [_Cell(f"  {start:>{size}}  ", _CYAN), _Cell(title), _Cell("  " + ", ".join(more), _DIM)]
+
+
+def _note(label: str, entries: Sequence[str], screen: int) -> Iterator[list[_Cell]]:
+    shown = [one_line(entry).replace(" ", "\xa0") for entry in entries[:_MOST_NOTES]]
+    text = ", ".join(shown) + f" and {len(entries) - len(shown)} more" * (len(entries) > len(shown))
+    for index, line in enumerate(
+        textwrap.wrap(text, max(screen - len(label) - 5, 20), break_on_hyphens=False)
+    ):
+        yield [_Cell(f"  {' ' * len(label) if index else label}  ", _DIM), _Cell(line.replace("\xa0", " "))]
+
+
+def _line(cells: Sequence[_Cell], colour: bool) -> str:
+    painted = (
+        f"\x1b[{cell.style}m{cell.text}\x1b[0m" if colour and cell.style and cell.text.strip() else cell.text
+        for cell in cells
+    )
+    return "".join(painted).rstrip() + "\n"

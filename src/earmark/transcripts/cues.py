@@ -1,0 +1,105 @@
+"""Turn captions' cues into words: markup, speakers, inline times and lines that roll."""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from earmark.records import Seconds, Word
+from earmark.transcripts.drafts import Draft, finish, slow_speech
+from earmark.transcripts.speakers import split_turns, take_speakers
+from earmark.transcripts.values import clock_seconds, speaker_name
+
+_INLINE_TIME = re.compile(r"<((?:\d{1,5}:)?\d\d:\d\d[.,]\d{1,3})>")
+_VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?\s([^<>]{1,200})>", re.IGNORECASE)
+_MARKUP = re.compile(r"<rt>[^<]*|</?(?!v[\s.])[a-z][^<>\n]{0,200}>|\{\\[^{}]*\}", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"<br ?/?>|\\N")
+_ASIDE = re.compile(r"\s*(?:- ?)?\((?!speaker)[^()]*\)\s*", re.IGNORECASE)
+# Two or three lines of captions hold far fewer words than this.
+_LONGEST_REPEAT = 80
+
+
+@dataclass(slots=True)
+class Cue:
+    start: Seconds | None
+    end: Seconds | None
+    text: str
+    """With its markup and line ends."""
+    speaker: str | None = None
+
+
+def cue_words(cues: Iterable[Cue]) -> tuple[Word, ...]:
+    ordered = list(cues)
+    if all(cue.start is not None for cue in ordered):
+        ordered.sort(key=lambda cue: cue.start or 0.0)
+    lines = [_lines(cue) for cue in ordered]
+    _drop_rolled(ordered, lines)
+    take_speakers([line for shown in lines for line in shown], captions=True)
+    for cue, following in pairwise(ordered):
+        # Automatic captions stay on screen while the next ones are spoken.
+        if cue.start is not None and cue.end and following.start and cue.start < following.start < cue.end:
+            cue.end = following.start
+    return finish(piece for cue, shown in zip(ordered, lines, strict=True) for piece in _pieces(cue, shown))
+
+
+def _lines(cue: Cue) -> list[Draft]:
+    lines = []
+    speaker = cue.speaker
+    for row in _MARKUP.sub("", _LINE_BREAK.sub("\n", cue.text)).split("\n"):
+        for index, part in enumerate(_VOICE.split(row)):
+            if index % 2:
+                speaker = speaker_name(html.unescape(part))
+            elif part.strip() and not _ASIDE.fullmatch(part):
+                lines += (Draft(turn, speaker=speaker) for turn in split_turns(html.unescape(part)))
+    return lines
+
+
+def _drop_rolled(cues: Sequence[Cue], lines: Sequence[list[Draft]]) -> None:
+    """Where most cues begin with the end of the cue before, as YouTube's do, keep only the new words."""
+    shown = [[word for line in group for word in _INLINE_TIME.sub("", line.text).split()] for group in lines]
+    stacked = any(len(group) > 1 for group in lines)
+    repeats = [0] * len(cues)
+    for index in range(1, len(cues)):
+        most = min(_old_words(cues[index], lines[index], stacked), len(shown[index - 1]), _LONGEST_REPEAT)
+        repeats[index] = next((n for n in range(most, 0, -1) if shown[index][:n] == shown[index - 1][-n:]), 0)
+    growing = sum(0 < count < len(words) for count, words in zip(repeats, shown, strict=True))
+    timed = any(_INLINE_TIME.search(cue.text) for cue in cues)
+    repeating = sum(map(bool, repeats))
+    if not (repeating >= len(cues) / 3 if timed else growing >= 2 and repeating >= len(cues) / 2):
+        return
+    for count, group in zip(repeats, lines, strict=True):
+        for line in group:
+            if count > 0:
+                spaced = line.text.replace("<", " <").split()
+                line.text, count = " ".join(spaced[count:]), count - len(spaced)
+
+
+def _old_words(cue: Cue, lines: Sequence[Draft], stacked: bool) -> int:
+    """How many of a cue's first words could have been shown before."""
+    if len(lines) > 1:
+        lines = lines[:-1]
+    elif not cue.text.partition("\n")[0].strip() or (stacked and _INLINE_TIME.search(cue.text)):
+        return 0
+    return len(_INLINE_TIME.split(" ".join(line.text for line in lines), maxsplit=1)[0].split())
+
+
+def _pieces(cue: Cue, lines: Sequence[Draft]) -> list[Draft]:
+    """The cue's text, cut at each inline time."""
+    pieces: list[Draft] = []
+    start, inline = cue.start, False
+    for line in lines:
+        for index, part in enumerate(_INLINE_TIME.split(line.text)):
+            if index % 2:
+                start, inline = clock_seconds(part), True
+            elif part.strip():
+                pieces.append(Draft(part, start, speaker=line.speaker))
+                start = None
+        if line.break_after:
+            pieces.append(Draft("", break_after=True))
+    if last := next((piece for piece in reversed(pieces) if piece.text), None):
+        last.end = cue.end
+        if inline and last.start is not None and cue.end is not None:
+            # A rolling line stays up through the pause that follows it.
+            last.end = min(cue.end, last.start + slow_speech(last.text))
+    return pieces

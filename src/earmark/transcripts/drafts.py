@@ -1,0 +1,168 @@
+"""Turn what a reader found (words, tokens or whole cues) into the same finished words."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from earmark.records import Seconds, Word
+from earmark.transcripts.values import clean
+
+_TURN_PAUSE = 0.5
+_LONGEST_SOUND = 8
+
+_SOUND_WORDS = (
+    r"(?:applau|laugh|chuckl|giggl|cough|sigh|inaudible|unintelligible|indistinct|cross-?talk|cheer|gasp"
+    r"|clears throat|speak(?:s|ing) |musi[ckq]|música|silence|noise|risas|risos|rires|lachen|aplausos|beifall)"
+)
+_SOUND = re.compile(
+    rf"""(?<!\w) \[ [^\[\]]{{0,120}} \]
+    | (?<!\w) [(*] (?:\w+\ ){{0,2}} {_SOUND_WORDS.replace(" ", "[ ]")} \w* (?:\ \w+){{0,2}} \.? [)*]
+    | (?<!\S) (?: < /?[\w:+-]+ > | \{{ \w+ \}} | %[a-z]+ | \+\+\w+\+\+ ) (?![\w])
+    | [♩-♬🎵🎶]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MAY_HOLD_SOUND = re.compile(r"[\[(*<{%+♩-♬🎵🎶]")
+# Chinese and Japanese have no spaces, so their punctuation is the only place to part a cue.
+_CLAUSE_END = re.compile(r"(?<=[。，、！？；])(?=\w)")
+_CLOSING = frozenset(".,;:!?…)]»”’%。，、！？；：」』،؟।")
+_OPENING = frozenset("¿¡(«“„「『")
+
+
+@dataclass(slots=True)
+class Draft:
+    """One or more words, with whatever the source says about them."""
+
+    text: str
+    start: Seconds | None = None
+    end: Seconds | None = None
+    confidence: float | None = None
+    speaker: str | None = None
+    break_after: bool = False
+
+
+def finish(drafts: Iterable[Draft]) -> tuple[Word, ...]:
+    """One word each, without sounds, with punctuation attached and missing times estimated."""
+    spoken = list(drafts)
+    drop_sounds(spoken)
+    words = _attach_punctuation(word for draft in spoken for word in _split(draft))
+    if all(word.start is None and word.end is None for word in words):
+        return tuple(_word(word, None, None, estimated=False) for word in words)
+    return tuple(_timed(words))
+
+
+def drop_sounds(drafts: Sequence[Draft]) -> None:
+    """Blank out what was not said: "[Music]", "(laughs)", "<unk>", "%HESITATION"."""
+    for index, draft in enumerate(drafts):
+        if not _MAY_HOLD_SOUND.search(draft.text):
+            continue
+        draft.text = _SOUND.sub(" ", draft.text)
+        before, bracket, rest = draft.text.rpartition("[")
+        if not bracket or "]" in rest:
+            continue
+        following = drafts[index + 1 : index + _LONGEST_SOUND]
+        for count, other in enumerate(following):
+            inside, closed, after = other.text.partition("]")
+            if "[" in inside or len(inside) > 60:
+                break
+            if closed:
+                draft.text, other.text = before, after
+                for between in following[:count]:
+                    between.text = ""
+                break
+
+
+def interleave(tracks: Iterable[Sequence[Word]]) -> tuple[Word, ...]:
+    """Merge channels or speakers turn by turn, so that an interjection does not cut a phrase in two."""
+    turns: list[list[Word]] = []
+    for track in tracks:
+        previous = None
+        for word in track:
+            if previous is None or _ends_turn(previous, word):
+                turns.append([])
+            turns[-1].append(word)
+            previous = word
+    turns.sort(key=lambda turn: turn[0].start or 0.0)
+    return tuple(word for turn in turns for word in turn)
+
+
+def slow_speech(text: str) -> Seconds:
+    """The longest that words with no end of their own are taken to last, which leaves pauses visible."""
+    return sum(0.4 + 0.06 * len(word) for word in text.split())
+
+
+def _ends_turn(word: Word, following: Word) -> bool:
+    return word.text[-1] in ".?!。" or (following.start or 0.0) - (word.end or 0.0) >= _TURN_PAUSE
+
+
+def _split(draft: Draft) -> list[Draft]:
+    text = clean(draft.text)
+    parts = (text if text.isascii() else _CLAUSE_END.sub(" ", text)).split()
+    if len(parts) <= 1:
+        draft.text = "".join(parts)
+        return [draft]
+    words = [Draft(part, None, None, draft.confidence, draft.speaker) for part in parts]
+    words[0].start, words[-1].end, words[-1].break_after = draft.start, draft.end, draft.break_after
+    return words
+
+
+def _attach_punctuation(drafts: Iterable[Draft]) -> list[Draft]:
+    words: list[Draft] = []
+    opening = ""
+    for draft in drafts:
+        if _CLOSING.issuperset(draft.text):
+            if words:
+                last = words[-1]
+                last.text += draft.text if len(last.text) < 100 else ""
+                last.break_after |= draft.break_after
+                if last.end is None:
+                    last.end = draft.end
+        elif _OPENING.issuperset(draft.text):
+            opening = draft.text
+        else:
+            draft.text, opening = opening + draft.text, ""
+            words.append(draft)
+    return words
+
+
+def _timed(words: Sequence[Draft]) -> Iterator[Word]:
+    """Share each stretch between two known times among its words, by their lengths."""
+    first = 0
+    reached: Seconds | None = None
+    for stop, word in enumerate(words, 1):
+        following = words[stop].start if stop < len(words) else None
+        if word.end is None and following is None and stop < len(words):
+            continue
+        run, first = words[first:stop], stop
+        if len(run) == 1 and word.start is not None and word.end is not None:
+            reached = max(word.start, word.end)
+            yield _word(word, word.start, reached, estimated=False)
+            continue
+        start, reached = _stretch(run, reached, following)
+        pace = (reached - start) / sum(len(part.text) + 2 for part in run)
+        for part in run:
+            end = start + pace * (len(part.text) + 2)
+            yield _word(part, round(start, 3), round(end, 3), estimated=len(run) > 1 or part.start is None)
+            start = end
+
+
+def _stretch(run: Sequence[Draft], before: Seconds | None, after: Seconds | None) -> tuple[Seconds, Seconds]:
+    start, end = run[0].start, run[-1].end
+    longest = sum(slow_speech(word.text) for word in run)
+    if start is None:
+        limit = (after or 0.0) if end is None else end
+        start = before if before is not None and end is None else max(before or 0.0, limit - longest)
+    if end is None:
+        end = start + longest if after is None else min(after, start + longest)
+    return start, max(start, end)
+
+
+def _word(draft: Draft, start: Seconds | None, end: Seconds | None, *, estimated: bool) -> Word:
+    return Word(
+        draft.text,
+        start,
+        end,
+        draft.confidence,
+        draft.speaker,
+        break_after=draft.break_after,
+        estimated=estimated,
+    )
