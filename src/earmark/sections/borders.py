@@ -5,38 +5,95 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from earmark.errors import OptionError
 from earmark.records import Word
-from earmark.sections.cohesion import cohesion
+from earmark.sections.cohesion import Floats, Prior, RunScores, Uses, cut_scores, run_scores
 from earmark.sections.cues import break_strengths, reset_strengths, strongest_breaks
 from earmark.sections.partition import best_partition, best_partition_into
 from earmark.text import Token
 
+MOST_SECTIONS = 1000
 BLOCK_WORDS = 16
-"""A border may fall once in about this many words."""
-REACH = 800
-"""The most blocks in one section, about an hour and a half of speech. The limit keeps the work linear."""
-SECTION_COST = 40.0
-"""What a new section must gain, in nats."""
+"""The search tries one border in every so many words."""
+FEWEST_BLOCKS, MOST_BLOCKS = 8, 800
+"""In a section: from about 50 seconds to 85 minutes of speech. The upper limit keeps the work linear."""
+SEARCH_PRIOR = Prior(weight=300, evenness=0.9)
+
+SECTION_COST = 15.0
+"""What a new section must gain in a long recording of ordinary talk, in nats."""
+SHORT_COST, SHORT_WORDS = 50.0, 2000
+"""What it must gain besides in a short recording. This fades as the recording grows longer."""
+SAMPLE_BLOCKS, ORDINARY_COHESION = 20, 80.0
+"""What so many blocks of ordinary talk score. Denser speech gains more from any cut, so it pays more."""
+
+TOPIC_PRIOR = Prior(weight=1000, evenness=0.9)
+STYLE_PRIOR = Prior(weight=600, evenness=0.0)
+STYLE_WEIGHT = 0.7
+TEMPERATURE = 3.0
+"""Words are not independent, so their evidence is discounted."""
+CUE_WEIGHT = 0.75
+FARTHEST_MOVE, NEAR = 400, 60
+"""In words."""
 
 
 def find_borders(words: Sequence[Word], tokens: Sequence[Token], count: int | None) -> list[int]:
     """The index of each section's first word."""
-    spacing, reach = BLOCK_WORDS, REACH
-    if count is not None:
-        count = min(count, len(words))
-        spacing = max(1, len(words) // max(REACH, 4 * count), min(BLOCK_WORDS, len(words) // (4 * count)))
-        reach = math.ceil(20 * len(words) / spacing / count)
-    strengths = break_strengths(words, tokens)
-    breaks = strongest_breaks(strengths, spacing)
-    bonuses = strengths[breaks] + reset_strengths(words, breaks)
-
-    numbers: dict[str, int] = {}
-    content = [token for token in tokens if not token.is_stop]
-    keys = np.array([numbers.setdefault(token.key, len(numbers)) for token in content], dtype=np.intp)
-    blocks = np.searchsorted(breaks, [token.word for token in content], side="right") - 1
-    scores = cohesion(keys, blocks, len(breaks), min(reach, len(breaks)))
+    cues = break_strengths(words, tokens)
+    topic = _uses([token for token in tokens if not token.is_stop])
+    if count is not None and (count := min(count, len(words))) > MOST_SECTIONS:
+        raise OptionError(f"sections must be at most {MOST_SECTIONS}, not {count}")
+    spacing, fewest, most = _grid(len(words), count)
+    breaks = strongest_breaks(cues, spacing)
+    if count is None and len(breaks) < 2 * fewest:
+        return [0]
+    cues[breaks] += reset_strengths(words, breaks)
+    scores = run_scores(topic, SEARCH_PRIOR, breaks, min(most, len(breaks)))
+    scores[:, : fewest - 1] = -np.inf
     if count is None:
-        firsts = best_partition(scores, bonuses - SECTION_COST)
+        firsts = best_partition(scores, cues[breaks] - _section_cost(scores, len(words)))
     else:
-        firsts = best_partition_into(count, scores, bonuses)
-    return [int(breaks[first]) for first in firsts]
+        firsts = best_partition_into(count, scores, cues[breaks])
+
+    style = _uses([token for token in tokens if token.is_stop])
+    borders = [*breaks[firsts].tolist(), len(words)]
+    for number in range(1, len(firsts)):
+        before, border, after = borders[number - 1 : number + 2]
+        borders[number] = _placed(border, (before, after), topic, style, cues)
+    return borders[:-1]
+
+
+def _uses(tokens: Sequence[Token]) -> Uses:
+    numbers: dict[str, int] = {}
+    keys = np.array([numbers.setdefault(token.key, len(numbers)) for token in tokens], dtype=np.intp)
+    places = np.array([token.word for token in tokens], dtype=np.intp)
+    return Uses(keys, places, np.bincount(keys)[keys] / len(keys))
+
+
+def _grid(length: int, count: int | None) -> tuple[int, int, int]:
+    """The words in a block, and the fewest and most blocks in a section."""
+    if count is None:
+        return BLOCK_WORDS, FEWEST_BLOCKS, MOST_BLOCKS
+    # The search is repeated for each section that is asked for, so long recordings get longer blocks.
+    spacing = max(1, min(length // (4 * count), max(BLOCK_WORDS, length // MOST_BLOCKS)))
+    mean_blocks = length / spacing / count
+    return spacing, max(1, min(FEWEST_BLOCKS, int(mean_blocks / 3))), math.ceil(20 * mean_blocks)
+
+
+def _section_cost(scores: RunScores, length: int) -> float:
+    extra = min(SAMPLE_BLOCKS, len(scores) - 1)
+    density = max(1.0, float(np.median(scores[extra:, extra])) / ORDINARY_COHESION)
+    return SECTION_COST * density**3 + SHORT_COST * math.pow(min(1.0, SHORT_WORDS / length), 1.5)
+
+
+def _placed(border: int, span: tuple[int, int], topic: Uses, style: Uses, cues: Floats) -> int:
+    """Move a border to the word most likely to be near the change, now also by the style of stop words."""
+    back, ahead = min((border - span[0]) // 2, FARTHEST_MOVE), min((span[1] - border) // 2, FARTHEST_MOVE)
+    cuts = np.arange(border - back, border + max(ahead, 1))
+    scores = cut_scores(topic, TOPIC_PRIOR, span, cuts) + STYLE_WEIGHT * cut_scores(
+        style, STYLE_PRIOR, span, cuts
+    )
+    odds = scores / TEMPERATURE + CUE_WEIGHT * cues[cuts]
+    chances = np.exp(odds - odds.max())
+    nearby = np.convolve(chances, np.ones(2 * NEAR + 1))[NEAR:-NEAR]
+    # The small power lets the likeliest word win among those that are near the same changes.
+    return int(cuts[np.argmax(nearby * chances**0.1)])

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
-from numpy.typing import NDArray
 
 from earmark.records import Word
+from earmark.sections.cohesion import Floats, Indexes
 from earmark.text import Token
 
 # Weights are in nats, like the scores of cohesion to which they are added.
@@ -23,7 +23,7 @@ LARGEST_RESET = 2.5
 """In standard deviations."""
 
 
-def break_strengths(words: Sequence[Word], tokens: Sequence[Token]) -> NDArray[np.float64]:
+def break_strengths(words: Sequence[Word], tokens: Sequence[Token]) -> Floats:
     """How strongly punctuation, a change of speaker and a pause part each word from the one before."""
     starts = np.array([word.start for word in words], dtype=float)
     ends = np.array([word.end for word in words], dtype=float)
@@ -40,7 +40,7 @@ def break_strengths(words: Sequence[Word], tokens: Sequence[Token]) -> NDArray[n
     return np.concatenate(([0.0], strengths))
 
 
-def strongest_breaks(strengths: NDArray[np.float64], spacing: int) -> NDArray[np.intp]:
+def strongest_breaks(strengths: Floats, spacing: int) -> Indexes:
     """The first word, then the word after the strongest break in each further `spacing` words."""
     windows = np.pad(strengths, (0, -len(strengths) % spacing), constant_values=-1).reshape(-1, spacing)
     breaks = windows.argmax(axis=1) + spacing * np.arange(len(windows))
@@ -48,7 +48,7 @@ def strongest_breaks(strengths: NDArray[np.float64], spacing: int) -> NDArray[np
     return breaks
 
 
-def reset_strengths(words: Sequence[Word], breaks: NDArray[np.intp]) -> NDArray[np.float64]:
+def reset_strengths(words: Sequence[Word], breaks: Indexes) -> Floats:
     """How far the voice jumps up at each break: speakers end a topic low and start the next one high."""
     jumps = np.array(
         [
@@ -60,7 +60,7 @@ def reset_strengths(words: Sequence[Word], breaks: NDArray[np.intp]) -> NDArray[
     if len(known) < 2 or known.std() == 0:
         return np.zeros(len(breaks))
     standard = np.nan_to_num((jumps - known.mean()) / known.std())
-    strengths: NDArray[np.float64] = RESET_WEIGHT * np.clip(standard, -LARGEST_RESET, LARGEST_RESET)
+    strengths: Floats = RESET_WEIGHT * np.clip(standard, -LARGEST_RESET, LARGEST_RESET)
     return strengths
 
 

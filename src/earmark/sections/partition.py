@@ -1,15 +1,15 @@
 """The best way to cut a row of blocks into runs, by dynamic programming.
 
-`scores[last, extra]` is the worth of the run from block `last - extra` to block `last`.
 Both functions give the first block of each run.
 """
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
+
+from earmark.sections.cohesion import Floats, RunScores
 
 
-def best_partition(scores: NDArray[np.float32], bonuses: NDArray[np.float64]) -> list[int]:
+def best_partition(scores: RunScores, bonuses: Floats) -> list[int]:
     """Cut into as many runs as pay for themselves; a run gains the bonus of its first block."""
     block_count, reach = scores.shape
     # Held back to front, so that each step reads one contiguous slice.
@@ -27,7 +27,7 @@ def best_partition(scores: NDArray[np.float32], bonuses: NDArray[np.float64]) ->
     return firsts[:0:-1]
 
 
-def best_partition_into(count: int, scores: NDArray[np.float32], bonuses: NDArray[np.float64]) -> list[int]:
+def best_partition_into(count: int, scores: RunScores, bonuses: Floats) -> list[int]:
     """Cut into exactly `count` runs, which must be enough to cover the blocks and no more than they."""
     block_count, reach = scores.shape
     before = np.full(block_count, -np.inf)

@@ -1,10 +1,11 @@
 """The keyphrases that set each section apart, and a title made from them."""
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from earmark.records import Keyphrase
 from earmark.text import Language, Token
@@ -30,10 +31,11 @@ def distinctive_phrases(
             weights[section][keyphrase.text] = math.sqrt(keyphrase.score) * share * math.log1p(count)
     ranked = [sorted(weight, key=weight.__getitem__, reverse=True) for weight in weights]
     chosen = [_without_echoes(phrases, language) for phrases in ranked]
-    for section, (first, stop) in enumerate(pairwise([*borders, math.inf])):
+    firsts = [bisect_left(tokens, border, key=attrgetter("word")) for border in borders]
+    for section, (first, stop) in enumerate(pairwise([*firsts, len(tokens)])):
         if len(chosen[section]) < FEWEST_PHRASES:
-            inside = (token for token in tokens if first <= token.word < stop and not token.is_stop)
-            common = [text for text, _ in Counter(token.text for token in inside).most_common(PHRASES)]
+            said = Counter(token.text for token in tokens[first:stop] if not token.is_stop)
+            common = [text for text, _ in said.most_common(PHRASES)]
             chosen[section] = _without_echoes([*chosen[section], *common], language)
     return chosen
 
