@@ -1,0 +1,17 @@
+"""A searchable library of recordings, in one SQLite file."""
+
+from earmark.library.database import LibraryError, NotIndexedError
+from earmark.library.library import Library
+from earmark.library.records import Hit, IndexReport, Phrase, Recording, Related, Totals
+
+__all__ = [
+    "Hit",
+    "IndexReport",
+    "Library",
+    "LibraryError",
+    "NotIndexedError",
+    "Phrase",
+    "Recording",
+    "Related",
+    "Totals",
+]

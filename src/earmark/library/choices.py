@@ -1,0 +1,59 @@
+"""The options that an item was indexed with, in the form in which the library keeps them."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from earmark.errors import OptionError
+from earmark.files import read_list
+from earmark.options import Options
+
+TOP = 20
+"""A library keeps more phrases than a table shows: they lead its search, and some are discounted."""
+RANKING = frozenset(
+    {"top", "method", "filter", "threshold", "intonation", "background", "ranker", "exclude", "sections"}
+)
+"""The options that can be changed without the audio."""
+
+_DEFAULTS = asdict(Options(top=TOP)) | {"vocabulary": [], "exclude": []}
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    kept: Mapping[str, Any]
+    """JSON values, which mean the same in any working folder."""
+    passing: Mapping[str, Any]
+    """For this run only: the cache, the cores, and a recogniser that is a Python object."""
+
+    def over(self, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        """An item keeps the options that it was given before, unless they are given anew."""
+        merged = {**earlier, **self.kept}
+        if "filter" in self.kept and "threshold" not in self.kept:
+            merged.pop("threshold", None)
+        return {name: value for name, value in merged.items() if value != _DEFAULTS[name]}
+
+    def changes(self, earlier: Mapping[str, Any]) -> set[str]:
+        merged = self.over(earlier)
+        return {name for name in {*merged, *earlier} if merged.get(name) != earlier.get(name)}
+
+
+def choices_from(options: Mapping[str, Any]) -> Choices:
+    Options(**options)
+    if options.get("transcript") is not None:
+        raise OptionError("a library finds a transcript by its name: put talk.vtt beside talk.mp3")
+    kept, passing = {}, {}
+    for name, value in options.items():
+        is_text = isinstance(value, str | os.PathLike)
+        if name in ("cache", "threads") or (name == "model" and not is_text):
+            passing[name] = value
+        elif name in ("vocabulary", "exclude"):
+            kept[name] = read_list(value) if is_text else list(value)
+        elif name in ("model", "background", "ranker") and is_text:
+            if name != "model" and not Path(value).exists():
+                raise OptionError(f"{value}: there is no such {name}")
+            kept[name] = str(Path(value).resolve()) if Path(value).exists() else os.fspath(value)
+        else:
+            kept[name] = value
+    return Choices(kept, passing)

@@ -1,0 +1,147 @@
+"""The library's SQLite file: its schema, and connections to it."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from earmark.errors import EarmarkError
+
+FORMAT = 1
+PART_BITS = 20
+"""The id of a passage or keyphrase is its recording's id shifted by this, plus its own number."""
+
+_APPLICATION = int.from_bytes(b"Ermk")
+_PATIENCE_SECONDS = 300
+_NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "afp", "afs", "webdav", "9p", "ceph", "lustre", "gpfs", "fuse.")
+# Terms arrive stemmed and spaced, so SQLite need only split them.
+_SPLIT = """tokenize = "ascii tokenchars '+#&_'", columnsize = 0"""
+
+# Paths are bytes, because old archives hold names that are not valid Unicode.
+_SCHEMA = f"""
+CREATE TABLE recordings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB NOT NULL UNIQUE, has_media INTEGER NOT NULL,
+    transcript BLOB, size INTEGER NOT NULL, modified TEXT NOT NULL, digest BLOB NOT NULL,
+    language TEXT NOT NULL, duration REAL, words INTEGER NOT NULL, recogniser TEXT,
+    warnings TEXT NOT NULL, options TEXT NOT NULL, settings TEXT NOT NULL);
+CREATE INDEX recordings_by_language ON recordings (language, id, path);
+CREATE TABLE results (recording INTEGER PRIMARY KEY, json_zlib BLOB NOT NULL);
+CREATE VIRTUAL TABLE passages USING fts5(terms, words UNINDEXED, times UNINDEXED, {_SPLIT});
+CREATE TABLE keyphrases (
+    id INTEGER PRIMARY KEY, text TEXT NOT NULL, terms TEXT NOT NULL, score REAL NOT NULL,
+    mentions INTEGER NOT NULL, first INTEGER NOT NULL, stop INTEGER NOT NULL, context INTEGER NOT NULL,
+    weight REAL NOT NULL);
+CREATE VIRTUAL TABLE keyphrase_terms USING fts5(terms, {_SPLIT});
+CREATE TABLE phrases (
+    terms TEXT PRIMARY KEY, text TEXT NOT NULL, folded TEXT NOT NULL, score REAL NOT NULL,
+    recordings INTEGER NOT NULL, mentions INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX phrases_by_score ON phrases (score DESC, folded);
+CREATE INDEX phrases_by_spelling ON phrases (folded);
+CREATE TABLE spellings (
+    language TEXT, length INTEGER, word TEXT, backwards TEXT NOT NULL, term TEXT NOT NULL,
+    PRIMARY KEY (language, length, word)) WITHOUT ROWID;
+CREATE INDEX spellings_by_ending ON spellings (language, length, backwards);
+CREATE TABLE state (weighed INTEGER NOT NULL);
+INSERT INTO state VALUES (1);
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {FORMAT}
+"""
+
+
+class LibraryError(EarmarkError, RuntimeError):
+    """A library that cannot be opened, read or written."""
+
+
+class NotIndexedError(EarmarkError, LookupError):
+    """A recording that the library does not hold."""
+
+
+def default_path() -> Path:
+    from platformdirs import user_data_path
+
+    chosen = os.environ.get("EARMARK_LIBRARY")
+    return Path(chosen) if chosen else user_data_path("earmark", appauthor=False) / "library.sqlite"
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection that sees the library as it stood at one instant."""
+    with _connected(path) as db:
+        db.execute("BEGIN")
+        yield db
+
+
+@contextmanager
+def writing(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    """A connection on which to run `transaction`s."""
+    if create and not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+    with _connected(path) as db:
+        # With a write-ahead log, searches never wait for the writer. It needs memory that is
+        # shared between all users of the file, which a network share cannot give.
+        if _is_on_network(path):
+            db.execute("PRAGMA journal_mode = DELETE")
+        else:
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA cache_size = -65536")
+        yield db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def parts_of(recording: int) -> tuple[int, int]:
+    """The first and last id that a recording's passages and keyphrases can have."""
+    return recording << PART_BITS, ((recording + 1) << PART_BITS) - 1
+
+
+@contextmanager
+def _connected(path: Path) -> Iterator[sqlite3.Connection]:
+    if path.is_dir():
+        raise LibraryError(f"{path}: is a folder; a library is one file, such as {path / 'library.sqlite'}")
+    if not path.exists():
+        raise LibraryError(f"{path}: there is no library here yet; make one with 'earmark index PATH'")
+    try:
+        with closing(sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)) as db:
+            _check_format(db, path)
+            yield db
+    except sqlite3.DatabaseError as error:
+        raise LibraryError(f"{path}: the library cannot be used: {error}") from error
+
+
+def _check_format(db: sqlite3.Connection, path: Path) -> None:
+    def header() -> tuple[int, ...]:
+        names = "pragma_application_id, pragma_user_version, pragma_schema_version"
+        return tuple(db.execute(f"SELECT * FROM {names}").fetchone())
+
+    application, version, changes = header()
+    if not (application or version or changes):
+        with transaction(db):
+            if not any(header()):  # Another process may have got here first.
+                for statement in _SCHEMA.split(";"):
+                    db.execute(statement)
+        application, version, changes = header()
+    if application != _APPLICATION:
+        raise LibraryError(f"{path}: is another program's database, not an Earmark library")
+    if version > FORMAT:
+        raise LibraryError(
+            f"{path}: has format {version}, newer than this Earmark's {FORMAT}; upgrade Earmark"
+        )
+
+
+def _is_on_network(path: Path) -> bool:
+    import psutil
+
+    place = path.resolve()
+    if place.drive.startswith("\\\\"):  # Windows resolves a mapped drive to its share.
+        return True
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if place.is_relative_to(mount.mountpoint)]
+    nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
+    return nearest is not None and nearest.fstype.startswith(_NETWORK_SYSTEMS)

@@ -1,0 +1,110 @@
+"""Hand tasks to workers and store what comes back. This process is the library's one writer."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, TypeAlias
+
+import psutil
+
+from earmark.cores import available_cores
+from earmark.errors import InputError
+from earmark.library import store
+from earmark.library.database import transaction
+from earmark.library.plan import Plan
+from earmark.library.records import IndexReport
+from earmark.library.rows import Rows
+from earmark.library.sources import describe
+from earmark.library.tasks import Task, perform
+from earmark.library.weights import reweigh
+from earmark.workers import run_tasks
+
+Progress: TypeAlias = Callable[[float, IndexReport], None]
+"""Hears the share of the work that is done, and the report so far."""
+
+_WORKER_BYTES = 600 * 2**20
+_REWEIGH_SECONDS = 60
+
+
+def carry_out(
+    db: Connection, plan: Plan, passing: Mapping[str, Any], scheduler: str | None, progress: Progress | None
+) -> IndexReport:
+    """Each item is stored in a transaction of its own, so a kill costs only what was in hand."""
+    report = plan.report
+    with transaction(db):
+        for recording, place in plan.places.items():
+            store.point_at(db, recording, *place)
+
+    processes, threads = _share_cores(len(plan.tasks), passing.get("threads"))
+    # A Dask worker runs a task on each of its cores.
+    passing = {**passing, "threads": passing.get("threads") or 1 if scheduler else threads}
+    total = sum(task.stamp.size + 1 for task in plan.tasks)
+    done, running = 0, dict[Path, float]()
+
+    def advance(task: Task, fraction: float) -> None:
+        running[task.source.path] = fraction * (task.stamp.size + 1)
+        if progress:
+            progress((done + sum(running.values())) / total, report)
+
+    def tasks() -> Iterator[Task]:
+        # The largest go first, so that no worker is left to finish a long one alone.
+        for task in sorted(plan.tasks, key=lambda task: -task.stamp.size):
+            yield (
+                replace(task, stored_result=store.packed_result(db, task.recording))
+                if task.recording
+                else task
+            )
+
+    if plan.tasks:
+        work = partial(perform, passing=passing)
+        weighed = time.monotonic()
+        outcomes = run_tasks(work, tasks(), scheduler=scheduler, processes=processes, progress=advance)
+        with closing(outcomes):
+            for task, outcome in outcomes:
+                _record(db, task, outcome, report)
+                advance(task, 1.0)
+                done += int(running.pop(task.source.path))
+                if time.monotonic() - weighed > _REWEIGH_SECONDS:
+                    with transaction(db):
+                        reweigh(db)
+                    weighed = time.monotonic()
+    with transaction(db):
+        reweigh(db)
+    return report
+
+
+def _share_cores(tasks: int, cores: int | None) -> tuple[int, int]:
+    """How many workers, with how many threads each."""
+    cores = cores or available_cores()
+    processes = max(1, min(cores, tasks, psutil.virtual_memory().available // _WORKER_BYTES))
+    return processes, cores // processes
+
+
+def _record(
+    db: Connection, task: Task, outcome: tuple[bytes | None, Rows] | Exception, report: IndexReport
+) -> None:
+    source = task.source
+    try:
+        if task.stored_result is None and not isinstance(outcome, Exception) and source.stamp() != task.stamp:
+            outcome = InputError("it changed while it was being read")
+    except OSError as error:
+        outcome = error
+    if isinstance(outcome, Exception):
+        report.failed.append(describe(source.path, outcome))
+        return
+    digest, rows = outcome
+    with transaction(db):
+        if digest is None:
+            if task.recording is None or store.packed_result(db, task.recording) != task.stored_result:
+                return  # Another run removed or replaced it meanwhile.
+            stored = replace(store.stored_item(db, task.recording), options=task.options)
+        else:
+            stored = store.Stored(source, task.stamp, digest, task.options)
+        is_new = store.save(db, stored, rows)
+    (report.added if is_new else report.updated).append(str(source.path))
+    report.warnings += (describe(source.path, InputError(warning)) for warning in json.loads(rows.warnings))

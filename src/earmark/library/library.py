@@ -1,0 +1,182 @@
+"""The library as Python users, the command line and the server all see it."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from earmark.errors import OptionError
+from earmark.library import store, topics
+from earmark.library.choices import RANKING, choices_from
+from earmark.library.database import NotIndexedError, default_path, reading, transaction, writing
+from earmark.library.exporting import export_items
+from earmark.library.records import Hit, IndexReport, Phrase, Recording, Related, Totals
+from earmark.library.relocation import relocate
+from earmark.library.search import search
+from earmark.library.sources import absolute, exists, is_under
+from earmark.library.weights import reweigh
+from earmark.options import StrPath
+from earmark.records import Result
+
+if TYPE_CHECKING:
+    from earmark.library.indexing import Progress
+
+Paths: TypeAlias = StrPath | Iterable[StrPath]
+Which: TypeAlias = Recording | int | StrPath
+"""A recording, its id or its path."""
+
+_LARGEST_NUMBER = 2**40
+
+
+class Library:
+    """Recordings and their keyphrases, in one file that is made by the first `index`.
+
+    Each call opens the file afresh, so any number of threads and processes may share a library,
+    and there is nothing to close.
+    """
+
+    def __init__(self, path: StrPath | None = None) -> None:
+        self.path = absolute(default_path() if path is None else path)
+
+    def __repr__(self) -> str:
+        return f"Library({str(self.path)!r})"
+
+    def index(
+        self,
+        *paths: Paths,
+        force: bool = False,
+        scheduler: str | None = None,
+        progress: "Progress | None" = None,
+        **options: Any,
+    ) -> IndexReport:
+        """Add the new files under `paths`, and bring changed and moved ones up to date.
+
+        `options` are those of `earmark.extract`. An item that was made with others is made again, as
+        is every item with `force`. A file that fails is named in the report and stops nothing.
+        """
+        # Workers and their libraries would slow the start of every search.
+        from earmark.library.indexing import carry_out
+        from earmark.library.plan import make_plan
+
+        choices = choices_from(options)
+        with writing(self.path, create=True) as db:
+            plan = make_plan(_places(paths), store.stored_items(db), choices, force=force)
+            return carry_out(db, plan, choices.passing, scheduler, progress)
+
+    def rerank(
+        self, *paths: Paths, scheduler: str | None = None, progress: "Progress | None" = None, **options: Any
+    ) -> IndexReport:
+        """Rank everything, or what lies under `paths`, again from its stored words. No audio is needed."""
+        from earmark.library.indexing import carry_out
+        from earmark.library.plan import plan_reranking
+
+        choices = choices_from(options)
+        if others := choices.kept.keys() - RANKING:
+            raise OptionError(f"{min(others)} needs the recordings themselves, so index them again instead")
+        with writing(self.path) as db:
+            plan = plan_reranking(self._select(db, paths), choices)
+            return carry_out(db, plan, choices.passing, scheduler, progress)
+
+    def relocate(self, old: StrPath, new: StrPath) -> IndexReport:
+        """Point what was under the folder `old` at the same files under `new`, without reading them."""
+        with writing(self.path) as db, transaction(db):
+            report = relocate(db, os.fspath(old), absolute(new))
+            reweigh(db)
+        return report
+
+    def remove(self, *paths: Paths, missing: bool = False) -> list[str]:
+        """Forget what lies under `paths`; with `missing`, only files that are gone. No file is deleted."""
+        if not _places(paths) and not missing:
+            raise OptionError("name the recordings or folders to remove")
+        with writing(self.path) as db, transaction(db):
+            sources = {
+                number: str(stored.source.path)
+                for number, stored in self._select(db, paths).items()
+                if not (missing and exists(stored.source.path))
+            }
+            store.delete(db, sources)
+            reweigh(db)
+        return list(sources.values())
+
+    def search(self, query: str, *, limit: int = 20) -> list[Hit]:
+        """The moments where `query`, which is plain text, is said; best first."""
+        with reading(self.path) as db:
+            return search(db, query, _checked(limit))
+
+    def phrases(self, *, limit: int = 20, offset: int = 0, starting: str | None = None) -> list[Phrase]:
+        """The library's top phrases; or, in alphabetical order, those `starting` with some text."""
+        with reading(self.path) as db:
+            return topics.phrases(db, _checked(limit), offset, starting)
+
+    def initials(self) -> list[str]:
+        """The characters that the library's phrases start with."""
+        with reading(self.path) as db:
+            return topics.initials(db)
+
+    def related(self, recording: Which, *, limit: int = 10) -> list[Related]:
+        """The recordings whose keyphrases are most like this one's."""
+        with reading(self.path) as db:
+            return topics.related(db, self._id(db, recording), _checked(limit))
+
+    def recordings(self, *paths: Paths, limit: int | None = None, offset: int = 0) -> list[Recording]:
+        """Everything, or what lies under `paths`, in the order of their paths."""
+        with reading(self.path) as db:
+            if paths:
+                numbers = list(self._select(db, paths))
+            else:
+                numbers = [number for (number,) in db.execute("SELECT id FROM recordings ORDER BY path")]
+            return [store.read_recording(db, number) for number in numbers[offset:][:limit]]
+
+    def recording(self, recording: Which) -> Recording:
+        with reading(self.path) as db:
+            return store.read_recording(db, self._id(db, recording))
+
+    def result(self, recording: Which) -> Result:
+        """All that was found in one recording, with recurring phrases discounted."""
+        with reading(self.path) as db:
+            return store.read_result(db, self._id(db, recording))
+
+    def totals(self) -> Totals:
+        with reading(self.path) as db:
+            sums = "SELECT count(*), total(duration), coalesce(sum(words), 0) FROM recordings"
+            return Totals(*db.execute(sums).fetchone())
+
+    def export(self, folder: StrPath, *paths: Paths, format: str = "json") -> IndexReport:
+        """Write one file for each item into `folder`, mirroring the archive's tree."""
+        with reading(self.path) as db:
+            return export_items(db, self._select(db, paths), absolute(folder), format)
+
+    def _id(self, db: Connection, recording: Which) -> int:
+        if isinstance(recording, Recording):
+            recording = recording.id
+        if not isinstance(recording, int):
+            if number := store.find(db, absolute(recording)):
+                return number
+        elif abs(recording) < _LARGEST_NUMBER and store.stored_items(db, "id = ?", recording):
+            return recording
+        raise NotIndexedError(f"{recording}: is not in the library")
+
+    def _select(self, db: Connection, paths: Iterable[Paths]) -> dict[int, store.Stored]:
+        items, chosen = store.stored_items(db), set()
+        for place in _places(paths):
+            under = {
+                n for n, item in items.items() if any(is_under(file, place) for file in item.source.files)
+            }
+            if not under:
+                raise NotIndexedError(f"{place}: is not in the library")
+            chosen |= under
+        return {number: item for number, item in items.items() if number in chosen or not paths}
+
+
+def _places(paths: Iterable[Paths]) -> list[Path]:
+    named = [path for some in paths for path in ([some] if isinstance(some, str | os.PathLike) else some)]
+    if "" in named:  # As a path, an empty shell variable would mean the whole working folder.
+        raise OptionError("a path is empty")
+    return list(map(absolute, named))
+
+
+def _checked(limit: int) -> int:
+    if limit < 1:
+        raise OptionError(f"limit must be a whole number from 1 up, not {limit!r}")
+    return min(limit, _LARGEST_NUMBER)

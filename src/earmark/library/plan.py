@@ -1,0 +1,106 @@
+"""Compare the files on disk with the library, to find the least work that brings it up to date."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from earmark.inputs import find_items
+from earmark.library.choices import RANKING, Choices
+from earmark.library.records import IndexReport
+from earmark.library.sources import Source, Stamp, describe, exists, is_under, source_of
+from earmark.library.store import Stored
+from earmark.library.tasks import Task
+
+
+@dataclass(slots=True)
+class Plan:
+    report: IndexReport = field(default_factory=IndexReport)
+    tasks: list[Task] = field(default_factory=list)
+    places: dict[int, tuple[Source, Stamp]] = field(default_factory=dict)
+    """Recordings whose content is the same, under another path or date."""
+
+
+def make_plan(paths: Sequence[Path], items: Mapping[int, Stored], choices: Choices, *, force: bool) -> Plan:
+    plan = Plan()
+    by_path = {stored.source.path: number for number, stored in items.items()}
+    by_size = defaultdict(list)
+    for number, stored in items.items():
+        by_size[stored.stamp.size].append(number)
+
+    def moved_to(source: Source, stamp: Stamp) -> int | None:
+        # Only a file of the very size of one that has gone is read to see if it is the same.
+        gone = [n for n in by_size[stamp.size] if n not in plan.places and not exists(items[n].source.path)]
+        digest = source.digest() if gone else None
+        same = [number for number in gone if items[number].digest == digest]
+        return min(same, key=lambda number: items[number].source.path.name != source.path.name, default=None)
+
+    def consider(source: Source) -> None:
+        stamp = source.stamp()
+        number = by_path.get(source.path) or moved_to(source, stamp)
+        if number is None:
+            plan.tasks.append(Task(source, stamp, choices.over({})))
+            return
+        stored = items[number]
+        options, changes = choices.over(stored.options), choices.changes(stored.options)
+        intact = (stored.source, stored.stamp) == (source, stamp)
+        if not intact and stored.stamp.size == stamp.size:
+            intact = stored.source.path != source.path or stored.digest == source.digest()
+            if intact:
+                plan.places[number] = (source, stamp)
+        if stored.source.path != source.path:
+            plan.report.moved.append(str(source.path))
+        if force or not intact or changes:
+            needs_audio = (
+                changes - RANKING or options.get("method") == "intonation" or "intonation" in changes
+            )
+            plan.tasks.append(
+                Task(source, stamp, options, None if force or not intact or needs_audio else number)
+            )
+        elif stored.source.path == source.path:
+            plan.report.unchanged.append(str(source.path))
+
+    found = {
+        source.path: source for source in _sources(paths, items, choices.kept.get("language"), plan.report)
+    }
+    for source in found.values():
+        try:
+            consider(source)
+        except OSError as error:
+            plan.report.failed.append(describe(source.path, error))
+    plan.report.missing = [
+        str(path)
+        for path, number in by_path.items()
+        if path not in found and number not in plan.places and not exists(path)
+        if any(is_under(path, place) for place in paths)
+    ]
+    return plan
+
+
+def plan_reranking(items: Mapping[int, Stored], choices: Choices) -> Plan:
+    return Plan(
+        tasks=[Task(item.source, item.stamp, choices.over(item.options), n) for n, item in items.items()]
+    )
+
+
+def _sources(
+    paths: Sequence[Path], items: Mapping[int, Stored], language: str | None, report: IndexReport
+) -> Iterator[Source]:
+    pairs = {
+        file: stored.source
+        for stored in items.values()
+        if len(files := stored.source.files) > 1
+        for file in files
+    }
+    for path in paths:
+        try:
+            found = find_items([path], language=language)
+        except OSError as error:
+            report.failed.append(describe(path, error))
+            continue
+        if not found:
+            report.failed.append(f"{path}: holds no recordings or transcripts")
+        for source in map(source_of, found):
+            # Naming one half of an indexed pair must not part it from the other.
+            pair = pairs.get(source.path) if len(source.files) == 1 else None
+            yield pair if pair and all(map(exists, pair.files)) else source

@@ -1,0 +1,105 @@
+"""What a library gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from earmark.records import Seconds
+
+Match: TypeAlias = Literal["keyphrase", "phrase", "words", "spelling", "partial"]
+"""How a hit matches, best first: a keyphrase, the words in order, all of them, near spellings, or most."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """One item of a library: a recording, a transcript, or the two together."""
+
+    id: int
+    source: str
+    """The absolute path of the recording, or else of the transcript."""
+    media: Path | None
+    transcript: Path | None
+    size: int
+    """Of the file at `source` when it was indexed, in bytes."""
+    duration: Seconds | None
+    language: str | None
+    words: int
+    keyphrases: tuple[str, ...]
+    recogniser: str | None
+    settings: Mapping[str, Any] = field(hash=False, repr=False)
+    """The options and models that made the result."""
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A moment where the query is said."""
+
+    source: str
+    start: Seconds | None
+    end: Seconds | None
+    text: str
+    """The matching words and those around them."""
+    marks: tuple[tuple[int, int], ...]
+    """The slices of `text` that match."""
+    match: Match
+    keyphrase: str | None
+    recording: int
+    """The id of the recording."""
+
+    @property
+    def note(self) -> str:
+        """What a reader should know about the match."""
+        if self.match == "keyphrase":
+            return f"keyphrase: {self.keyphrase}"
+        return {"spelling": "near spelling", "partial": "some of the words"}.get(self.match, "")
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The text in order, each piece with whether it matches."""
+        cuts = [0, *(cut for mark in self.marks for cut in mark), len(self.text)]
+        return [(self.text[cuts[at] : cuts[at + 1]], at % 2 == 1) for at in range(len(cuts) - 1)]
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """A keyphrase across the whole library."""
+
+    text: str
+    score: float
+    recordings: int
+    mentions: int
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    """A recording on the same topics as another."""
+
+    source: str
+    score: float
+    keyphrases: tuple[str, ...]
+    """Its keyphrases that the two have most in common."""
+    recording: int
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    recordings: int
+    duration: Seconds
+    words: int
+
+
+@dataclass(slots=True)
+class IndexReport:
+    """What a run did, as lists of sources."""
+
+    added: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    moved: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list, repr=False)
+    missing: list[str] = field(default_factory=list)
+    """Indexed before and not found now. They stay in the library."""
+    failed: list[str] = field(default_factory=list)
+    """One message for each, starting with its path. The next run tries them again."""
+    warnings: list[str] = field(default_factory=list)
+    """About items that were stored, such as "no speech"; each starts with its path."""

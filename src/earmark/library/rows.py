@@ -1,0 +1,121 @@
+"""Turn a result into the library's rows. Workers do this, which leaves the one writer little to do."""
+
+import json
+import struct
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import NamedTuple
+
+from earmark.export import from_json, to_json
+from earmark.library.terms import parts_of_word, terms_of_word
+from earmark.records import Keyphrase, Result, Seconds, Word
+from earmark.text import language_for
+
+PASSAGE_WORDS = 50
+OVERLAP_WORDS = 10
+"""A passage is also indexed under this many words of the next, so no phrase is lost at the cut."""
+
+_CONTEXT_WORDS = 3
+_SPELLING_LETTERS = range(3, 40)
+
+
+class PassageRow(NamedTuple):
+    terms: str
+    words: str
+    times: bytes
+
+
+class KeyphraseRow(NamedTuple):
+    text: str
+    terms: str
+    score: float
+    mentions: int
+    first: int
+    stop: int
+    context: int
+    """A checksum of the first mention with its neighbours, by which stock wording is known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    language: str
+    duration: Seconds | None
+    words: int
+    recogniser: str | None
+    warnings: str
+    settings: str
+    result: bytes
+    passages: list[PassageRow]
+    keyphrases: list[KeyphraseRow]
+    spellings: dict[str, str]
+    """The term of each word that a near spelling may lead to."""
+
+
+def make_rows(result: Result) -> Rows:
+    language = language_for(result.language).code
+    texts = [word.text.replace("\n", " ") for word in result.words]
+    terms = [terms_of_word(text, language) for text in texts]
+    passages = [
+        PassageRow(
+            " ".join(chain.from_iterable(terms[first : first + PASSAGE_WORDS + OVERLAP_WORDS])),
+            "\n".join(texts[first : first + PASSAGE_WORDS]),
+            _pack_times(result.words[first : first + PASSAGE_WORDS]),
+        )
+        for first in range(0, len(texts), PASSAGE_WORDS)
+    ]
+    # The path is kept apart, because it changes when the file moves.
+    document = to_json(replace(result, transcript=replace(result.transcript, source=None)))
+    text = json.dumps(document, separators=(",", ":"), check_circular=False, default=str)
+    return Rows(
+        language=language,
+        duration=document["duration"] or (result.words[-1].end if result.words else None),
+        words=len(texts),
+        recogniser=result.transcript.recogniser,
+        warnings=json.dumps(result.transcript.warnings),
+        settings=json.dumps(document["settings"], default=str),
+        result=zlib.compress(text.encode(), 3),
+        passages=passages,
+        keyphrases=[_keyphrase_row(keyphrase, terms, language) for keyphrase in result.keyphrases],
+        spellings=spellings_of(texts, language),
+    )
+
+
+def unpack_result(packed: bytes) -> Result:
+    return from_json(json.loads(zlib.decompress(packed)))
+
+
+def unpack_times(packed: bytes) -> list[tuple[Seconds | None, Seconds | None]]:
+    return [
+        (None if start < 0 else start / 1000, None if end < 0 else end / 1000)
+        for start, end in struct.iter_unpack("<ii", packed)
+    ]
+
+
+def spellings_of(words: Iterable[str], language: str) -> dict[str, str]:
+    return {
+        part.spelling: part.term
+        for word in dict.fromkeys(words)
+        for part in parts_of_word(word, language)
+        if len(part.spelling) in _SPELLING_LETTERS and not part.spelling.isdigit()
+    }
+
+
+def _pack_times(words: Sequence[Word]) -> bytes:
+    times = [-1 if time is None else round(time * 1000) for word in words for time in (word.start, word.end)]
+    return struct.pack(f"<{len(times)}i", *times)
+
+
+def _keyphrase_row(keyphrase: Keyphrase, terms: Sequence[tuple[str, ...]], language: str) -> KeyphraseRow:
+    first, stop = keyphrase.mentions[0].span
+    context = " ".join(chain.from_iterable(terms[max(0, first - _CONTEXT_WORDS) : stop + _CONTEXT_WORDS]))
+    return KeyphraseRow(
+        keyphrase.text,
+        " ".join(term for word in keyphrase.text.split() for term in terms_of_word(word, language)),
+        round(float(keyphrase.score), 4),
+        len(keyphrase.mentions),
+        int(keyphrase.best_mention.span[0]),
+        int(keyphrase.best_mention.span[1]),
+        zlib.crc32(context.encode()),
+    )

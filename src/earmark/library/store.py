@@ -1,0 +1,193 @@
+"""Write and read a library's items. Each writing function runs inside its caller's transaction."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any
+
+from earmark.library.database import parts_of
+from earmark.library.records import Recording
+from earmark.library.rows import Rows, spellings_of, unpack_result
+from earmark.library.sources import Source, Stamp
+from earmark.library.terms import quoted
+from earmark.records import Result
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """Where an item came from, and the options that were asked for."""
+
+    source: Source
+    stamp: Stamp
+    digest: bytes
+    options: Mapping[str, Any]
+
+
+def stored_items(db: Connection, condition: str = "1", *values: object) -> dict[int, Stored]:
+    columns = "id, path, has_media, transcript, size, modified, digest, options"
+    return {
+        number: Stored(_source(*place), Stamp(size, modified), digest, json.loads(options))
+        for number, *place, size, modified, digest, options in db.execute(
+            f"SELECT {columns} FROM recordings WHERE {condition} ORDER BY path", values
+        )
+    }
+
+
+def stored_item(db: Connection, recording: int) -> Stored:
+    return stored_items(db, "id = ?", recording)[recording]
+
+
+def find(db: Connection, path: Path) -> int | None:
+    row = db.execute("SELECT id FROM recordings WHERE path = ?", (os.fsencode(path),)).fetchone()
+    return row[0] if row else None
+
+
+def save(db: Connection, stored: Stored, rows: Rows) -> bool:
+    """Add an item, or replace the one at its path; says whether it is new."""
+    source = stored.source
+    recording = find(db, source.path)
+    if source.has_media and source.transcript and (alone := find(db, source.transcript)):
+        delete(db, [alone])  # The transcript was indexed by itself, and now has its recording.
+    former = _clear(db, recording) if recording else {}
+    number = db.execute(
+        "REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            recording,
+            *_place(source, stored.stamp),
+            stored.digest,
+            *(rows.language, rows.duration, rows.words, rows.recogniser, rows.warnings),
+            json.dumps(stored.options, sort_keys=True),
+            rows.settings,
+        ),
+    ).lastrowid
+    assert number is not None
+    first, _ = parts_of(number)
+    db.execute("INSERT INTO results VALUES (?, ?)", (number, rows.result))
+    db.executemany(
+        "INSERT INTO passages (rowid, terms, words, times) VALUES (?, ?, ?, ?)",
+        ((part, *row) for part, row in enumerate(rows.passages, first)),
+    )
+    keyphrases = list(enumerate(rows.keyphrases, first))
+    db.executemany(
+        "INSERT INTO keyphrases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        ((part, *row, row.score) for part, row in keyphrases),
+    )
+    db.executemany(
+        "INSERT INTO keyphrase_terms (rowid, terms) VALUES (?, ?)",
+        ((part, row.terms) for part, row in keyphrases),
+    )
+    db.executemany(
+        "INSERT OR IGNORE INTO spellings VALUES (?, ?, ?, ?, ?)",
+        ((rows.language, len(word), word, word[::-1], term) for word, term in rows.spellings.items()),
+    )
+    _forget_spellings(
+        db,
+        {
+            key: term
+            for key, term in former.items()
+            if key[0] != rows.language or key[1] not in rows.spellings
+        },
+    )
+    db.execute("UPDATE state SET weighed = 0")
+    return recording is None
+
+
+def point_at(db: Connection, recording: int, source: Source, stamp: Stamp) -> None:
+    """Record that the same content now has this place and stamp."""
+    db.execute(
+        "UPDATE recordings SET path = ?, has_media = ?, transcript = ?, size = ?, modified = ? WHERE id = ?",
+        (*_place(source, stamp), recording),
+    )
+    db.execute("UPDATE state SET weighed = 0")
+
+
+def delete(db: Connection, recordings: Iterable[int]) -> None:
+    former: dict[tuple[str, str], str] = {}
+    for recording in recordings:
+        former |= _clear(db, recording)
+        db.execute("DELETE FROM recordings WHERE id = ?", (recording,))
+        db.execute("UPDATE state SET weighed = 0")
+    _forget_spellings(db, former)
+
+
+def read_recording(db: Connection, recording: int) -> Recording:
+    *place, size, duration, language, words, recogniser, settings, warnings = db.execute(
+        "SELECT path, has_media, transcript, size, duration, language, words, recogniser, settings, warnings"
+        " FROM recordings WHERE id = ?",
+        (recording,),
+    ).fetchone()
+    source = _source(*place)
+    phrases = db.execute(
+        "SELECT text FROM keyphrases WHERE id BETWEEN ? AND ? ORDER BY weight DESC, id", parts_of(recording)
+    )
+    return Recording(
+        id=recording,
+        source=str(source.path),
+        media=source.media,
+        transcript=source.transcript,
+        size=size,
+        duration=duration,
+        language=language,
+        words=words,
+        keyphrases=tuple(text for (text,) in phrases),
+        recogniser=recogniser,
+        settings=json.loads(settings),
+        warnings=tuple(json.loads(warnings)),
+    )
+
+
+def packed_result(db: Connection, recording: int) -> bytes | None:
+    row = db.execute("SELECT json_zlib FROM results WHERE recording = ?", (recording,)).fetchone()
+    return row[0] if row else None
+
+
+def read_result(db: Connection, recording: int) -> Result:
+    """The stored result, with the library's discounts applied to its keyphrases."""
+    about = read_recording(db, recording)
+    result = unpack_result(packed_result(db, recording) or b"")
+    weights = db.execute(
+        "SELECT weight FROM keyphrases WHERE id BETWEEN ? AND ? ORDER BY id", parts_of(recording)
+    )
+    weighed = (
+        replace(phrase, score=weight) for phrase, (weight,) in zip(result.keyphrases, weights, strict=True)
+    )
+    return replace(
+        result,
+        transcript=replace(result.transcript, source=about.source),
+        keyphrases=tuple(sorted(weighed, key=lambda phrase: -phrase.score)),
+        media=about.media,
+    )
+
+
+def _source(path: bytes, has_media: int, transcript: bytes | None) -> Source:
+    return Source(
+        Path(os.fsdecode(path)), bool(has_media), Path(os.fsdecode(transcript)) if transcript else None
+    )
+
+
+def _place(source: Source, stamp: Stamp) -> tuple[bytes, bool, bytes | None, int, str]:
+    transcript = os.fsencode(source.transcript) if source.transcript else None
+    return os.fsencode(source.path), source.has_media, transcript, stamp.size, stamp.modified
+
+
+def _clear(db: Connection, recording: int) -> dict[tuple[str, str], str]:
+    """Delete all but an item's own row; gives the term of each language and spelling that it held."""
+    parts = parts_of(recording)
+    (language,) = db.execute("SELECT language FROM recordings WHERE id = ?", (recording,)).fetchone()
+    passages = db.execute("SELECT words FROM passages WHERE rowid BETWEEN ? AND ?", parts)
+    spellings = spellings_of((word for (words,) in passages for word in words.split("\n")), language)
+    for table in ("passages", "keyphrases", "keyphrase_terms"):
+        db.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", parts)
+    db.execute("DELETE FROM results WHERE recording = ?", (recording,))
+    return {(language, word): term for word, term in spellings.items()}
+
+
+def _forget_spellings(db: Connection, spellings: Mapping[tuple[str, str], str]) -> None:
+    db.executemany(
+        "DELETE FROM spellings WHERE language = ? AND length = ? AND word = ?"
+        " AND NOT EXISTS (SELECT 1 FROM passages WHERE terms MATCH ?)",
+        ((language, len(word), word, quoted(term)) for (language, word), term in spellings.items()),
+    )
