@@ -41,13 +41,13 @@ def is_doubtful(word: Word) -> bool:
 
 
 def marked_words(result: Result, keyphrases: Sequence[Entry]) -> list[MarkedWord]:
-    """One `span` for each word. Where keyphrases overlap, the better one colours the word."""
-    hues = {
-        index: entry["hue"]
-        for entry in reversed(keyphrases)
-        for mention in entry["mentions"]
-        for index in range(mention["first"], mention["stop"])
-    }
+    """One `span` for each word. Where keyphrases overlap, the longer one colours the word."""
+    spans = [
+        (range(place["first"], place["stop"]), entry["hue"])
+        for entry in keyphrases
+        for place in entry["mentions"]
+    ]
+    hues = {index: hue for span, hue in sorted(spans, key=lambda pair: len(pair[0])) for index in span}
     unspaced = result.language in UNSPACED
     return [
         MarkedWord(_span(word), "" if unspaced and not word.text.isascii() else " ", hues.get(index))

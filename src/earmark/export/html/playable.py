@@ -5,10 +5,12 @@ The copy is encoded afresh from decoded sound and pictures, so none of the sourc
 
 import heapq
 import io
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import av
 import numpy as np
@@ -16,10 +18,11 @@ from av.container import OutputContainer
 
 from earmark.audio import RATE, decode_blocks, open_container, probe
 
+Packets: TypeAlias = Iterator["av.Packet[Any]"]
+
 HOUR = 3600
-SOUND_BITS = 3 * HOUR * 32_000
-SOUND_RATES = (32_000, 24_000, 16_000)
-"""Bits a second. The best that keeps the sound within `SOUND_BITS` is used, or else the last."""
+SOUND_RATES = ((3, 32_000), (5, 24_000), (math.inf, 16_000))
+"""Bits a second, for recordings of up to so many hours."""
 
 PICTURE_BITS = 8 * 30_000_000
 FASTEST_PICTURE_RATE = 400_000
@@ -45,23 +48,21 @@ def playable_copy(path: Path, *, channel: int | None = None) -> Playable:
     with_picture = media.has_video and duration <= LONGEST_VIDEO
     buffer = io.BytesIO()
     with av.open(buffer, "w", format="mp4" if with_picture else "mp3") as output:
-        codec, options = (
-            ("aac", {"aac_coder": "fast"}) if with_picture else ("mp3", {"compression_level": "7"})
-        )
-        sound = output.add_stream(codec, rate=RATE, layout="mono", options=options)
+        if with_picture:
+            sound = output.add_stream("aac", rate=RATE, layout="mono", options={"aac_coder": "fast"})
+        else:
+            sound = output.add_stream("mp3", rate=RATE, layout="mono", options={"compression_level": "7"})
         # A constant rate lets browsers seek exactly in an MP3.
-        sound.bit_rate = next(
-            (rate for rate in SOUND_RATES if rate * duration <= SOUND_BITS), SOUND_RATES[-1]
-        )
+        sound.bit_rate = next(rate for hours, rate in SOUND_RATES if duration <= hours * HOUR)
         tracks = [_sound_packets(path, sound, channel)]
         if with_picture:
             tracks.append(_picture_packets(path, output, duration))
-        for packet in heapq.merge(*tracks, key=lambda packet: packet.dts * packet.time_base):
+        for packet in heapq.merge(*tracks, key=lambda packet: (packet.dts or 0) * packet.time_base):
             output.mux(packet)
     return Playable(buffer.getvalue(), "video/mp4" if with_picture else "audio/mpeg")
 
 
-def _sound_packets(path: Path, stream: av.AudioStream, channel: int | None) -> Iterator[av.Packet]:
+def _sound_packets(path: Path, stream: av.AudioStream, channel: int | None) -> Packets:
     position = 0
     for block in decode_blocks(path, channel=channel):
         frame = av.AudioFrame.from_ndarray(block[None], format="fltp", layout="mono")
@@ -71,7 +72,7 @@ def _sound_packets(path: Path, stream: av.AudioStream, channel: int | None) -> I
     yield from stream.encode(None)
 
 
-def _picture_packets(path: Path, output: OutputContainer, duration: float) -> Iterator[av.Packet]:
+def _picture_packets(path: Path, output: OutputContainer, duration: float) -> Packets:
     """Adds a picture track to `output` before the first packet, unless no picture can be decoded."""
     stream = None
     for frame in _small_frames(path, key_frames_only=duration > LONGEST_MOVING_VIDEO):
@@ -119,7 +120,7 @@ def _small_size(frame: av.VideoFrame, pixel_shape: Fraction | int) -> tuple[int,
 
 def _upright(frame: av.VideoFrame, quarter_turns: int) -> av.VideoFrame:
     """A new frame with the same pixels and nothing else, turned as the camera was held."""
-    pixels = frame.to_ndarray().ravel()
+    pixels = np.asarray(frame.to_ndarray(), np.uint8).ravel()
     area = frame.width * frame.height
     brightness = pixels[:area].reshape(frame.height, frame.width)
     colours = pixels[area:].reshape(2, frame.height // 2, frame.width // 2)
