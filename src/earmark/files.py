@@ -22,6 +22,12 @@ MAX_TEXT_BYTES = 2**30
 MAX_LINE_CHARACTERS = 2**27
 HEAD_BYTES = 2**16
 
+# Among rarer ones, a short list with one accent in it is often guessed wrong.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("gb18030", "big5hkscs", "cp932", "euc-jp", "cp949"),
+)
 _COMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 # A comma between digits belongs to its number.
 _LIST_SEPARATOR = re.compile(r"[;\t]|(?<!\d),|,(?!\d)")
@@ -42,7 +48,7 @@ def naming(name: StrPath) -> Iterator[None]:
 
 
 def read_text(path: StrPath) -> str:
-    """A whole text file in any encoding, with composed accents and "\\n" for line ends."""
+    """A whole text file in any common encoding, with composed accents and "\\n" for line ends."""
     with naming(path):
         if Path(path).stat().st_size > MAX_TEXT_BYTES:
             raise InputError(f"larger than the limit of {MAX_TEXT_BYTES >> 20} MB for a text file")
@@ -151,7 +157,8 @@ def folded_name(name: str) -> str:
 def _encoding(data: bytes, *, whole: bool) -> str | None:
     import chardet
 
-    return chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=whole)["encoding"]
+    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=whole, include_encodings=_ENCODINGS)
+    return found["encoding"]
 
 
 def _decode(data: bytes) -> str | None:

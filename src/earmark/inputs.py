@@ -57,7 +57,7 @@ def item_for(path: StrPath) -> Item:
 def find_items(paths: Iterable[StrPath], *, language: str | None = None) -> list[Item]:
     """The items in files, folders and patterns such as "*.mp3", each once and in order.
 
-    What cannot be read is an item too, so that it is reported. `language` chooses among a recording's subtitles.
+    What cannot be read is an item too, so that it is reported. `language` chooses among subtitles.
     """
     items: dict[str, Item] = {}
     for path in (match for pattern in paths for match in _expand(pattern)):
@@ -67,7 +67,7 @@ def find_items(paths: Iterable[StrPath], *, language: str | None = None) -> list
 
 
 def is_users_own(path: Path) -> bool:
-    """Whether the file is a recording or a transcript that Earmark did not write, or that was edited since."""
+    """Whether the file is a recording or a transcript that Earmark did not write, or one edited since."""
     return (kind := _kind(path)) is not None and (kind == "media" or not is_export(path))
 
 
@@ -119,9 +119,8 @@ def _kind(path: Path) -> str | None:
             return "media" if sounds else None
         kind = kind_of(head, path)
         if kind == "text":
-            wanted = (
-                extension in _TEXT_EXTENSIONS and not _NOT_SPEECH.match(path.name) and not is_report(head)
-            )
+            prose = head.strip() and not is_report(head) and not _NOT_SPEECH.match(path.name)
+            wanted = bool(prose) and extension in _TEXT_EXTENSIONS
         elif kind == "json":
             wanted = _holds_words(head, whole=path.stat().st_size <= HEAD_BYTES)
         else:

@@ -36,7 +36,7 @@ def say(message: object) -> None:
 
 
 class ProgressBar:
-    """One bar with the time left for a whole run, on a terminal only. `update` may be called from any thread."""
+    """One bar with the time left for a whole run, on a terminal only. Any thread may call `update`."""
 
     def __init__(self, names: Sequence[str], weights: Sequence[float]) -> None:
         self._names, self._weights = names, weights
@@ -93,6 +93,6 @@ def _started(total: float, done: float) -> "Progress":
         redirect_stdout=False,
         redirect_stderr=False,
     )
-    bar.add_task("", total=total, completed=done)
+    bar.add_task("", total=total, completed=round(done))
     bar.start()
     return bar

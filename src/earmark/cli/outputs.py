@@ -27,7 +27,7 @@ class Target:
 def plan(
     items: Sequence[Item], outputs: Sequence[str], formats: Sequence[str], *, several: bool, keyphrases: bool
 ) -> list[list[Target]]:
-    """Each item's targets. `several` says that the inputs were many or a folder, however many items they held."""
+    """Each item's targets. `several` says that the inputs were many, or a folder of any size."""
     default = "table" if keyphrases else "txt"
     targets: list[list[Target]] = [[] for _ in items]
     for output in outputs or ["-"]:
@@ -74,7 +74,7 @@ def obstacle(target: Target, inputs: set[tuple[int, int] | str]) -> str | None:
     if existing & inputs:
         return f"{target.path}: is an input, and is never overwritten: choose another --output"
     if not target.named and is_users_own(target.path):
-        return f"{target.path}: is a transcript of yours, and is not overwritten: move it or choose another --output"
+        return f"{target.path}: is your own transcript, and is never overwritten: choose another --output"
     return None
 
 

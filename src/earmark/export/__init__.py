@@ -46,7 +46,7 @@ _LIKE_TRANSCRIPTS = ("txt", "srt", "vtt", "ctm", "textgrid", "chapters-vtt")
 
 
 def format_for(path: StrPath, *, keyphrases: bool = True) -> str | None:
-    """The format that a file's name asks for. ".txt" is the table of a result, or the words of a transcript."""
+    """The format that a file's name asks for. ".txt" is a result's table, or a transcript's words."""
     name = Path(path).name.lower()
     fitting = [
         key

@@ -37,8 +37,11 @@ def json_text(result: Result | Transcript) -> str:
     """One word or phrase to a line: easy to read and to compare, and several times quicker than indenting."""
     members = []
     for key, value in to_json(result).items():
-        listed = value and isinstance(value, list)
-        text = "[\n    " + ",\n    ".join(map(_encode, value)) + "\n  ]" if listed else _encode(value)
+        text = _encode(value)
+        if text.startswith("[{"):
+            # Quotes inside strings are escaped, so this pattern is only ever found between two objects.
+            opening = '{"start": ' if key == "sections" else '{"text": '
+            text = "[\n    " + text[1:-1].replace("}, " + opening, "},\n    " + opening) + "\n  ]"
         members.append(f'  "{key}": {text}')
     return "{\n" + ",\n".join(members) + "\n}\n"
 

@@ -1,8 +1,8 @@
 """Know Earmark's own exports again, so that they are not taken for new input.
 
 SRT and plain text have no comments, and many readers of CTM and WebVTT trip on them. So the last line of a
-file ends with its checksum, written in spaces and tabs. An edit breaks the checksum, and from then on the file
-is the user's: it is read, and not overwritten.
+file ends with its checksum, written in spaces and tabs. An edit breaks the checksum, and from then on the
+file is the user's: it is read, and not overwritten.
 """
 
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 
 _BITS = 24
 _BLANKS = bytes.maketrans(b"01", b" \t")
-_OWN_JSON = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"source":')
+_OWN_JSON = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"source":.*?"recogniser":', re.DOTALL)
 _REPORT = re.compile(
     r"\A.* words?\n\n(?: +# +Keyphrase |  No keyphrases\.)"  # the table
     r"|\A\d+\.\d{6}\t\d+\.\d{6}\t"  # Audacity's labels
@@ -29,7 +29,7 @@ def is_export(path: Path) -> bool:
     """Whether Earmark wrote this file and, JSON aside, nobody has changed it since."""
     try:
         with path.open("rb") as file:
-            if _OWN_JSON.match(file.read(64)):
+            if _OWN_JSON.match(file.read(4096)):
                 return True
             size = file.seek(0, os.SEEK_END) - _BITS - 1
             file.seek(max(size, 0))

@@ -13,7 +13,9 @@ from earmark.transcripts.values import clock_seconds, speaker_name
 
 _INLINE_TIME = re.compile(r"<((?:\d{1,5}:)?\d\d:\d\d[.,]\d{1,3})>")
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?\s([^<>]{1,200})>", re.IGNORECASE)
-_MARKUP = re.compile(r"<rt>[^<]*|</?(?!v[\s.])[a-z][^<>\n]{0,200}>|\{\\[^{}]*\}", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"<rt>[^<]*|</?(?!v[\s.])[a-z][^<>\n]{0,200}>|\{\\[^{}]*\}|<[/\w:.]{0,20}\s*\Z", re.IGNORECASE
+)
 _LINE_BREAK = re.compile(r"<br ?/?>|\\N")
 _ASIDE = re.compile(r"\s*(?:- ?)?\((?!speaker)[^()]*\)\s*", re.IGNORECASE)
 # Two or three lines of captions hold far fewer words than this.
@@ -44,7 +46,7 @@ def cue_words(cues: Iterable[Cue]) -> tuple[Word, ...]:
 
 
 def _lines(cue: Cue) -> list[Draft]:
-    lines = []
+    lines: list[Draft] = []
     speaker = cue.speaker
     for row in _MARKUP.sub("", _LINE_BREAK.sub("\n", cue.text)).split("\n"):
         for index, part in enumerate(_VOICE.split(row)):
@@ -63,6 +65,10 @@ def _drop_rolled(cues: Sequence[Cue], lines: Sequence[list[Draft]]) -> None:
     for index in range(1, len(cues)):
         most = min(_old_words(cues[index], lines[index], stacked), len(shown[index - 1]), _LONGEST_REPEAT)
         repeats[index] = next((n for n in range(most, 0, -1) if shown[index][:n] == shown[index - 1][-n:]), 0)
+    if len(cues) > 1 and len(lines[-1]) == 1 and lines[-2] and _old_words(cues[-1], lines[-1], stacked):
+        # A download can be cut off inside the line that is repeated.
+        before = " ".join(_INLINE_TIME.sub("", lines[-2][-1].text).split())
+        repeats[-1] = len(shown[-1]) if before.startswith(" ".join(shown[-1])) else repeats[-1]
     growing = sum(0 < count < len(words) for count, words in zip(repeats, shown, strict=True))
     timed = any(_INLINE_TIME.search(cue.text) for cue in cues)
     repeating = sum(map(bool, repeats))

@@ -12,7 +12,8 @@ _LONGEST_SOUND = 8
 
 _SOUND_WORDS = (
     r"(?:applau|laugh|chuckl|giggl|cough|sigh|inaudible|unintelligible|indistinct|cross-?talk|cheer|gasp"
-    r"|clears throat|speak(?:s|ing) |musi[ckq]|música|silence|noise|risas|risos|rires|lachen|aplausos|beifall)"
+    r"|clears throat|speak(?:s|ing) |musi[ckq]|música|silence|noise"
+    r"|risas|risos|rires|lachen|aplausos|beifall)"
 )
 _SOUND = re.compile(
     rf"""(?<!\w) \[ [^\[\]]{{0,120}} \]

@@ -9,9 +9,10 @@ from earmark.transcripts.subtitles import TIMING
 
 Kind: TypeAlias = Literal["json", "textgrid", "ctm", "cues", "ass", "text", "playlist", "markup"]
 
-MEDIA_EXTENSIONS = frozenset(
-    [".3g2", ".3gp", ".aac", ".ac3", ".aif", ".aifc", ".aiff", ".amr", ".ape", ".asf", ".au", ".avi", ".caf", ".dss", ".dts", ".eac3", ".flac", ".flv", ".gsm", ".m2ts", ".m4a", ".m4b", ".m4v", ".mka", ".mkv", ".mov", ".mp2", ".mp3", ".mp4", ".mpeg", ".mpg", ".mpga", ".mts", ".mxf", ".oga", ".ogg", ".ogv", ".opus", ".ra", ".rm", ".sph", ".spx", ".ts", ".vob", ".w64", ".wav", ".weba", ".webm", ".wma", ".wmv", ".wv"]
-)
+_MEDIA = """3g2 3gp aac ac3 aif aifc aiff amr ape asf au avi caf dss dts eac3 flac flv gsm m2ts m4a m4b m4v
+mka mkv mov mp2 mp3 mp4 mpeg mpg mpga mts mxf oga ogg ogv opus ra rm sph spx ts vob w64 wav weba webm wma
+wmv wv"""
+MEDIA_EXTENSIONS = frozenset(f".{name}" for name in _MEDIA.split())
 
 # "[Music] Hello" and "[1] See" open prose, not JSON.
 _JSON = (
@@ -20,7 +21,7 @@ _JSON = (
 _OPENINGS: tuple[tuple[Kind, str], ...] = (
     ("json", _JSON),
     ("cues", r"webvtt\b"),
-    ("ass", r"(?:;.*\s+){0,20}\[(?:script info|events|v4\+? styles)\]"),
+    ("ass", r"(?:;.*\n\s*){0,20}\[(?:script\s+info|events|v4\+?\s+styles)\]"),
     ("textgrid", r'file\s+type\s*=\s*"ootextfile'),
     ("playlist", r"#extm3u|ffconcat\s|\[playlist\]|v=0\s+o=|(?:https?|file|rt[sm]p)://\S+\s*\Z"),
     ("markup", r"<\?xml|<!doctype|<html|<tt[\s>]|<mpd|\{\\rtf|%pdf-|;ffmetadata"),
@@ -37,10 +38,7 @@ def kind_of(head: str, path: Path) -> Kind:
     if any(TIMING.fullmatch(row) for row in rows[:12]):
         return "cues"
     entries = [row for row in rows if not row.startswith((";;", "#"))][:9]
-    if (
-        sum(bool(LINE.fullmatch(row)) for row in entries) >= len(entries) / 2
-        and rows[0:1]
-        and (entries or rows[0].startswith(";;"))
-    ):
+    fitting = sum(bool(LINE.fullmatch(row)) for row in entries)
+    if fitting >= len(entries) / 2 if entries else head.startswith(";;"):
         return "ctm"
     return "json" if path.suffix.lower() == ".json" else "text"

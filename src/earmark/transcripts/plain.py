@@ -59,7 +59,9 @@ def _take_times(lines: Sequence[Draft]) -> bool:
 
 
 def _mark_breaks(lines: Sequence[Draft]) -> None:
-    width = max((len(line.text) for line in lines), default=0)
+    lengths = sorted(len(line.text) for line in lines if line.text) or [0]
+    # Not the very longest, which may be a link that could not be wrapped.
+    width = lengths[len(lengths) * 4 // 5]
     opens_paragraph = True
     for line, following in pairwise([*lines, Draft("")]):
         if not line.text:

@@ -19,7 +19,7 @@ TIMING = re.compile(rf"\[?({_CLOCK})(?:\s*(?:[-–—]{{1,3}} ?>|→)\s*|,(?=\d:
 _DAMAGED_TIMING = re.compile(r".{0,20}\d[:,.]\d.{0,20}-->.*|.{0,30}-->.{0,10}\d[:,.]\d.*")
 _CUE_NUMBER = re.compile(r"[#-]?\d+[a-z.)]?")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)\b|[\d:,. >-]+$")
-_LANGUAGE = re.compile(r"^language ?: ?(\S+)", re.IGNORECASE | re.MULTILINE)
+_LANGUAGE = re.compile(r"^language *: *(\S+)", re.IGNORECASE | re.MULTILINE)
 _ASS_FIELDS = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
 
 

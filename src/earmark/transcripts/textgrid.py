@@ -24,6 +24,7 @@ _NOT_WORDS = _names(
     "phon[a-z]*|segments?|mau|kan|syll[a-z]*|tones?|breaks?|bi|misc|comments?|notes?"
     "|keyphrases|sections|moves|units|accents"
 )
+_COUNTS = re.compile(r'(?:<exists>\n|"(?:Interval|Text)Tier"\n(?:.*\n){3})[a-z: =]*(\d{1,9})\n')
 _BREAK_REACH = 0.1
 
 
@@ -70,9 +71,11 @@ def _parse(text: str) -> tuple[list[_Tier], float | None]:
                 if label
             ]
             tiers.append(_Tier(tier["name"], labels))
-        declared = re.search(r"<exists>\n(?:size ?= ?)?(\d{1,9})", tidy)
-        if declared and int(declared[1]) > len(tiers):
-            raise InputError(f"a TextGrid that is cut off after {len(tiers)} of {declared[1]} tiers")
+        # praatio stops without a word where a file does.
+        declared = [int(count) for count in _COUNTS.findall(tidy)]
+        found = [len(tiers), *(len(tier["entries"]) for tier in grid["tiers"])]
+        if any(wanted > got for wanted, got in zip(declared, found, strict=False)):
+            raise InputError("a TextGrid that is cut off: it holds less than it announces")
         return tiers, seconds(grid["xmax"])
 
 

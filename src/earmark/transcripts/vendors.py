@@ -42,7 +42,7 @@ def shape_of(document: Any) -> tuple[str, Callable[[Any], Transcript]] | None:
 
 
 def _at(value: Any, path: str) -> Any:
-    """The value at "a.b". "*" is the first of a list's early entries that has the rest; "[]" an empty list."""
+    """The value at "a.b". "*" is a list's first entry that has the rest, and "[]" an empty list."""
     step, _, rest = path.partition(".")
     if step == "*":
         found = (_at(entry, rest) for entry in value[:200]) if isinstance(value, list) else ()
@@ -222,7 +222,8 @@ _SHAPES: tuple[tuple[str, Callable[[Any], Transcript], str], ...] = (
     (
         "Watson",
         _watson,
-        "result_index *.result_index results.*.result_index results.*.final results.*.alternatives.*.timestamps",
+        "result_index *.result_index results.*.result_index results.*.final"
+        " results.*.alternatives.*.timestamps",
     ),
     (
         "Google",

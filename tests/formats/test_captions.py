@@ -1,0 +1,120 @@
+import pytest
+from formats.talk import SCRIPT, clock, saved, srt, talk
+
+import earmark
+
+
+def cues(*texts, header="WEBVTT\n\n"):
+    return header + "".join(
+        f"{clock(2 * n)} --> {clock(2 * n + 2)}\n{text}\n\n" for n, text in enumerate(texts)
+    )
+
+
+def speakers(transcript):
+    return [(word.speaker, word.text) for word in transcript.words]
+
+
+@pytest.mark.parametrize("between", ["\n", " "])
+def test_rolling_captions_give_each_word_once_with_its_inline_time(read, between):
+    a, b = "it was very", "very good"
+    transcript = read(
+        cues(
+            "it<00:00:00.500><c> was</c><00:00:01.000><c> very</c>",
+            f"{a}{between}very<00:00:02.500><c> good</c>",
+            f"{b}{between}no<00:00:04.500><c> no</c><00:00:05.000><c> no</c>",
+        )
+    )
+    assert transcript.text == "it was very very good no no no"
+    assert [word.start for word in transcript.words] == [0, 0.5, 1, 2, 2.5, 4, 4.5, 5]
+
+
+def test_a_line_that_is_truly_said_twice_stays_in_rolling_captions(read):
+    first, again = "thank<00:00:00.500><c> you</c>", "thank<00:00:04.500><c> you</c>"
+    transcript = read(cues(f" \n{first}", "thank you\n ", f"thank you\n{again}", "thank you\n ", " \nyou"))
+    assert transcript.text == "thank you thank you you"
+
+
+def test_rolling_captions_that_lost_their_inline_times(read):
+    assert (
+        read(cues("a solar", "a solar\nsail is", "sail is\nthin film", header="")).text
+        == "a solar sail is thin film"
+    )
+
+
+def test_repeats_in_ordinary_captions_stay(read):
+    texts = ("No.", "No.", "I said that", "that was all.", "No.", "No.")
+    assert read(cues(*texts)).text == " ".join(texts)
+
+
+@pytest.mark.parametrize("number", ["0", "007", "-3", "12a", "cue-one", ""])
+def test_odd_cue_numbers(read, number):
+    clean = saved(srt)
+    assert read(clean.replace("\n\n2\n", f"\n\n{number}\n").replace("\n\n5\n", "\n5\n")) == read(clean)
+
+
+def test_a_number_that_is_said_is_not_a_cue_number(read):
+    text = "1\n0:00:01,000 --> 0:00:02,000\nIn\n1984\n\n2\n0:00:02,000 --> 0:00:03,000\n42\n"
+    assert read(text).text == "In 1984 42"
+
+
+MARKED_UP = cues(
+    "[Music]",
+    "<v Grace Field><b>solar</b> <c.yellow>sails</c> &amp; kites.",
+    "{\\an8}♪ ♪\n(door slams)",
+    "&gt;&gt; Yes. >> TOM REED: <font color='red'>Thin film</font> (laughs)",
+    "[crowd\ncheering] works.",
+    "Mia Stone: Solar sails.\n- Really?",
+    "[SPEAKER_01]: Thin film.",
+)
+
+
+def test_speakers_are_kept_and_markup_is_dropped(read):
+    assert speakers(read(MARKED_UP)) == [
+        *(("Grace Field", text) for text in ("solar", "sails", "&", "kites.")),
+        (None, "Yes."),
+        *(("TOM REED", text) for text in ("Thin", "film", "works.")),
+        *(("Mia Stone", text) for text in ("Solar", "sails.")),
+        (None, "Really?"),
+        *(("SPEAKER_01", text) for text in ("Thin", "film.")),
+    ]
+
+
+def test_no_speaker_or_markup_becomes_a_keyphrase(read):
+    found = " ".join(phrase.text.lower() for phrase in earmark.extract(read(MARKED_UP), top=30).keyphrases)
+    assert "solar sails" in found
+    assert not [word for word in ("music", "grace", "tom", "mia", "speaker", "font", "door") if word in found]
+
+
+def test_a_colon_in_a_sentence_names_no_speaker(read):
+    texts = ("Note: it flew to", "Mars: a cold place.", "The answer is: x < 3 (or so).")
+    transcript = read(cues(*texts))
+    assert transcript.text == " ".join(texts)
+    assert {word.speaker for word in transcript.words} == {None}
+
+
+def test_zoom_names_in_any_case_and_script(read):
+    transcript = read(cues("j smith (he/him): Hi.", "山田: Hello.", "j smith (he/him): Bye."))
+    assert speakers(transcript) == [("j smith", "Hi."), ("山田", "Hello."), ("j smith", "Bye.")]
+
+
+def test_a_phrase_runs_across_cues(read):
+    transcript = read(cues("we built a solar", "sail"))
+    assert not any(word.break_after for word in transcript.words)
+    assert "solar sail" in [phrase.text for phrase in earmark.extract(transcript).keyphrases]
+
+
+def test_a_damaged_timing_keeps_its_words_and_warns(read):
+    transcript = read(
+        cues("one", "two", "three").replace("00:00:02.000 --> 00:00:04.000", "00:0?:02.0 --> x")
+    )
+    assert [(word.text, word.start) for word in transcript.words] == [("one", 0), ("two", 2), ("three", 4)]
+    assert "line 6" in transcript.warnings[0]
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_without_case_or_punctuation_pauses_end_phrases(read, case):
+    rows = (f"talk 1 {w.start + w.line} {w.end - w.start:.2f} {case(w.text.strip('.,?'))}\n" for w in talk())
+    phrases = [phrase.text.lower() for phrase in earmark.extract(read("".join(rows)), top=30).keyphrases]
+    assert {"solar sail", "radiation pressure"} <= set(phrases[:5])
+    sentences = SCRIPT.lower().replace(",", "")
+    assert [phrase for phrase in phrases if phrase not in sentences] == []

@@ -1,0 +1,161 @@
+import csv
+import io
+import json
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from formats.talk import saved, srt, talk, whisper, zoom
+
+import earmark
+from earmark.cli.console import ProgressBar
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, links or terminals")
+
+
+@pytest.fixture(autouse=True)
+def talks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("talks/день 2").mkdir(parents=True)
+    for name, maker in (("a.srt", srt), ("a.vtt", zoom), ("день 2/講演 b.json", whisper)):
+        Path("talks", name).write_text(saved(maker), "utf-8")
+
+
+def listing(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file())
+
+
+def test_the_table_is_the_default(cli):
+    done = cli("talks/a.srt", "--top", 3)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "solar sail" in done.stdout and "\x1b" not in done.stdout
+    assert [row.split()[0] for row in done.stdout.splitlines()[2:6]] == ["#", "1", "2", "3"]
+
+
+def test_our_json_can_be_ranked_again(cli):
+    assert cli("talks/a.srt", "-o", "a.json", "-o", "a.CSV").stdout == ""
+    first, again = (
+        json.loads(Path("a.json").read_text("utf-8")),
+        json.loads(cli("a.json", "-f", "json").stdout),
+    )
+    assert again["keyphrases"] == first["keyphrases"] != []
+    assert "solar sail" in Path("a.CSV").read_text("utf-8")
+
+
+def test_one_bad_input_does_not_stop_the_others(cli):
+    Path("odd.json").write_text('{"a": 1}')
+    done = cli("missing.mp3", "odd.json", "talks/a.srt", "-f", "json")
+    assert done.returncode == 1
+    assert [line.split(": ")[1] for line in done.stderr.splitlines()] == ["missing.mp3", "odd.json"]
+    assert [json.loads(line)["source"] for line in done.stdout.splitlines()] == ["talks/a.srt"]
+
+
+def test_several_results_make_one_csv(cli):
+    rows = list(csv.DictReader(io.StringIO(cli("talks", "-f", "csv", "-n", 2).stdout.lstrip("\ufeff"))))
+    assert [row["rank"] for row in rows] == ["1", "2"] * 3
+
+
+def test_an_output_folder_mirrors_the_tree_and_no_output_replaces_another(cli):
+    Path("other").mkdir()
+    shutil.copy("talks/a.srt", "other/A.srt")
+    assert cli("talks", "other", "-o", "out", "-f", "csv").returncode == 0
+    assert listing("out") == ["A.srt-2.csv", "a.srt.csv", "a.vtt.csv", "день 2/講演 b.csv"]
+
+
+@pytest.mark.parametrize("format", ["json", "srt", "txt", "table"])
+def test_a_second_run_does_not_take_its_own_outputs_for_inputs(cli, format):
+    runs = [(cli("talks", "-o", "talks/out", "-f", format).returncode, listing("talks")) for _ in range(2)]
+    assert runs[0] == runs[1] and runs[0][0] == 0
+
+
+@posix_only
+def test_an_input_is_never_overwritten(cli):
+    Path("link.srt").symlink_to("talks/a.srt")
+    for arguments in (["talks/a.srt", "-o", "link.srt"], ["talks/a.vtt", "-o", "talks", "-f", "srt"]):
+        done = cli("transcribe", *arguments)
+        assert done.returncode == 1 and "never overwritten" in done.stderr
+    assert Path("talks/a.srt").read_text("utf-8") == saved(srt)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("talks -o all.json", "must be a folder"),
+        ("talks -f srt", "--output FOLDER"),
+        ("talks/a.srt -o out.xyz", "names no format"),
+        ("talks/a.srt -o a.csv -o ./a.csv", "two outputs"),
+        ("talks --transcript talks/a.srt", "one recording"),
+        ("talks/a.srt --top 0", "top must be"),
+        ("talks/a.srt --channel middle", "left, right or each"),
+        ("transcribe talks/a.srt -o a.csv", "names no format"),
+    ],
+)
+def test_options_that_do_not_fit_are_refused_before_any_work(cli, arguments, cause):
+    done = cli(*arguments.split())
+    assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
+    assert os.listdir() == ["talks"]  # noqa: PTH208
+
+
+def test_an_empty_folder_is_an_error(cli):
+    Path("empty").mkdir()
+    done = cli("empty")
+    assert (done.returncode, done.stderr) == (1, "earmark: empty: holds no recordings or transcripts\n")
+
+
+def test_audio_with_captions_needs_no_recogniser(cli, example):
+    shutil.copy(example, "talks/день 2/講演 b.opus")
+    for arguments in ([example, "--transcript", "talks/a.srt"], ["talks/день 2"]):
+        done = cli(*arguments, "--model", "./no such model", "-f", "json")
+        document = json.loads(done.stdout)
+        assert document["source"].endswith(".opus") and len(document["words"]) == len(talk())
+        assert any(word["tone"] for word in document["words"])
+
+
+def test_standard_input_in_and_utf_8_out_whatever_the_code_page(command):
+    def run(content):
+        settings = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        return subprocess.run([*command, "transcribe", "-"], input=content, capture_output=True, env=settings)
+
+    assert run("太阳帆 sail".encode("utf-16")).stdout == "太阳帆 sail\n".encode()
+    assert run(b'{"a": 1}').stderr.startswith(b"earmark: stdin: JSON of an unknown shape")
+
+
+@posix_only
+def test_a_closed_pipe_ends_quietly(command):
+    Path("long.srt").write_text(saved(srt, talk(100)), "utf-8")
+    arguments = [*command, "transcribe", "long.srt", "-o", "kept.txt", "-o", "-", "-f", "json"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.read(10)
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+    assert Path("kept.txt").read_text("utf-8").startswith("Ann: Engineers")
+
+
+def test_ctrl_c_keeps_finished_files(cli, monkeypatch):
+    real = earmark.extract_many
+
+    def interrupted(*arguments, **options):
+        yield next(real(*arguments, **options))
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(earmark, "extract_many", interrupted)
+    done = cli("talks", "-o", "out", "-f", "json")
+    assert (done.returncode, done.stderr) == (130, "earmark: interrupted\n")
+    assert listing("out") == ["a.srt.json"]
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_the_progress_bar_shows_on_a_terminal_only(monkeypatch, terminal):
+    screen = io.StringIO()
+    screen.isatty = lambda: terminal
+    monkeypatch.setattr("sys.stderr", screen)
+    monkeypatch.setenv("TERM", "xterm")
+    bar = ProgressBar(["a.mp3", "[b]\x07.mp3"], [1, 3])
+    bar.update(0, 1.0)
+    bar.update(1, 1 / 3)
+    bar.close()
+    shown = screen.getvalue()
+    assert all(part in shown for part in ("2/2 [b]\ufffd.mp3", "50%", "left")) if terminal else shown == ""
