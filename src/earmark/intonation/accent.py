@@ -1,6 +1,6 @@
 """Finds the part of a tone unit that carries its tone: from the last accented vowel to the end.
 
-The constants follow phonetics and were checked on half of the English and Mandarin clips.
+The constants follow phonetics and docs/intonation.md says which clips they were checked on.
 """
 
 from collections.abc import Iterator
@@ -65,8 +65,10 @@ def _peak_before_rise(pitch: Floats, start: int) -> int:
     trough = start + int(np.nanargmin(pitch[start:]))
     first = max(trough - _FALL, 0)
     peak = first + int(np.nanargmax(pitch[first : trough + 1]))
-    before = np.nanmin(pitch[max(peak - _FALL, 0) : peak + 1])
-    return min(peak, start) if pitch[peak] - max(before, pitch[trough]) >= _FRESH_PEAK else start
+    step_up = pitch[peak] - np.nanmin(pitch[max(peak - _FALL, 0) : peak + 1])
+    # Only a glide counts: a jump down across a consonant is no fall.
+    glide = -np.nansum(np.diff(pitch[peak : trough + 1]))
+    return min(peak, start) if min(step_up, glide) >= _FRESH_PEAK else start
 
 
 def _audible(pitch: Floats, loudness: Floats) -> Floats:

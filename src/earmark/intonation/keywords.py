@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from earmark.errors import InputError
+from earmark.errors import InputError, OptionError
 from earmark.intonation.listener import Intonation
 from earmark.intonation.tones import Move, find_moves
 from earmark.records import Keyphrase, Transcript
@@ -30,7 +30,7 @@ class Mark:
 def map_moves(
     transcript: Transcript, tokens: Sequence[Token], moves: Sequence[Move], tolerance: float
 ) -> Iterator[Mark]:
-    """The one, two or three words under each move. `tolerance` is the paper's p."""
+    """The one, two or three words under each move."""
     words = transcript.words
     times = np.array([(words[token.word].start, words[token.last_word].end) for token in tokens], float)
     starts, ends = times.reshape(-1, 2).T
@@ -60,16 +60,26 @@ def map_moves(
 
 
 def rank(
-    transcript: Transcript, intonation: Intonation, count: int, *, exclude: Sequence[str] = ()
+    transcript: Transcript,
+    intonation: Intonation,
+    count: int,
+    *,
+    exclude: Sequence[str] = (),
+    tolerance: float = 0.3,
 ) -> list[Keyphrase]:
-    """The phrases that tone moves fall on, best first, each with all its mentions."""
+    """The phrases that tone moves fall on, best first, each with all its mentions.
+
+    `tolerance` is the paper's p: the share by which a move and its words may differ in time.
+    """
+    if not 0 <= tolerance <= 1:
+        raise OptionError(f"tolerance must be from 0 to 1, not {tolerance!r}")
     if transcript.words and all(word.start is None for word in transcript.words):
         raise InputError("the intonation method needs words with times, and this transcript has none")
     transcript = replace(transcript, language=transcript.language or detect_language(transcript))
     tokens = tokenize(transcript)
     keys = [token.key for token in tokens]
     marks: dict[tuple[str, ...], list[Mark]] = defaultdict(list)
-    for mark in map_moves(transcript, tokens, find_moves(intonation), intonation.settings.tolerance):
+    for mark in map_moves(transcript, tokens, find_moves(intonation), tolerance):
         content = [at for at in range(mark.start, mark.end) if _is_content(tokens[at])]
         if content:
             start, end = content[0], content[-1] + 1

@@ -47,6 +47,7 @@ _COST_PER_BACKGROUND_DECIBEL = 0.05
 _COST_PER_FADING_DECIBEL = 0.015
 _COST_PER_SWELLING_DECIBEL = 0.022
 _COST_PER_STRAY_SEMITONE = 0.045
+_HUM_COST = 1.0
 _IMPOSSIBLE = -9.0
 
 
@@ -84,6 +85,11 @@ def running_maximum(values: Floats, reach: int) -> Floats:
     return widest
 
 
+def running_floor(level: Floats, reach: int) -> Floats:
+    """The lowest level that holds for a tenth of a second within `reach` readings of each."""
+    return -running_maximum(-running_maximum(level, 5), reach)
+
+
 def running_sum(values: Floats, reach: int) -> Floats:
     """The sum of the values within `reach` places of each."""
     sums = np.cumsum(np.pad(values, (reach + 1, reach)), dtype=np.float64)
@@ -105,6 +111,8 @@ def _lacks_bass(low: Floats) -> bool:
 
 def _with_beats(low: Floats) -> Floats:
     """Add the envelope, which beats at the pitch even where the fundamental is missing."""
+    # Tilt the band first, or the harmonic at its edge and the filter's own ringing would dominate.
+    low = low - _smooth(low, _QUICK, 1)
     squares = low * low
     mean = _smooth(squares, _SLOW, 1)
     mixed: Floats = low + (_smooth(squares, _QUICK, 1) - mean) / np.sqrt(mean + _TINY)
@@ -206,6 +214,9 @@ def _unvoiced_gain(level: Floats, best_pitch: Floats, best_gain: Floats) -> Floa
     sure = np.maximum(best_gain - 0.7, 0) * (quiet < 15)
     voice = running_sum(sure * best_pitch, _NEARBY) / (running_sum(sure, _NEARBY) + 1e-6)
     stray = np.clip(best_pitch - voice - 5, 0, 7)
+    # Mains hum is periodic too, but lies on the floor of the recording, well below its speech.
+    above_floor = level - running_floor(level, _NEARBY)
+    hum = np.clip(1 - above_floor / 7, 0, 1) * np.clip((level.max() - level - 18) / 5, 0, 1)
     gain: Floats = (
         _VOICING
         + _COST_PER_QUIET_DECIBEL * quiet
@@ -213,6 +224,7 @@ def _unvoiced_gain(level: Floats, best_pitch: Floats, best_gain: Floats) -> Floa
         + _COST_PER_FADING_DECIBEL * fading
         + _COST_PER_SWELLING_DECIBEL * swelling
         + _COST_PER_STRAY_SEMITONE * stray
+        + _HUM_COST * hum
     )
     return gain
 

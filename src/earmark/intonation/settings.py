@@ -32,8 +32,6 @@ class Settings:
     """The share of a frame that must be voiced."""
     min_pause: Seconds = 0.25
     """The shortest silence that ends a tone unit."""
-    tolerance: float = 0.3
-    """The paper's p: the share by which a frame and its words may differ."""
 
     def __post_init__(self) -> None:
         if self.model not in get_args(Model):
@@ -61,6 +59,5 @@ _RANGES = {
     "max_frame": (0.05, 3),
     "min_voiced": (0, 1),
     "min_pause": (0.05, 10),
-    "tolerance": (0, 1),
 }
 DEFAULTS = Settings()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.intonation.listener import Intonation
-from earmark.intonation.pitch import Floats, running_maximum, running_sum
+from earmark.intonation.pitch import Floats, running_floor, running_maximum, running_sum
 from earmark.intonation.settings import STEP
 
 # In readings.
@@ -52,7 +52,7 @@ def _sound(loudness: Floats) -> NDArray[np.bool]:
         lead = min(start, _FAR)
         level = loudness[start - lead : start + _CHUNK + _FAR].astype(np.float32)
         near, far = running_maximum(level, _NEAR), running_maximum(level, _FAR)
-        floor = -running_maximum(-running_maximum(level, 5), _NEAR)
+        floor = running_floor(level, _NEAR)
         threshold = np.maximum.reduce([near - 32, far - 45, np.minimum(floor + 4, far - 20)])
         sound[start : start + _CHUNK] = (level > threshold)[lead : lead + _CHUNK]
     return sound

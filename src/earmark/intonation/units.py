@@ -1,6 +1,7 @@
 import numpy as np
+
+from earmark.intonation.pitch import running_sum
 from earmark.intonation.polynomial import *
-from earmark.intonation.pitch import running_sum, running_maximum
 
 TAIL = 22
 DIP = 4

@@ -1,0 +1,207 @@
+"""Find the tones of speech from its pitch alone, with no recogniser.
+
+A move is a stretch of pitch that fits one of five tones: fall, rise, rise-fall, fall-rise or level.
+A unit is the speech between two pauses, with the tone of its last accent."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from earmark.errors import EarmarkError, InputError, OptionError
+from earmark.intonation.settings import DEFAULTS, Settings
+
+if TYPE_CHECKING:
+    from earmark.cli.outputs import Target
+    from earmark.inputs import Item
+    from earmark.intonation.report import Report
+
+_EXTENSIONS = {
+    "table": ".txt",
+    "json": ".json",
+    "csv": ".csv",
+    "textgrid": ".TextGrid",
+    "png": ".png",
+    "svg": ".svg",
+}
+_PICTURES = ("png", "svg")
+_SETTINGS = {
+    "pitch_floor": ("HZ", "the lowest pitch to look for"),
+    "pitch_ceiling": ("HZ", "the highest pitch to look for"),
+    "median": ("N", "how many 10 ms readings the median filter spans"),
+    "model": ("M", "polynomial or four-point"),
+    "threshold": ("B", "the polynomial model's b, in semitones: a weaker move is level"),
+    "min_leg": ("ST", "the four-point model's smallest rise or fall, in semitones"),
+    "min_frame": ("S", "the shortest move, in seconds"),
+    "max_frame": ("S", "the longest move, in seconds"),
+    "min_voiced": ("SHARE", "the share of a move that must be voiced"),
+    "min_pause": ("S", "the shortest silence that ends a unit, in seconds"),
+}
+_EXAMPLES = """examples:
+  earmark tones clip.wav                                  units and moves as a table
+  earmark tones clip.wav -o clip.TextGrid -o clip.png     for Praat, and as a picture
+  earmark tones talk.mp3 --transcript talk.json --start 60 --end 90 -o talk.svg
+  earmark tones clips/ -o tones/ -f csv                   one file for each recording"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.usage = "earmark tones INPUT... [options]"
+    parser.epilog = _EXAMPLES
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="audio, video or a folder")
+    add("-f", "--format", choices=list(_EXTENSIONS), type=str.lower, help="default: table")
+    add(
+        "-o",
+        "--output",
+        action="append",
+        metavar="PATH",
+        help="a file, whose extension sets the format (repeatable); for several inputs, a folder",
+    )
+    add("--transcript", metavar="FILE", help="timed words to show with the tones")
+    add("--tier", metavar="NAME", help="the tier of a TextGrid that holds the words")
+    add("--channel", type=int, metavar="N", help="one channel, counted from 1 (default: all, mixed)")
+    add("--start", type=float, default=0.0, metavar="S", help="where a picture starts, in seconds")
+    add("--end", type=float, metavar="S", help="where a picture ends, at most two minutes on")
+    add_settings(parser)
+
+
+def add_settings(parser: ArgumentParser, *, omit: Sequence[str] = ()) -> None:
+    add = parser.add_argument_group("pitch and tone models").add_argument
+    for name, (metavar, meaning) in _SETTINGS.items():
+        if name not in omit:
+            default = getattr(DEFAULTS, name)
+            flag = f"--{name.replace('_', '-')}"
+            add(flag, type=type(default), metavar=metavar, help=f"{meaning} (default: {default})")
+
+
+def settings_from(arguments: Namespace) -> Settings:
+    given = {field.name: getattr(arguments, field.name, None) for field in fields(Settings)}
+    return Settings(**{name: value for name, value in given.items() if value is not None})
+
+
+def run(arguments: Namespace) -> int:
+    from earmark.cli.console import prepare_streams, say
+    from earmark.cli.outputs import identities, obstacle
+    from earmark.inputs import find_items
+
+    settings = settings_from(arguments)
+    items = find_items(arguments.inputs)
+    # A folder's stray transcripts are no fault, but one that was named is.
+    items = [item for item in items if item.media or item.name in arguments.inputs]
+    if not items:
+        raise InputError(f"{', '.join(arguments.inputs)}: holds no recordings")
+    plan = _plan(items, arguments)
+    named = [Path(arguments.transcript)] if arguments.transcript else []
+    inputs = identities([*named, *(path for item in items for path in (item.media, item.transcript) if path)])
+    prepare_streams()
+    delivered = 0
+    for item, targets in zip(items, plan, strict=True):
+        try:
+            if reason := next(filter(None, (obstacle(target, inputs) for target in targets)), None):
+                raise InputError(reason)
+            report = _analyse(item, settings, arguments)
+            for target in targets:
+                _deliver(report, target, arguments, first=not delivered)
+            delivered += 1
+        except EarmarkError as error:
+            say(error)
+    return int(delivered < len(items))
+
+
+def _plan(items: Sequence["Item"], arguments: Namespace) -> list[list["Target"]]:
+    """Where each recording's tones go. Every wrong option is refused here, before any work."""
+    from earmark.cli.outputs import Target
+    from earmark.files import folded_name
+
+    several = len(items) > 1
+    if several and arguments.transcript:
+        raise OptionError("--transcript goes with one recording; in a folder, name each after its recording")
+    if arguments.channel is not None and arguments.channel < 1:
+        raise OptionError(f"channel must be a whole number from 1 up, not {arguments.channel}")
+    format = arguments.format or "table"
+    outputs = arguments.output or ["-"]
+    plan: list[list[Target]] = [[] for _ in items]
+    for output in outputs:
+        path = Path(output)
+        implied = {suffix.lower(): name for name, suffix in _EXTENSIONS.items()}.get(path.suffix.lower())
+        if output == "-":
+            if (several and format not in ("table", "json", "csv")) or (
+                format == "png" and sys.stdout.isatty()
+            ):
+                raise OptionError(f"{format} needs a place to go: add --output")
+            targets = [Target(None, format)] * len(items)
+        elif path.is_dir() or output.endswith(("/", "\\")) or (several and not implied):
+            names = [item.folder / Path(item.name).name for item in items]
+            stems = Counter(folded_name(str(name.with_suffix(""))) for name in names)
+            names = [
+                name if stems[folded_name(str(name.with_suffix("")))] > 1 else name.with_suffix("")
+                for name in names
+            ]
+            if len({folded_name(str(name)) for name in names}) < len(names):
+                raise OptionError("two recordings have the same name: give the folder that holds them both")
+            targets = [Target(path / f"{name}{_EXTENSIONS[format]}", format, named=False) for name in names]
+        elif several:
+            raise OptionError(f"{output}: for several inputs, --output must be a folder")
+        elif chosen := (arguments.format if len(outputs) == 1 else None) or implied or arguments.format:
+            targets = [Target(path, chosen)]
+        else:
+            raise OptionError(f"{output}: its extension names no format: add --format")
+        for own, target in zip(plan, targets, strict=True):
+            own.append(target)
+    if any(target.format in _PICTURES for target in plan[0]):
+        import earmark.intonation.picture  # noqa: F401  (says at once if the extra is missing)
+    elif arguments.start or arguments.end is not None:
+        raise OptionError("--start and --end apply to pictures only")
+    return plan
+
+
+def _analyse(item: "Item", settings: Settings, arguments: Namespace) -> "Report":
+    from earmark.audio import decode_blocks
+    from earmark.cli.console import say
+    from earmark.intonation import listen
+    from earmark.intonation.report import analyse
+    from earmark.transcripts import read_transcript
+
+    words = arguments.transcript or item.transcript
+    transcript = read_transcript(words, tier=arguments.tier) if words else None
+    if item.media is None:
+        raise InputError(f"{item.name}: is a transcript, and tones need audio")
+    blocks = decode_blocks(
+        item.media, channel=arguments.channel, warn=lambda text: say(f"{item.name}: {text}")
+    )
+    report = analyse(listen(blocks, settings), transcript, source=item.name)
+    if arguments.transcript and not report.words:
+        say(f"{words}: has no words with times, so none are shown")
+    if not report.units:
+        say(f"{item.name}: no speech")
+    return report
+
+
+def _deliver(report: "Report", target: "Target", arguments: Namespace, *, first: bool) -> None:
+    from earmark.cli.console import say
+    from earmark.export.stamp import stamped
+    from earmark.files import atomic_write
+    from earmark.intonation.report import TEXT_FORMATS
+
+    if target.format in _PICTURES:
+        from earmark.intonation.picture import LONGEST, draw
+
+        content = draw(report, target.format, arguments.start, arguments.end)
+        if (
+            min(arguments.end or report.intonation.duration, report.intonation.duration)
+            > arguments.start + LONGEST
+        ):
+            say(f"{report.source}: the picture shows {LONGEST:g} s; choose another part with --start")
+    else:
+        content = TEXT_FORMATS[target.format](report).encode(errors="replace")
+    if target.path is not None:
+        with atomic_write(target.path) as file:
+            file.write(stamped(content) if target.format in ("textgrid", "table") else content)
+    elif first or target.format == "json":
+        sys.stdout.buffer.write(content)
+    else:
+        sys.stdout.buffer.write(content.partition(b"\n")[2] if target.format == "csv" else b"\n" + content)
+    sys.stdout.flush()

@@ -1,0 +1,115 @@
+"""One recording's tones, and their text formats."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+
+from earmark.export.clock import timestamp
+from earmark.export.display import joined, one_line
+from earmark.export.spreadsheet import to_csv
+from earmark.export.textgrid import to_textgrid
+from earmark.intonation.listener import Intonation
+from earmark.intonation.settings import STEP
+from earmark.intonation.tones import Move, Unit, find_moves, find_units
+from earmark.intonation.words import annotate
+from earmark.records import Seconds, Transcript, Word
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Report:
+    """Everything that `earmark tones` found in one recording."""
+
+    source: str
+    intonation: Intonation = field(repr=False)
+    moves: Sequence[Move]
+    units: Sequence[Unit]
+    words: Sequence[Word] = ()
+    """The given transcript's words that have times, in time order."""
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return {**asdict(self.intonation.settings), "step": STEP}
+
+    def words_between(self, start: Seconds, end: Seconds) -> Sequence[Word]:
+        """The words whose middle lies in this span."""
+        first, last = (bisect_left(self.words, time, key=middle) for time in (start, end))
+        return self.words[first:last]
+
+
+def analyse(intonation: Intonation, transcript: Transcript | None = None, *, source: str = "") -> Report:
+    words = annotate(transcript, intonation).words if transcript else ()
+    timed = sorted((word for word in words if word.start is not None and word.end is not None), key=middle)
+    return Report(source, intonation, find_moves(intonation), find_units(intonation), timed)
+
+
+def middle(word: Word) -> Seconds:
+    return sum(_span(word)) / 2
+
+
+def to_table(report: Report) -> str:
+    """Each unit on a line, with its moves indented below."""
+    lines = [report.source, settings_text(report), ""]
+    heading = f"{'':6}  {'start':11}  {'end':11}  {'tone':9}  correlation  strength"
+    lines.append(heading + ("  words" if report.words else ""))
+    for kind, start, end, tone, correlation, strength, words in _rows(report):
+        label = kind if kind == "unit" else f"  {kind}"
+        measures = f"{correlation:11.2f}  {strength:8.2f}" if kind == "move" else ""
+        times = f"{timestamp(start)[:-1]}  {timestamp(end)[:-1]}"
+        lines.append(f"{label:6}  {times}  {tone:9}  {measures:21}  {words}")
+    return "".join(one_line(line).rstrip() + "\n" for line in lines)
+
+
+def to_json(report: Report) -> str:
+    word_fields = ("text", "start", "end", "speaker", "tone", "prominence", "pitch")
+    document = {
+        "format": FORMAT_VERSION,
+        "source": report.source,
+        "duration": report.intonation.duration,
+        "settings": report.settings,
+        "moves": [asdict(move) for move in report.moves],
+        "units": [asdict(unit) for unit in report.units],
+        "words": [{name: getattr(word, name) for name in word_fields} for word in report.words],
+    }
+    return json.dumps(document, ensure_ascii=False) + "\n"
+
+
+def to_spreadsheet(report: Report) -> str:
+    """The settings are columns, so that they survive when tables are merged."""
+    settings = report.settings
+    header = ["source", "kind", "start", "end", "tone", "correlation", "strength", "words", *settings]
+    return to_csv(header, ((report.source, *row, *settings.values()) for row in _rows(report)))
+
+
+def to_praat(report: Report) -> str:
+    duration = report.intonation.duration
+    tiers: dict[str, list[tuple[Seconds, Seconds, str]]] = {}
+    if report.words:
+        tiers["words"] = [(*_span(word), word.text) for word in report.words]
+    tiers["moves"] = [(move.start, move.end, move.tone) for move in report.moves]
+    tiers["units"] = [(unit.start, unit.end, unit.tone) for unit in report.units]
+    tiers["notes"] = [(0.0, duration, settings_text(report))]
+    return to_textgrid(tiers, duration)
+
+
+def settings_text(report: Report) -> str:
+    return " ".join(f"{name}={value}" for name, value in report.settings.items())
+
+
+def _span(word: Word) -> tuple[Seconds, Seconds]:
+    return word.start or 0.0, word.end or 0.0
+
+
+def _rows(report: Report) -> list[tuple[str, Seconds, Seconds, str, float | None, float | None, str]]:
+    parts: list[Unit | Move] = [*report.units, *report.moves]
+    rows = []
+    for part in sorted(parts, key=lambda part: part.start):
+        words = joined(word.text for word in report.words_between(part.start, part.end))
+        measures = (part.correlation, part.strength) if isinstance(part, Move) else (None, None)
+        rows.append((type(part).__name__.lower(), part.start, part.end, str(part.tone), *measures, words))
+    return rows
+
+
+TEXT_FORMATS = {"table": to_table, "json": to_json, "csv": to_spreadsheet, "textgrid": to_praat}

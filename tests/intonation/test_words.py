@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from earmark import InputError, Transcript, Word
+from earmark.export.textgrid import to_textgrid
+from earmark.intonation import Move, annotate, listen, rank
+from earmark.intonation.keywords import map_moves
+from earmark.text import tokenize
+from earmark.transcripts import read_transcript
+
+
+def timed(text, length=0.4, **fields):
+    words = (Word(word, at * length, (at + 1) * length, **fields) for at, word in enumerate(text.split()))
+    return Transcript(tuple(words), "en")
+
+
+@pytest.fixture
+def say(voice):
+    """Words of 0.4 s with the given tones, as a contour."""
+    return lambda *tones: listen(voice(tone, seconds=0.3, silence=0.05) for tone in tones)
+
+
+def test_each_word_gets_its_tone_and_a_sketch(say):
+    tones = ["fall", "rise", "rise-fall", "fall-rise", "level"]
+    words = annotate(timed("a b c d e"), say(*tones)).words
+    assert [word.tone for word in words] == tones
+    assert words[1].pitch == pytest.approx(5.8 + np.linspace(0, 6, 5), abs=0.4)
+
+
+@pytest.mark.parametrize("stress", [{"hertz": 190}, {"gain": 0.3}, {"seconds": 0.38, "silence": 0.01}])
+def test_pitch_loudness_and_length_each_make_a_word_prominent(voice, stress):
+    usual = {"seconds": 0.2, "silence": 0.1}
+    clips = [voice("level", **(usual | stress if at == 6 else usual)) for at in range(9)]
+    prominences = [word.prominence for word in annotate(timed("la " * 9), listen(clips)).words]
+    assert prominences.pop(6) > 0.3 > 0 >= max(prominences)
+
+
+def test_prominence_starts_afresh_with_each_speaker(voice):
+    quiet = [voice("level", 100, 0.3, gain=0.02, silence=0.05)] * 40
+    intonation = listen(quiet + [voice("level", 220, 0.3, gain=0.5, silence=0.05)] * 5)
+
+    def newcomer(name):
+        words = (Word("la", at * 0.4, at * 0.4 + 0.4, speaker="A" if at < 40 else name) for at in range(45))
+        return annotate(Transcript(tuple(words)), intonation).words[40].prominence
+
+    assert newcomer("B") == pytest.approx(0, abs=0.05)
+    assert newcomer("A") > 1
+
+
+@given(st.lists(st.tuples(*[st.none() | st.floats(-1, 3) | st.just(1e12)] * 2), max_size=8))
+def test_any_times_give_finite_values_or_none(voice, times):
+    transcript = Transcript(tuple(Word("enzyme", *span) for span in times), "en")
+    intonation = listen([voice("fall")])
+    for word in annotate(transcript, intonation).words:
+        assert np.isfinite([word.prominence or 0, *(word.pitch or ())]).all()
+        if word.start is None or word.start > 1.1:
+            assert word.tone is word.prominence is None
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "tolerance", "expected"),
+    [
+        (0.4, 0.8, 0.3, ["place"]),
+        (0.5, 0.7, 0.3, ["place"]),
+        (0.3, 0.8, 0.3, ["place"]),
+        (0.4, 0.95, 0.3, ["place", "of"]),
+        (0.4, 0.95, 0.5, ["place"]),
+        (0.4, 1.45, 0.3, ["place", "of", "interest"]),
+        (0.4, 2.4, 0.3, ["place", "of", "interest"]),
+        (1.2, 2.0, 0.3, ["interest"]),
+        (0.7, 0.9, 0.3, []),
+    ],
+)
+def test_the_one_two_and_three_word_rules(start, end, tolerance, expected):
+    transcript = timed("lovely place of interest. Prices rose")
+    tokens = tokenize(transcript)
+    marks = map_moves(transcript, tokens, [Move(start, end, "fall", 1, 1)], tolerance)
+    assert [token.text for mark in marks for token in tokens[mark.start : mark.end]] == expected
+
+
+@pytest.mark.parametrize(("index", "expected"), [("1", "solar sail"), ("4", "solar")])
+def test_phrases_stop_at_major_breaks(voice, tmp_path, index, expected):
+    tiers = {"words": [(0.3, 0.6, "solar"), (0.6, 0.9, "sail")], "breaks": [(0.3, 0.6, index)]}
+    (tmp_path / "a.TextGrid").write_text(to_textgrid(tiers))
+    found = rank(read_transcript(tmp_path / "a.TextGrid"), listen([voice("fall", seconds=0.6)]), 10)
+    assert [phrase.text for phrase in found] == [expected]
+
+
+def test_marked_words_are_ranked_with_every_mention(voice):
+    tones = ["level", "fall", "rise", "fall", "level", "level"]
+    intonation = listen(voice(tone, seconds=0.3, silence=0.15) for tone in tones)
+    transcript = annotate(timed("enzyme enzymes protein the table enzymes", 0.6), intonation)
+    first, second = rank(transcript, intonation, 10)
+    assert (first.text, second.text) == ("enzymes", "protein")
+    assert 1 > first.score > second.score > 0
+    assert [(mention.tone, mention.introduces) for mention in first.mentions] == [
+        ("level", False),
+        ("fall", True),
+        ("level", False),
+    ]
+    assert [phrase.text for phrase in rank(transcript, intonation, 1, exclude=["Enzyme"])] == ["protein"]
+
+
+def test_words_without_times_are_refused(say):
+    assert rank(Transcript(()), say("fall"), 10) == []
+    with pytest.raises(InputError, match="needs words with times"):
+        rank(Transcript((Word("enzyme"),)), say("fall"), 10)
