@@ -39,7 +39,8 @@ def add_experiments(subparsers: "_SubParsersAction[ArgumentParser]") -> None:
         required=True,
         type=Path,
         metavar="PATH",
-        help='a list of keywords; for several recordings, a folder of NAME.txt or JSON Lines of {"id", "keyphrases"}',
+        help="a list of keywords; for several recordings, a folder of NAME.txt "
+        'or JSON Lines of {"id", "keyphrases"}',
     )
     add(
         "--list",

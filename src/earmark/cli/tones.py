@@ -11,7 +11,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from earmark.errors import EarmarkError, InputError, OptionError
+from earmark.errors import EarmarkError, InputError, OptionError, OutputError
 from earmark.intonation.settings import DEFAULTS, Settings
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ _EXTENSIONS = {
     "svg": ".svg",
 }
 _PICTURES = ("png", "svg")
+_STAMPED = ("textgrid", "table")
 _SETTINGS = {
     "pitch_floor": ("HZ", "the lowest pitch to look for"),
     "pitch_ceiling": ("HZ", "the highest pitch to look for"),
@@ -84,7 +85,7 @@ def settings_from(arguments: Namespace) -> Settings:
 
 def run(arguments: Namespace) -> int:
     from earmark.cli.console import prepare_streams, say
-    from earmark.cli.outputs import identities, obstacle
+    from earmark.cli.outputs import identities
     from earmark.inputs import find_items
 
     settings = settings_from(arguments)
@@ -100,8 +101,8 @@ def run(arguments: Namespace) -> int:
     delivered = 0
     for item, targets in zip(items, plan, strict=True):
         try:
-            if reason := next(filter(None, (obstacle(target, inputs) for target in targets)), None):
-                raise InputError(reason)
+            for target in targets:
+                _protect(target, inputs)
             report = _analyse(item, settings, arguments)
             for target in targets:
                 _deliver(report, target, arguments, first=not delivered)
@@ -158,6 +159,18 @@ def _plan(items: Sequence["Item"], arguments: Namespace) -> list[list["Target"]]
     return plan
 
 
+def _protect(target: "Target", inputs: set[tuple[int, int] | str]) -> None:
+    from earmark.cli.outputs import obstacle
+    from earmark.export.stamp import is_export
+
+    if reason := obstacle(target, inputs):
+        raise OutputError(reason)
+    # A tier of tones is no transcript, but it may be hours of someone's work.
+    path = target.path
+    if path and not target.named and target.format in _STAMPED and path.exists() and not is_export(path):
+        raise OutputError(f"{path}: is yours, and is not overwritten: move it or choose another --output")
+
+
 def _analyse(item: "Item", settings: Settings, arguments: Namespace) -> "Report":
     from earmark.audio import decode_blocks
     from earmark.cli.console import say
@@ -199,7 +212,7 @@ def _deliver(report: "Report", target: "Target", arguments: Namespace, *, first:
         content = TEXT_FORMATS[target.format](report).encode(errors="replace")
     if target.path is not None:
         with atomic_write(target.path) as file:
-            file.write(stamped(content) if target.format in ("textgrid", "table") else content)
+            file.write(stamped(content) if target.format in _STAMPED else content)
     elif first or target.format == "json":
         sys.stdout.buffer.write(content)
     else:

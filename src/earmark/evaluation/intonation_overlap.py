@@ -16,8 +16,10 @@ def overlaps(
 
     Phrases match whole, whatever their case and inflection; with `by_word`, their single words do.
     """
-    sets: dict[str, set[object]] = {
-        name: {*keywords(phrases, language)} if by_word else {stems(one, language) for one in phrases} - {()}
+    sets: dict[str, set[str]] = {
+        name: keywords(phrases, language)
+        if by_word
+        else {" ".join(stems(one, language)) for one in phrases} - {""}
         for name, phrases in lists.items()
     }
     counts = {name: len(members) for name, members in sets.items()}
@@ -29,7 +31,7 @@ def overlaps(
 
 
 def read_keyword_lists(path: Path, names: Sequence[str]) -> list[list[str]]:
-    """A list for each name, from a folder of NAME.txt, from JSON Lines or, for one name, from a plain list."""
+    """A list for each name, from a folder of NAME.txt, JSON Lines or, for one name, a plain list."""
     if path.is_dir():
         return [read_list(path / f"{name}.txt") for name in names]
     if ".jsonl" not in path.name.lower():

@@ -41,11 +41,12 @@ def last_accent(pitch: Floats, loudness: Floats, settings: Settings) -> tuple[in
     for onset, accented in _syllables_backwards(_sonority(pitch, loudness, voiced)):
         if onset <= earliest:
             break
-        if accented and np.count_nonzero(voiced >= onset) >= _SHORTEST_ACCENT:
-            # A short flat ending is the tail of an earlier move; a sustained one is a level tone.
-            if len(pitch) - onset >= _SUSTAINED or _best_start(pitch[onset:], settings)[1]:
-                start = onset
-                break
+        if not accented or np.count_nonzero(voiced >= onset) < _SHORTEST_ACCENT:
+            continue
+        # A short flat ending is the tail of an earlier move; a sustained one is a level tone.
+        if len(pitch) - onset >= _SUSTAINED or _best_start(pitch[onset:], settings)[1]:
+            start = onset
+            break
     settled = start + int(_TRANSITION * (len(pitch) - start))
     climbs = pitch[voiced[voiced >= start][0]] < np.nanmean(pitch[settled:])
     if climbs and not _best_start(pitch[settled:], settings)[1]:

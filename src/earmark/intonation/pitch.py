@@ -136,7 +136,8 @@ def _power(samples: Floats, hop: int) -> Floats:
 
 
 def _decibels(power: Floats) -> Floats:
-    return 10 * np.log10(power + _TINY)
+    decibels: Floats = 10 * np.log10(power + _TINY)
+    return decibels
 
 
 def _correlations(low: Floats, longest: int) -> Floats:
@@ -168,7 +169,7 @@ def _over_window(sums: Floats) -> Floats:
 
 
 def _at_half_lags(correlations: Floats) -> Floats:
-    """Interpolate between lags, losing three at each end. A narrow peak would otherwise lose to its double."""
+    """Interpolate between lags, losing three at each end. Otherwise a narrow peak loses to its double."""
     count = len(correlations) - 7
     finer = np.empty((2 * count + 1, correlations.shape[1]), np.float32)
     finer[::2] = correlations[3:-3]

@@ -32,7 +32,7 @@ class Fits:
 
     @property
     def merit(self) -> Floats:
-        """a times r, which settles overlaps. By strength alone, one leg of a rise-fall would beat the whole."""
+        """a times r, which settles overlaps. By strength, one leg of a rise-fall would beat the whole."""
         merit: Floats = self.strength * np.sqrt(self.voiced) * self.correlation
         return merit
 

@@ -16,6 +16,7 @@ from earmark.intonation.words import annotate
 from earmark.records import Seconds, Transcript, Word
 
 FORMAT_VERSION = 1
+_Row = tuple[str, Seconds, Seconds, str, float | None, float | None, str]
 
 
 @dataclass(frozen=True)
@@ -102,13 +103,15 @@ def _span(word: Word) -> tuple[Seconds, Seconds]:
     return word.start or 0.0, word.end or 0.0
 
 
-def _rows(report: Report) -> list[tuple[str, Seconds, Seconds, str, float | None, float | None, str]]:
+def _rows(report: Report) -> list[_Row]:
     parts: list[Unit | Move] = [*report.units, *report.moves]
-    rows = []
+    rows: list[_Row] = []
     for part in sorted(parts, key=lambda part: part.start):
         words = joined(word.text for word in report.words_between(part.start, part.end))
-        measures = (part.correlation, part.strength) if isinstance(part, Move) else (None, None)
-        rows.append((type(part).__name__.lower(), part.start, part.end, str(part.tone), *measures, words))
+        correlation, strength = (part.correlation, part.strength) if isinstance(part, Move) else (None, None)
+        rows.append(
+            (type(part).__name__.lower(), part.start, part.end, part.tone, correlation, strength, words)
+        )
     return rows
 
 

@@ -85,7 +85,8 @@ def _sketches(pitch: Floats, lengths: Indices) -> Floats:
     """A few evenly spaced readings of each row, drawn straight across unvoiced gaps."""
     voiced = np.flatnonzero(~np.isnan(pitch))
     places = np.arange(len(pitch))[:, None] * pitch.shape[1] + (lengths[:, None] - 1) * _SKETCH
-    return np.interp(places, voiced, pitch.ravel()[voiced]) if len(voiced) else np.zeros_like(places)
+    sketches: Floats = np.interp(places, voiced, pitch.ravel()[voiced]) if len(voiced) else 0.0 * places
+    return sketches
 
 
 def _prominences(cues: Floats, turn_starts: Indices) -> Floats:
