@@ -113,8 +113,9 @@ def test_a_unit_takes_the_tone_of_its_last_accent(voice, last):
     assert unit.accent > 0.6
 
 
-def test_a_weak_flat_tail_belongs_to_the_accent_before_it(voice):
-    syllables = [voice("fall", silence=0.05), voice("level", seconds=0.15, gain=0.03, silence=0.05)]
+@pytest.mark.parametrize(("seconds", "gain"), [(0.15, 0.1), (0.4, 0.03)])
+def test_a_short_or_weak_flat_tail_belongs_to_the_accent_before_it(voice, seconds, gain):
+    syllables = [voice("fall", silence=0.05), voice("level", seconds=seconds, gain=gain, silence=0.05)]
     assert [unit.tone for unit in find_units(listen(syllables))] == ["fall"]
 
 

@@ -14,6 +14,7 @@ from earmark.intonation.settings import STEP, Settings
 # In decibels.
 _AUDIBLE = 26
 _ACCENTED = 14
+_STRONG = 4
 _SYLLABLE_DIP = 4
 _VOWEL = 6
 _LOUDER_PER_SEMITONE = 0.3
@@ -38,13 +39,14 @@ def last_accent(pitch: Floats, loudness: Floats, settings: Settings) -> tuple[in
     voiced = np.flatnonzero(~np.isnan(pitch))
     earliest = max(voiced[0], len(pitch) - _LONGEST_ACCENT)
     start = earliest
-    for onset, accented in _syllables_backwards(_sonority(pitch, loudness, voiced)):
+    for onset, height in _syllables_backwards(_sonority(pitch, loudness, voiced)):
         if onset <= earliest:
             break
-        if not accented or np.count_nonzero(voiced >= onset) < _SHORTEST_ACCENT:
+        if height < -_ACCENTED or np.count_nonzero(voiced >= onset) < _SHORTEST_ACCENT:
             continue
-        # A short flat ending is the tail of an earlier move; a sustained one is a level tone.
-        if len(pitch) - onset >= _SUSTAINED or _best_start(pitch[onset:], settings)[1]:
+        # A flat ending is the tail of an earlier move, unless it is long and strong enough for a level tone.
+        sustained = len(pitch) - onset >= _SUSTAINED and height > -_STRONG
+        if sustained or _best_start(pitch[onset:], settings)[1]:
             start = onset
             break
     settled = start + int(_TRANSITION * (len(pitch) - start))
@@ -103,14 +105,14 @@ def _sonority(pitch: Floats, loudness: Floats, voiced: Indices) -> Floats:
     return curve
 
 
-def _syllables_backwards(sonority: Floats) -> Iterator[tuple[int, bool]]:
-    """The start of each vowel, last first, and whether it is loud enough to be accented."""
+def _syllables_backwards(sonority: Floats) -> Iterator[tuple[int, float]]:
+    """The start of each vowel and its peak, last first."""
     peak = valley = -np.inf
     onset = len(sonority)
     # The padding closes the first syllable.
     for place, level in reversed(list(enumerate([0.0, -np.inf, *sonority.tolist()], -2))):
         if valley < peak - _SYLLABLE_DIP and level > valley + _SYLLABLE_DIP:
-            yield onset, peak > -_ACCENTED
+            yield onset, peak
             peak = -np.inf
         if level > peak:
             peak = valley = level
