@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from earmark.errors import OutputError
 from earmark.export.clock import clock, timestamp
+from earmark.export.display import one_line
 from earmark.records import Result, Seconds
 
 SHORTEST_ON_YOUTUBE = 10
@@ -76,5 +77,5 @@ def _chapters(result: Result) -> list[Chapter]:
         if section.start is None or section.end is None:
             raise OutputError(f"{result.source or 'the transcript'}: has no times, which chapters need")
         if section.end > section.start:
-            chapters.append(Chapter(section.start, section.end, " ".join(section.title.split())))
+            chapters.append(Chapter(section.start, section.end, " ".join(one_line(section.title).split())))
     return chapters

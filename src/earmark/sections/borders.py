@@ -21,18 +21,20 @@ SEARCH_PRIOR = Prior(weight=300, evenness=0.9)
 
 SECTION_COST = 15.0
 """What a new section must gain in a long recording of ordinary talk, in nats."""
-SHORT_COST, SHORT_WORDS = 50.0, 2000
+SHORT_COST, SHORT_WORDS = 50.0, 3000
 """What it must gain besides in a short recording. This fades as the recording grows longer."""
 SAMPLE_BLOCKS, ORDINARY_COHESION = 20, 80.0
 """What so many blocks of ordinary talk score. Denser speech gains more from any cut, so it pays more."""
 
+BALANCE = 35.0
+"""Nats for each factor of e in a section's length. Where the words say little, sections come out even."""
+
 TOPIC_PRIOR = Prior(weight=1000, evenness=0.9)
 STYLE_PRIOR = Prior(weight=600, evenness=0.0)
 STYLE_WEIGHT = 0.7
-TEMPERATURE = 3.0
-"""Words are not independent, so their evidence is discounted."""
-CUE_WEIGHT = 0.75
-FARTHEST_MOVE, NEAR = 400, 60
+CUE_WEIGHT = 3.0
+"""Words are not independent, so over a short distance their evidence overstates itself against the cues."""
+FARTHEST_MOVE = 400
 """In words."""
 
 
@@ -52,6 +54,7 @@ def find_borders(words: Sequence[Word], tokens: Sequence[Token], count: int | No
     if count is None:
         firsts = best_partition(scores, cues[breaks] - _section_cost(scores, len(words)))
     else:
+        scores += BALANCE * np.log1p(np.arange(scores.shape[1], dtype=np.float32))
         firsts = best_partition_into(count, scores, cues[breaks])
 
     style = _uses([token for token in tokens if token.is_stop])
@@ -86,14 +89,13 @@ def _section_cost(scores: RunScores, length: int) -> float:
 
 
 def _placed(border: int, span: tuple[int, int], topic: Uses, style: Uses, cues: Floats) -> int:
-    """Move a border to the word most likely to be near the change, now also by the style of stop words."""
+    """Move a border to the best word nearby, judged now by the style of the stop words too."""
     back, ahead = min((border - span[0]) // 2, FARTHEST_MOVE), min((span[1] - border) // 2, FARTHEST_MOVE)
     cuts = np.arange(border - back, border + max(ahead, 1))
-    scores = cut_scores(topic, TOPIC_PRIOR, span, cuts) + STYLE_WEIGHT * cut_scores(
-        style, STYLE_PRIOR, span, cuts
+    scores = (
+        cut_scores(topic, TOPIC_PRIOR, span, cuts)
+        + STYLE_WEIGHT * cut_scores(style, STYLE_PRIOR, span, cuts)
+        + CUE_WEIGHT * cues[cuts]
+        + BALANCE * np.log((cuts - span[0]) * (span[1] - cuts))
     )
-    odds = scores / TEMPERATURE + CUE_WEIGHT * cues[cuts]
-    chances = np.exp(odds - odds.max())
-    nearby = np.convolve(chances, np.ones(2 * NEAR + 1))[NEAR:-NEAR]
-    # The small power lets the likeliest word win among those that are near the same changes.
-    return int(cuts[np.argmax(nearby * chances**0.1)])
+    return int(cuts[scores.argmax()])

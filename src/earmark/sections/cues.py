@@ -43,7 +43,7 @@ def break_strengths(words: Sequence[Word], tokens: Sequence[Token]) -> Floats:
 def strongest_breaks(strengths: Floats, spacing: int) -> Indexes:
     """The first word, then the word after the strongest break in each further `spacing` words."""
     windows = np.pad(strengths, (0, -len(strengths) % spacing), constant_values=-1).reshape(-1, spacing)
-    breaks = windows.argmax(axis=1) + spacing * np.arange(len(windows))
+    breaks: Indexes = windows.argmax(axis=1) + spacing * np.arange(len(windows))
     breaks[0] = 0
     return breaks
 

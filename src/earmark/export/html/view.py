@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from earmark.export.clock import clock
+from earmark.export.display import one_line
 from earmark.export.html.entries import Entry, entries_of
 from earmark.export.html.paragraphs import is_doubtful, marked_words, paragraphs
 from earmark.records import Result, Seconds, Section, Word
@@ -71,7 +72,7 @@ def _starts(words: Sequence[Word]) -> list[Seconds]:
 def _title(source: str | None) -> str:
     # A result may come from another system, and a Windows path splits at either kind of slash.
     name = PureWindowsPath(source or "").name
-    return "Transcript" if name in ("", "-") else name.encode(errors="replace").decode()
+    return "Transcript" if name in ("", "-") else one_line(name)
 
 
 def _facts(result: Result, duration: Seconds, *, timed: bool) -> list[str]:
