@@ -157,6 +157,8 @@ def folded_name(name: str) -> str:
 def _encoding(data: bytes, *, whole: bool) -> str | None:
     import chardet
 
+    # Text saved from a terminal holds escapes, which chardet would take for a sign of a binary file.
+    data = data.translate(bytes.maketrans(b"\a\b\x1b", b"   "))
     found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=whole, include_encodings=_ENCODINGS)
     return found["encoding"]
 

@@ -97,6 +97,12 @@ def test_zoom_names_in_any_case_and_script(read):
     assert speakers(transcript) == [("j smith", "Hi."), ("山田", "Hello."), ("j smith", "Bye.")]
 
 
+def test_ass_drawings_and_copies_on_other_layers_are_not_speech(read):
+    texts = (r"{\pos(1,2)}Solar\hsails", r"{\blur3}Solar\hsails", r"{\p1}m 0 0 l 9 9")
+    events = "".join(f"Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{text}\n" for text in texts)
+    assert read("[Events]\n" + events).text == "Solar sails"
+
+
 def test_a_phrase_runs_across_cues(read):
     transcript = read(cues("we built a solar", "sail"))
     assert not any(word.break_after for word in transcript.words)

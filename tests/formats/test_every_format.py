@@ -138,6 +138,7 @@ def test_cut_off_captions_keep_the_words_before_the_cut(read):
         ("[1, 2, 3]", "unknown shape"),
         ('{"segments": [{"text": "solar', "cut-off JSON at line 1"),
         ("{'text': 'printed by Python'}", "damaged"),
+        ('```json\n{"segments": []}\n```', "damaged"),
         ("[" * 100_000, "nesting"),
         ('{"format": 2, "words": []}', "format 2"),
         ('{"audio_url": "a.mp3", "status": "queued", "words": null}', "not finished"),

@@ -51,6 +51,10 @@ def test_ordinary_prose_is_left_alone(text):
     assert from_text(text).text == " ".join(text.split())
 
 
+def test_colour_codes_are_not_words(read):
+    assert read("\x1b[32mSolar\x1b[0m sails\x07").text == "Solar sails"
+
+
 def test_prose_that_opens_with_a_bracket_is_not_json(read):
     assert read("[Music] Hello there.").text == "Hello there."
 

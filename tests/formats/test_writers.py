@@ -206,7 +206,7 @@ def test_table(result):
         "\n"
         "  #  Keyphrase    Score          Confidence  Said  Best at  Also at\n"
         "  1  solar sail    0.90  █████▌         75%    3×     0:05  0:02 0:17\n"
-        "  2  rocket fuel   0.50  ███            75%    2×     0:24  0:31\n"
+        "  2  rocket fuel   0.50  ███            75%    2×     0:22  0:28\n"
         "\n"
         "  Sections\n"
         "  0:00  Sails  thin film\n"

@@ -19,7 +19,7 @@ _JSON = (
     r"""\{\s*(?:["'}]|\Z)|\[\s*(?:[{"\]]|\[\s*[\[{"\]\d]|\Z|(?:-?[\d.]+|true|false|null)\s*(?:,|\]\s*\Z))"""
 )
 _OPENINGS: tuple[tuple[Kind, str], ...] = (
-    ("json", _JSON),
+    ("json", rf"(?:(?:```|//).*\n\s*){{0,20}}(?:{_JSON})"),
     ("cues", r"webvtt\b"),
     ("ass", r"(?:;.*\n\s*){0,20}\[(?:script\s+info|events|v4\+?\s+styles)\]"),
     ("textgrid", r'file\s+type\s*=\s*"ootextfile'),
@@ -41,4 +41,4 @@ def kind_of(head: str, path: Path) -> Kind:
     fitting = sum(bool(LINE.fullmatch(row)) for row in entries)
     if fitting >= len(entries) / 2 if entries else head.startswith(";;"):
         return "ctm"
-    return "json" if path.suffix.lower() == ".json" else "text"
+    return "json" if head and path.suffix.lower() == ".json" else "text"

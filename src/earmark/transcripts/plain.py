@@ -8,7 +8,7 @@ from itertools import pairwise
 from earmark.records import Transcript
 from earmark.transcripts.drafts import Draft, finish
 from earmark.transcripts.speakers import split_turns, take_speakers
-from earmark.transcripts.values import clock_seconds
+from earmark.transcripts.values import clean, clock_seconds
 
 _CLOCK = r"(?P<clock>(?:\d{1,3}:)?\d{1,3}:[0-5]\d(?:[.,]\d{1,3})?)"
 _LEADING_TIME = re.compile(rf"(?P<name>)[\[(]?{_CLOCK}[\])]?(?: -)?(?: |$)")
@@ -19,7 +19,7 @@ _TITLE_WORDS = 12
 
 def from_text(text: str) -> Transcript:
     """Words from plain text. Paragraph ends and titles end phrases; the ends of wrapped lines do not."""
-    rows = [" ".join(row.split()) for row in unicodedata.normalize("NFC", text).splitlines()]
+    rows = [" ".join(row.split()) for row in unicodedata.normalize("NFC", clean(text)).splitlines()]
     lines = [Draft(part) for row in _single_spaced(rows) for part in split_turns(row)]
     if not _take_times(lines):
         _mark_breaks(lines)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from earmark.errors import InputError
 from earmark.records import Transcript
 from earmark.transcripts.cues import Cue, cue_words
-from earmark.transcripts.values import clock_seconds, expecting, language_code, seconds, speaker_name
+from earmark.transcripts.values import clean, clock_seconds, expecting, language_code, seconds, speaker_name
 
 _CLOCK = r"(?:\d{1,9}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,9})?"
 # The comma is YouTube's SBV, and the brackets are what Whisper prints while it runs.
@@ -20,12 +20,16 @@ _DAMAGED_TIMING = re.compile(r".{0,20}\d[:,.]\d.{0,20}-->.*|.{0,30}-->.{0,10}\d[
 _CUE_NUMBER = re.compile(r"[#-]?\d+[a-z.)]?")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)\b|[\d:,. >-]+$")
 _LANGUAGE = re.compile(r"^language *: *(\S+)", re.IGNORECASE | re.MULTILINE)
+# pysubs2's own ways to find these take time that grows with the square of a line's length.
+_ASS_TAGS = re.compile(r"\{[^{}]*\}")
+_ASS_SPACE = re.compile(r"\\[hn]")
+_ASS_DRAWING = re.compile(r"\\p[1-9]")
 _ASS_FIELDS = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
 
 
 def read_cues(text: str) -> Transcript:
     """SRT or WebVTT."""
-    rows = [row.strip() for row in text.split("\n")]
+    rows = [row.strip() for row in clean(text).split("\n")]
     # A doubled line end leaves an empty line after every line.
     if not any(rows[1::2]):
         rows = rows[::2]
@@ -68,9 +72,9 @@ def read_ass(text: str) -> Transcript:
         parsed = pysubs2.SSAFile.from_string("[Events]\n" + "\n".join(events), format_="ass")
         # Effects are drawn as copies of one line on several layers.
         distinct = {
-            (event.start, event.end, event.plaintext): event.name
+            (event.start, event.end, _ASS_TAGS.sub("", _ASS_SPACE.sub(" ", event.text))): event.name
             for event in parsed
-            if "\\p" not in event.text.replace("\\pos", "") or not event.is_drawing
+            if not _ASS_DRAWING.search(event.text)
         }
     cues = [
         Cue(seconds(start, 1000), seconds(end, 1000), line, speaker_name(name))

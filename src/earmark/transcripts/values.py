@@ -11,9 +11,9 @@ from earmark.records import Seconds
 
 MAX_SECONDS = 10_000 * 3600
 
-# Control characters, halves of surrogate pairs and marks that reorder text are never part of speech.
+# Colour codes, control characters, halves of surrogate pairs and marks that reorder text are never speech.
 _UNSPEAKABLE = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+    "\x1b\\[[0-9;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _LANGUAGE_TAG = re.compile(r"([a-z]{2})(?:[-_][a-z0-9]+)*")
 # OpenAI's hosted Whisper spells the language out.
