@@ -15,6 +15,7 @@ LINE_WIDTH = 42
 LONGEST_CUE = 7.0
 _SHORTEST_CUE = 0.8
 _PAUSE = 0.8
+_CLAUSE_ENDS = tuple(",;:.?!，、。")
 # SRT has no escapes, so what a player would take for a tag or a timing gets a look-alike.
 _SRT_MARKUP = re.compile(r"-->|<(?=\S)|\{(?=\\|\w:)")
 _LOOK_ALIKES = {"-->": "→", "<": "‹", "{": "("}
@@ -103,9 +104,13 @@ def _cues(units: Iterator[_Unit], *, labels: bool) -> Iterator[list[_Unit]]:
     cue: list[_Unit] = []
     speaker = None
     for unit in units:
-        if cue and (unit.speaker != speaker or _is_complete(cue, unit) or len(_filled([*cue, unit])) > 2):
+        if cue and (unit.speaker != speaker or _is_complete(cue, unit)):
             yield cue
             cue = []
+        elif cue and not _fits([*cue, unit]):
+            cut = _best_cut(cue, unit)
+            yield cue[:cut]
+            cue = cue[cut:]
         if unit.speaker != speaker and (labels or unit.speaker is None):
             label = one_line(speaker_label(unit.speaker)).rstrip()
             cue.append(replace(unit, text=label, bold=False, closes=False))
@@ -119,26 +124,31 @@ def _is_complete(cue: Sequence[_Unit], following: _Unit) -> bool:
     last = cue[-1]
     if last.closes or not following.start - last.start >= 0 or following.start - last.end >= _PAUSE:
         return True
-    if following.end - cue[0].start > LONGEST_CUE:
-        return True
     if SENTENCE_END.search(last.text):
         return _width(cue) >= LINE_WIDTH / 2
-    return last.text.endswith((",", ";", ":", "，", "、")) and _width(cue) >= LINE_WIDTH * 1.3
+    return last.text.endswith(_CLAUSE_ENDS) and _width(cue) >= LINE_WIDTH * 1.3
 
 
 def _width(units: Sequence[_Unit]) -> int:
     return width(joined([unit.text for unit in units]))
 
 
-def _filled(units: Sequence[_Unit]) -> list[int]:
-    """Where each line starts, if lines are filled to the brim."""
-    starts, used = [0], -1
+def _fits(units: Sequence[_Unit]) -> bool:
+    lines, used = 1, -1
     for index, unit in enumerate(units):
         used += width(unit.text) + 1
         if used > LINE_WIDTH and index:
-            starts.append(index)
-            used = width(unit.text)
-    return starts
+            lines, used = lines + 1, width(unit.text)
+    return lines <= 2 and units[-1].end - units[0].start <= LONGEST_CUE
+
+
+def _best_cut(cue: Sequence[_Unit], following: _Unit) -> int:
+    """Where to end a full cue: at a clause's end, or early enough not to leave a last word alone."""
+    half = len(cue) // 2
+    cuts = [cut for cut in range(len(cue), half, -1) if cue[cut - 1].text.endswith(_CLAUSE_ENDS)]
+    if following.text.endswith(_CLAUSE_ENDS):
+        cuts.append(half + 1)
+    return next((cut for cut in cuts if _fits([*cue[cut:], following])), len(cue))
 
 
 def _text(units: Sequence[_Unit], escape: Callable[[str], str]) -> str:
