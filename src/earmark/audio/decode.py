@@ -1,7 +1,7 @@
 """Decoding a file in blocks, on the player's clock."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -24,12 +24,24 @@ _MAX_FAILED_READS = 1000
 _GUESSED_LENGTH = {"mp3", "aac", "ac3", "eac3", "amr", "dts"}
 
 
+class _Piece(NamedTuple):
+    time: Seconds | None
+    length: Seconds
+    frame: "AudioFrame | None"
+    damaged: bool = False
+
+
 def decode_blocks(
-    path: StrPath, *, channel: int | None = None, warn: Callable[[str], object] = lambda _: None
+    path: StrPath,
+    *,
+    channel: int | None = None,
+    warn: Callable[[str], object] = lambda _: None,
+    wanted: Callable[[Seconds], bool] = lambda _: True,
 ) -> Iterator[Samples]:
     """Yield the sound of `path` from time zero on, with silence where the track has gaps.
 
     `channel` counts from 1; without it the channels are mixed. `warn` hears of anything skipped.
+    Times that are not `wanted` pass as silence, undecoded: unlike a seek, that keeps the clock exact.
     """
     with open_container(path) as container:
         track = sound_track(container, path)
@@ -37,28 +49,27 @@ def decode_blocks(
             raise InputError(f"{path}: there is no channel {channel}; it has {track.channels}")
         damaged: list[Seconds] = []
         converter: Converter | None = None
-        position = 0.0
+        position = written = 0.0
         zero = (container.start_time or 0) / 1e6
         longest_gap = container.duration / 1e6 if container.duration else _LONGEST_GAP
-        for frame in _frames(container, track):
-            if frame is None:
-                damaged.append(position)
-                continue
-            gap = 0.0 if frame.time is None else frame.time - zero - position
+        for time, length, frame, is_damaged in _pieces(container, track, lambda: wanted(position)):
+            gap = 0.0 if time is None else time - zero - position
             if not -1 < gap <= longest_gap:
-                # The timestamps start afresh, as where two files were joined; players carry straight on.
-                zero, gap = zero + gap, 0.0
-            if position + gap > MAX_HOURS * 3600:
+                zero += gap  # The timestamps start afresh, as where files were joined; players carry on.
+            elif gap > _JITTER:
+                position += gap
+            if position > MAX_HOURS * 3600:
                 raise InputError(f"{path}: it is longer than the limit of {MAX_HOURS} hours")
-            if converter is None or gap > _JITTER or shape_of(frame) != converter.shape:
-                if converter is not None:
-                    yield from converter.flush()
-                converter = Converter(frame, channel)
-                if gap > _JITTER:
-                    yield from _silence(gap)
-                    position += gap
-            position += frame.samples / frame.sample_rate
-            yield from converter.add(frame)
+            if is_damaged:
+                damaged.append(position)
+            if frame is not None:
+                if converter is None or position > written or shape_of(frame) != converter.shape:
+                    yield from converter.flush() if converter else ()
+                    yield from _silence(position - written)
+                    converter = Converter(frame, channel)
+                yield from converter.add(frame)
+                written = position + length
+            position += length
         if converter is not None:
             yield from converter.flush()
         elif damaged:
@@ -69,24 +80,29 @@ def decode_blocks(
             warn(f"the sound is cut off at {position:.1f} s of {stated:.1f} s")
 
 
-def _frames(container: "InputContainer", track: "AudioStream") -> Iterator["AudioFrame | None"]:
-    """Every frame that can be decoded, with None for each piece that cannot."""
+def _pieces(
+    container: "InputContainer", track: "AudioStream", wanted: Callable[[], bool]
+) -> Iterator[_Piece]:
+    """The whole track in order, whether or not each piece of it can be decoded."""
     import av
 
+    tick = float(track.time_base or 0)
     for _ in range(_MAX_FAILED_READS):
         try:
             for packet in container.demux(track):
+                if packet.duration and not wanted():
+                    yield _Piece(packet.pts and packet.pts * tick, packet.duration * tick, None)
+                    continue
                 try:
                     frames = packet.decode()
                 except av.FFmpegError:
-                    yield None
-                else:
-                    yield from frames
-                    if packet.is_corrupt:
-                        yield None
+                    yield _Piece(None, (packet.duration or 0) * tick, None, damaged=True)
+                    continue
+                for frame in frames:
+                    yield _Piece(frame.time, frame.samples / frame.sample_rate, frame, packet.is_corrupt)
             return
         except (av.FFmpegError, IndexError):  # PyAV raises IndexError when a new stream appears midway.
-            yield None
+            yield _Piece(None, 0.0, None, damaged=True)
 
 
 def _silence(length: Seconds) -> Iterator[Samples]:

@@ -1,21 +1,26 @@
 """Sound that can be read from its start again and again, whether it is in a file or in memory."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
+import xxhash
 from numpy.typing import ArrayLike, NDArray
 
 from earmark.audio.container import MediaInfo, probe
 from earmark.audio.convert import BLOCK_SECONDS, Converter
 from earmark.audio.decode import decode_blocks
-from earmark.audio.samples import Samples
+from earmark.audio.samples import RATE, Samples
 from earmark.errors import InputError
+from earmark.records import Seconds
 
 _RATES = range(1_000, 768_001)
 _MAX_CHANNELS = 8
+_SETTLING = 0.5  # A decoder needs some packets before its output is right.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +52,12 @@ class Recording:
     def digest(self) -> str:
         """Names the content, whatever the file is called."""
         if not isinstance(self.content, Path):
-            digest = hashlib.sha256(f"{self.rate} {self.content.shape} {self.content.dtype}".encode())
+            digest = xxhash.xxh3_128(f"{self.rate} {self.content.shape} {self.content.dtype}".encode())
             digest.update(np.ascontiguousarray(self.content).tobytes())
             return digest.hexdigest()
         try:
             with self.content.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+                return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
         except OSError as error:
             raise InputError(f"{self.content}: {error.strerror}") from error
 
@@ -60,6 +65,24 @@ class Recording:
         if isinstance(self.content, Path):
             return decode_blocks(self.content, channel=self.channel, warn=warn)
         return self._converted(self.content)
+
+    def excerpts(self, spans: Sequence[tuple[Seconds, Seconds]]) -> Iterator[Samples]:
+        """The sound of each span, decoding little else. The spans must be in order of their starts."""
+        starts = [start - _SETTLING for start, _ in spans]
+        ends = list(accumulate((end + _SETTLING for _, end in spans), max, initial=-1.0))
+        blocks = (
+            decode_blocks(self.content, channel=self.channel, wanted=lambda t: t < ends[bisect(starts, t)])
+            if isinstance(self.content, Path)
+            else self.blocks()
+        )
+        held, held_end = np.zeros(0, np.float32), 0
+        for start, end in spans:
+            first, last = max(round(start * RATE), 0), round(end * RATE)
+            while held_end < last and (block := next(blocks, None)) is not None:
+                held = np.concatenate([held[max(first - held_end + len(held), 0) :], block])
+                held_end += len(block)
+            offset = held_end - len(held)
+            yield held[first - offset : last - offset]
 
     def _converted(self, array: NDArray[np.generic]) -> Iterator[Samples]:
         import av

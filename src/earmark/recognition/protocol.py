@@ -1,0 +1,32 @@
+"""What Earmark asks of a recogniser. Pass your own as `model`."""
+
+from collections.abc import Sequence
+from contextvars import ContextVar
+from threading import Event
+from typing import Protocol, runtime_checkable
+
+from earmark.audio import Samples
+from earmark.records import Transcript
+
+ABANDONED: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+"""Set once nobody waits for the current call any more, as after Ctrl-C. A recogniser may then give up."""
+
+
+@runtime_checkable
+class Recogniser(Protocol):
+    """May also have `concurrency`, how many calls it wants at once from different threads; by default, one."""
+
+    @property
+    def name(self) -> str:
+        """Recorded in results, and the key of the cache: it must change whenever the words would."""
+
+    def recognise(self, samples: Samples, language: str | None, vocabulary: Sequence[str]) -> Transcript:
+        """The words in up to 30 s of 16 kHz sound, timed from its start, and their language if known."""
+
+
+@runtime_checkable
+class Rescorer(Protocol):
+    """The optional part, with which misheard words are repaired from the sound."""
+
+    def rescore(self, samples: Samples, texts: Sequence[str], language: str) -> Sequence[float]:
+        """For each text, the natural logarithm of the probability that the sound starts with it."""
