@@ -62,15 +62,22 @@ def measure(hours: float, spoken: list[str], data: Path, folder: Path, browser: 
     path.write_text(html, encoding="utf-8")
 
     page = browser.new_page()
+    meter = page.context.new_cdp_session(page)
+    meter.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.goto(path.as_uri(), wait_until="commit")
-    page.wait_for_function("() => document.getElementById('media')?.readyState > 0", timeout=120_000)
+    page.wait_for_function(
+        "() => document.getElementById('media')?.readyState > 0", timeout=120_000, polling=50
+    )
     playable = page.evaluate("performance.now()") / 1000
     shown = page.evaluate("performance.getEntriesByName('first-contentful-paint')[0].startTime") / 1000
+    busy = next(
+        m["value"] for m in meter.send("Performance.getMetrics")["metrics"] if m["name"] == "TaskDuration"
+    )
     click = page.evaluate(CLICK)
     page.close()
     print(
         f"| {hours:g} h | {1000 * min(runs):.0f} ms | {writing:.1f} s | {path.stat().st_size / 1e6:.0f} MB "
-        f"| {shown:.1f} s | {playable:.1f} s | {click:.0f} ms |"
+        f"| {busy:.1f} s | {shown:.1f} s | {playable:.1f} s | {click:.0f} ms |"
     )
 
 
@@ -81,7 +88,9 @@ def main() -> None:
     arguments = parser.parse_args()
     spoken = list(chain.from_iterable(held_out_pools(arguments.data)["podcasts"]))
     print(
-        "| Length | Sections, CPU | Writing, CPU | Size | Shown | Playable | A click |\n" + "| --- " * 7 + "|"
+        "| Length | Sections, CPU | Writing, CPU | Size | Loading, CPU | Shown | Playable | A click |\n"
+        + "| --- " * 8
+        + "|"
     )
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--mute-audio"])

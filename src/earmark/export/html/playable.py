@@ -7,6 +7,7 @@ import heapq
 import io
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -14,7 +15,8 @@ from typing import Any, TypeAlias
 
 import av
 import numpy as np
-from av.container import OutputContainer
+from av.container import InputContainer, OutputContainer
+from av.video.reformatter import VideoReformatter
 
 from earmark.audio import RATE, decode_blocks, open_container, probe
 
@@ -27,7 +29,7 @@ SOUND_RATES = ((3, 32_000), (5, 24_000), (math.inf, 16_000))
 PICTURE_BITS = 8 * 30_000_000
 FASTEST_PICTURE_RATE = 400_000
 LONGEST_SIDE = 854
-FRAMES_A_SECOND = 15
+FRAMES_A_SECOND = 12
 LONGEST_MOVING_VIDEO = HOUR / 6
 """A longer video keeps only its key frames, which are far quicker to decode."""
 LONGEST_VIDEO = 3 * HOUR
@@ -95,20 +97,25 @@ def _small_frames(path: Path, *, key_frames_only: bool) -> Iterator[av.VideoFram
         track.thread_type = "AUTO"
         track.codec_context.skip_frame = "NONKEY" if key_frames_only else "DEFAULT"
         zero = (container.start_time or 0) / av.time_base
-        size, next_slot = None, 0
-        for packet in container.demux(track):
-            try:
-                frames = packet.decode()
-            except av.FFmpegError:
-                continue  # A damaged picture leaves the one before on show.
-            for frame in frames:
-                if frame.time is None or (slot := (frame.time - zero) * FRAMES_A_SECOND + 0.01) < next_slot:
-                    continue
+        scaler, size, next_slot = VideoReformatter(), None, 0
+        for time, frame in _timed_frames(container, track):
+            if (slot := (time - zero) * FRAMES_A_SECOND + 0.01) >= next_slot:
                 next_slot = int(slot) + 1
                 size = size or _small_size(frame, track.sample_aspect_ratio or 1)
-                small = _upright(frame.reformat(*size, format="yuv420p"), round(frame.rotation / 90))
-                small.pts, small.time_base = round((frame.time - zero) / TICK), TICK
+                small = _upright(scaler.reformat(frame, *size, format="yuv420p"), round(frame.rotation / 90))
+                small.pts, small.time_base = round((time - zero) / TICK), TICK
                 yield small
+
+
+def _timed_frames(container: InputContainer, track: av.VideoStream) -> Iterator[tuple[float, av.VideoFrame]]:
+    """Where the file is damaged or cut off, the last good picture stays on show."""
+    with suppress(av.FFmpegError, IndexError):  # PyAV raises IndexError when a new stream appears midway.
+        for packet in container.demux(track):
+            with suppress(av.FFmpegError):
+                for frame in packet.decode():
+                    # AVI files store only the time of decoding.
+                    if (ticks := frame.dts if frame.pts is None else frame.pts) is not None:
+                        yield float(ticks * (track.time_base or TICK)), frame
 
 
 def _small_size(frame: av.VideoFrame, pixel_shape: Fraction | int) -> tuple[int, int]:

@@ -13,7 +13,7 @@ from earmark.records import Result, Seconds, Section, Word
 
 CONTEXT = 7
 """Words quoted on each side of a mention."""
-AXIS_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 18_000, 36_000, 108_000)
+AXIS_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 18_000, 36_000, 108_000)
 AXIS_LABELS = 3.6
 
 

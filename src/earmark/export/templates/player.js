@@ -67,6 +67,7 @@ const player = (() => {
       await new Promise((resume) => setTimeout(resume));
     }
     media.src = URL.createObjectURL(new Blob(parts, { type: data.mimeType }));
+    byId("play").ariaBusy = false;
   }
 
   function showPosition(time) {
@@ -88,15 +89,16 @@ const player = (() => {
       media.addEventListener(change, () => (byId("play").ariaLabel = media.paused ? "Play" : "Pause"));
     }
     media.addEventListener("timeupdate", track);
-    media.addEventListener("click", toggle);
     media.addEventListener("error", () => (byId("problem").hidden = false));
     byId("problem").hidden = !media.error;
     byId("play").addEventListener("click", toggle);
     byId("speed").addEventListener("click", () => {
       media.playbackRate = SPEEDS[(SPEEDS.indexOf(media.playbackRate) + 1) % SPEEDS.length];
-      byId("speed").textContent = `${media.playbackRate}×`;
     });
-    if (data.mimeType) addEventListener("DOMContentLoaded", loadRecording);
+    media.addEventListener("ratechange", () => (byId("speed").textContent = `${media.playbackRate}×`));
+    if (!data.mimeType) return;
+    byId("play").ariaBusy = true;
+    addEventListener("DOMContentLoaded", loadRecording);
   }
 
   if (media) connect();
