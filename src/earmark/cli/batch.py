@@ -78,7 +78,10 @@ def _gather(inputs: Sequence[str], language: str | None, stack: ExitStack) -> tu
     empty = False
     for name in inputs:
         if name == "-" or _is_pipe(name):
-            items[name] = _spooled(name, Path(stack.enter_context(TemporaryDirectory(prefix="earmark-"))))
+            items[name] = _spooled(
+                name,
+                Path(stack.enter_context(TemporaryDirectory(prefix="earmark-", ignore_cleanup_errors=True))),
+            )
         elif found := find_items([name], language=language):
             for item in found:
                 items.setdefault(os.path.realpath(item.name), item)
