@@ -14,6 +14,9 @@ import numpy as np
 import Stemmer
 
 _WORD = re.compile(r"\w+")
+# Chinese and Japanese have no spaces, so their error rate goes by characters.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_SPOKEN_UNIT = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +110,7 @@ def word_errors(manual_transcript: str, recognised: str) -> Rate:
     import jiwer
 
     said, heard = (
-        _WORD.findall(re.sub("['’]", "", text.casefold())) for text in (manual_transcript, recognised)
+        _SPOKEN_UNIT.findall(re.sub("['’]", "", text.casefold())) for text in (manual_transcript, recognised)
     )
     edits = jiwer.process_words(" ".join(said), " ".join(heard))
     return Rate(edits.substitutions + edits.deletions + edits.insertions, len(said))

@@ -184,7 +184,7 @@ class Document:
         said = Counter(tuple(self._folded[start : start + size]) for start in starts)
         words = max(said, key=lambda form: said[form] * self._is_usable(form))
         spans = [self.tokens[at : at + size] for at in starts if tuple(self._folded[at : at + size]) == words]
-        # Step 9. Where the words disagree, as "Volga" and "river" do, the phrase keeps a form that was written.
+        # Step 9. Where the words disagree, as "Volga" and "river" do, a written form stays.
         least = [min(sorted(self._spellings[word]), key=_capitals) for word in words]
         if len({word.islower() for word in least}) > 1:
             least = min(

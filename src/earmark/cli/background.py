@@ -1,0 +1,113 @@
+"""Build word statistics from your own corpus, for --background."""
+
+import math
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from earmark.cli.console import say
+from earmark.errors import InputError, ModelError, OptionError, OutputError
+
+_LANGUAGE_SAMPLE = 20
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(metavar="ACTION", required=True)
+    summary = "count the words and pairs of a corpus"
+    add = actions.add_parser("build", help=summary, description=summary).add_argument
+    add(
+        "corpus",
+        nargs="+",
+        metavar="PATH",
+        help='text, transcripts or JSON Lines of {"text"}, plain or compressed, or folders of them',
+    )
+    add("-o", "--output", required=True, type=Path, metavar="FILE", help="where to write the model")
+    add("--add", action="store_true", help="add the corpus to the English model that comes with Earmark")
+    add("--language", metavar="CODE", help="such as en or de (default: detected)")
+    add(
+        "--credit",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="a source to name in the file (repeatable)",
+    )
+    add("--scale", type=float, default=1.0, metavar="X", help="keep X times as many rare words and pairs")
+    add("--threads", type=int, metavar="N", help="how many cores to use (default: all)")
+    add("--scheduler", metavar="ADDRESS", help="read the words on this Dask cluster")
+
+
+def run(arguments: Namespace) -> int:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    from earmark import text, transcripts
+    from earmark.coherence.background import load_background
+    from earmark.coherence.build import build_background
+    from earmark.coherence.corpus import corpus_files, read_corpus
+    from earmark.coherence.storage import read_counts, write_counts
+    from earmark.export.display import counted
+
+    output: Path = arguments.output
+    if not 0 < arguments.scale < math.inf:
+        raise OptionError(f"--scale must be a number above 0, not {arguments.scale}")
+    if arguments.threads is not None and arguments.threads < 1:
+        raise OptionError(f"--threads must be a whole number from 1 up, not {arguments.threads}")
+    if output.is_dir() or (output.is_file() and output.stat().st_size):
+        try:
+            read_counts(output)
+        except ModelError as error:
+            raise OutputError(
+                f"{output}: exists and is no background model to replace: name a new file"
+            ) from error
+    found = corpus_files(arguments.corpus)
+    columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    task = bar.add_task("reading", total=1)
+    skipped = []
+
+    def skip(error: InputError) -> None:
+        skipped.append(error)
+        say(f"skipped {error}")
+
+    def texts() -> Iterator[str]:
+        numbers = {path: number for number, path in enumerate(found)}
+        for path, content in read_corpus(found, skip):
+            bar.update(task, completed=numbers[path] / len(found))
+            yield content
+
+    def progress(stage: str, amount: float) -> None:
+        if stage == "words":
+            bar.update(task, description=f"read {amount:,} words")
+        else:
+            bar.update(task, description="counting pairs", completed=amount)
+
+    with bar:
+        stream = texts()
+        if not (first := list(islice(stream, _LANGUAGE_SAMPLE))):
+            raise InputError(f"{', '.join(arguments.corpus)}: holds no text")
+        sample = transcripts.from_text("\n".join(content[:5000] for content in first))
+        # Jargon can hide a text's language, and only English can be added to.
+        language = arguments.language or text.detect_language(sample)
+        if language == "und" and not arguments.add:
+            raise InputError("the corpus's language is not clear: name it with --language")
+        model = build_background(
+            chain(first, stream),
+            "en" if language == "und" else language,
+            base=load_background() if arguments.add else None,
+            sources=arguments.credit,
+            scale=arguments.scale,
+            scheduler=arguments.scheduler,
+            processes=arguments.threads,
+            progress=progress,
+        )
+    stored = model.stored
+    write_counts(stored, output)
+    sizes = (
+        counted(stored.words, "word"),
+        counted(len(stored.stems), "stem"),
+        counted(len(stored.columns) // 2, "pair"),
+    )
+    say(f"wrote {output} ({stored.language}: {', '.join(sizes)})")
+    return 1 if skipped else 0

@@ -1,0 +1,150 @@
+"""Take semantic outliers out of a list of keyphrases, or out of a transcript before extraction."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from earmark import text
+from earmark.coherence.background import Background
+from earmark.coherence.outliers import Summary, Variant, find_outliers, transcript_outliers
+from earmark.records import Keyphrase, Mention, Rejection, Transcript, Word
+from earmark.text import Token
+
+REASON = "incoherent"
+
+
+def filter_keyphrases(
+    keyphrases: Sequence[Keyphrase],
+    transcript: Transcript,
+    background: Background,
+    *,
+    variant: Variant = "sum",
+    threshold: float | None = None,
+    exclude: Sequence[str] = (),
+) -> tuple[list[Keyphrase], list[Rejection]]:
+    """The paper's filter on the keywords of any method. Give it only the phrases that will be shown.
+
+    An outlier is trimmed from a phrase's edge, and a phrase with one inside is dropped. No phrase is trimmed
+    down to one in `exclude`.
+    """
+    words = keywords_of(keyphrases, background.language)
+    outliers = find_outliers(words, background, variant=variant, threshold=threshold)
+    return remove_outliers(keyphrases, transcript, outliers, background.language, exclude=exclude)
+
+
+def keywords_of(keyphrases: Sequence[Keyphrase], language: text.Language) -> list[str]:
+    """The content words of the phrases, in order."""
+    return [token.text for phrase in keyphrases for token in _tokens(phrase, language) if not token.is_stop]
+
+
+def remove_outliers(
+    keyphrases: Sequence[Keyphrase],
+    transcript: Transcript,
+    outliers: Mapping[str, float],
+    language: text.Language,
+    *,
+    exclude: Sequence[str] = (),
+) -> tuple[list[Keyphrase], list[Rejection]]:
+    """Apply any finder's outliers to the phrases. Each outlier and each dropped phrase gives a rejection."""
+    if not outliers:
+        return list(keyphrases), []
+    finder = _Finder(replace(transcript, language=language.code))
+    exclusions = text.Exclusions(exclude, language)
+    spelt = [_tokens(phrase, language) for phrase in keyphrases]
+    listed = {_key(tokens) for tokens in spelt}
+    kept: list[Keyphrase] = []
+    rejected: dict[tuple[str, ...], Rejection] = {}
+    for phrase, tokens in zip(keyphrases, spelt, strict=True):
+        doubtful = [token for token in tokens if token.text in outliers]
+        if not doubtful:
+            kept.append(phrase)
+            continue
+        sound = [place for place, token in enumerate(tokens) if not token.is_stop and token not in doubtful]
+        rest = tokens[sound[0] : sound[-1] + 1] if sound else []
+        if not rest or any(token in doubtful for token in rest):
+            score = min(outliers[token.text] for token in doubtful)
+            rejected.setdefault(_key(tokens), Rejection(phrase.text, REASON, score, phrase.mentions))
+            continue
+        for token in doubtful:
+            rejection = Rejection(token.text, REASON, outliers[token.text], finder.mentions([token]))
+            rejected.setdefault((token.key,), rejection)
+        trimmed = text.join_tokens(rest)
+        is_word = any(map(str.isalpha, trimmed))
+        if (
+            is_word
+            and _key(rest) not in listed
+            and trimmed not in exclusions
+            and (said := finder.mentions(rest))
+        ):
+            listed.add(_key(rest))
+            kept.append(replace(phrase, text=trimmed, mentions=said))
+    return kept, list(rejected.values())
+
+
+def filter_transcript(
+    transcript: Transcript,
+    background: Background,
+    *,
+    neighbours: int | None = None,
+    summary: Summary = "mean",
+    threshold: float | None = None,
+) -> tuple[Transcript, list[Rejection]]:
+    """The transcript without its outliers, for any method to rank. No phrase can run across a gap.
+
+    The rejections' mentions point into the transcript that was given.
+    """
+    transcript = replace(transcript, language=background.language.code)
+    tokens = [token for token in text.tokenize(transcript) if not token.is_stop]
+    outliers = transcript_outliers(
+        [token.text for token in tokens],
+        background,
+        neighbours=neighbours,
+        summary=summary,
+        threshold=threshold,
+    )
+    same_word: dict[str, list[int]] = defaultdict(list)
+    for place in outliers:
+        same_word[tokens[place].key].append(place)
+    rejected = [
+        Rejection(
+            tokens[places[0]].text,
+            REASON,
+            min(outliers[place] for place in places),
+            tuple(text.mention(transcript, [tokens[place]]) for place in places),
+        )
+        for places in same_word.values()
+    ]
+    gone = {index for place in outliers for index in range(tokens[place].word, tokens[place].last_word + 1)}
+    words = tuple(
+        replace(word, break_after=True) if index + 1 in gone else word
+        for index, word in enumerate(transcript.words)
+        if index not in gone
+    )
+    return replace(transcript, words=words), rejected
+
+
+class _Finder:
+    """Finds every mention of a trimmed phrase, which may be said more often than the whole one was."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript = transcript
+        self._tokens = text.tokenize(transcript)
+        self._places = defaultdict(list)
+        for place, token in enumerate(self._tokens):
+            self._places[token.key].append(place)
+
+    def mentions(self, phrase: Sequence[Token]) -> tuple[Mention, ...]:
+        spans = (self._tokens[start : start + len(phrase)] for start in self._places[phrase[0].key])
+        return tuple(
+            text.mention(self._transcript, span)
+            for span in spans
+            if _key(span) == _key(phrase) and not any(token.ends_run for token in span[:-1])
+        )
+
+
+def _tokens(phrase: Keyphrase, language: text.Language) -> list[Token]:
+    return text.tokenize(Transcript(tuple(map(Word, phrase.text.split())), language.code))
+
+
+def _key(tokens: Sequence[Token]) -> tuple[str, ...]:
+    return tuple(token.key for token in tokens)
