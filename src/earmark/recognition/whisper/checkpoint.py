@@ -1,0 +1,124 @@
+"""Finding a Whisper checkpoint, and reading its weights and settings."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, which safetensors then reads)
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from earmark.errors import ModelError
+from earmark.recognition.whisper.spec import Spec
+
+_WANTED_FILES = ["*.json", "merges.txt", "model.safetensors", "model-*.safetensors"]
+_FIRST_ANSWER_SECONDS = 10
+# Byte-level vocabularies write each unprintable byte as a letter from U+0100 on.
+_BYTE_OF_LETTER = dict(enumerate([*range(33), *range(127, 161), 173], 256))
+
+
+def find_checkpoint(name: str) -> Path:
+    """The folder of `name`: itself, the hub's cached copy or, failing those, a new download."""
+    if Path(name).is_dir():
+        return Path(name).absolute()
+    import huggingface_hub as hub
+
+    try:
+        cached = hub.try_to_load_from_cache(name, "config.json")
+        if isinstance(cached, str) and _is_complete(Path(cached).parent):
+            return Path(cached).parent
+        # Asks with a time limit, which the download's own first request lacks.
+        hub.model_info(name, timeout=_FIRST_ANSWER_SECONDS)
+        return Path(hub.snapshot_download(name, allow_patterns=_WANTED_FILES))
+    except Exception as error:  # The hub client passes on the errors of whichever HTTP library it uses.
+        raise ModelError(
+            f"model {name} is not a folder, is not cached and could not be fetched ({type(error).__name__}): "
+            "check the name and run once with a network, or give --model a folder that holds the checkpoint"
+        ) from error
+
+
+def _is_complete(folder: Path) -> bool:
+    has_tokens = (folder / "tokenizer.json").exists() or (folder / "merges.txt").exists()
+    return has_tokens and all(file.exists() for file in _weight_files(folder))
+
+
+def _weight_files(folder: Path) -> list[Path]:
+    shards = _read_json(folder / "model.safetensors.index.json").get("weight_map", {})
+    return [folder / name for name in sorted(set(shards.values())) or ["model.safetensors"]]
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+
+
+class Checkpoint:
+    """A folder as Transformers saves it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.config = _read_json(folder / "config.json")
+        if self.config.get("model_type") != "whisper":
+            raise ValueError("it has no config.json of a Whisper model")
+        if not _is_complete(folder):
+            raise ValueError("it needs model.safetensors (or all its shards) and tokenizer.json")
+        self.files = [*_weight_files(folder), *sorted(folder.glob("*.json"))]
+        self._readers: dict[str, tuple[Callable[[str], Any], str]] = {}
+        for path in _weight_files(folder):
+            shard: Any = safe_open(path, "numpy")
+            for name in shard.keys():  # noqa: SIM118  (not a dict)
+                self._readers[name.removeprefix("model.")] = shard.get_tensor, name
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._readers
+
+    def __getitem__(self, name: str) -> NDArray[np.float32]:
+        read, stored_name = self._readers[name]
+        return np.asarray(read(stored_name), np.float32)
+
+    def tokenizer(self) -> Tokenizer:
+        if (self.folder / "tokenizer.json").exists():
+            return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        vocabulary = _read_json(self.folder / "vocab.json") | _read_json(self.folder / "added_tokens.json")
+        lines = (self.folder / "merges.txt").read_text(encoding="utf-8").splitlines()
+        merges = [tuple(line.split()) for line in lines if not line.startswith("#version")]
+        tokenizer = Tokenizer(models.BPE(vocabulary, merges))
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        return tokenizer
+
+    def spec(self) -> Spec:
+        config = self.config | _read_json(self.folder / "generation_config.json")
+        saved = json.loads(self.tokenizer().to_str())
+        ids = saved["model"]["vocab"] | {token["content"]: token["id"] for token in saved["added_tokens"]}
+        start, end = ids["<|startoftranscript|>"], ids["<|endoftext|>"]
+        # English-only models keep the language tokens, unused, and have one text token fewer.
+        multilingual = config.get("is_multilingual", config["vocab_size"] != 51864)
+        layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
+        # Distilled checkpoints may name layers that they no longer have; then use the upper half.
+        aligning = config.get("alignment_heads") or [[layers, 0]]
+        if any(layer >= layers or head >= heads for layer, head in aligning):
+            aligning = [[layer, head] for layer in range(layers // 2, layers) for head in range(heads)]
+        return Spec(
+            width=config["d_model"],
+            mel_bins=config["num_mel_bins"],
+            encoder_layers=config["encoder_layers"],
+            encoder_heads=config["encoder_attention_heads"],
+            layers=layers,
+            heads=heads,
+            frames=config["max_source_positions"],
+            positions=config["max_target_positions"],
+            alignment_heads=aligning,
+            start=start,
+            end=end,
+            no_speech=ids.get("<|nospeech|>") or ids["<|nocaptions|>"],
+            task=[ids["<|transcribe|>"]] * bool(multilingual) + [ids["<|notimestamps|>"]],
+            languages={
+                piece[2:-2]: token
+                for piece, token in sorted(ids.items(), key=lambda pair: pair[1])
+                if multilingual and start < token < ids["<|translate|>"]
+            },
+            suppressed=[token for token in config.get("suppress_tokens") or [] if 0 <= token < end],
+            pieces=[piece.translate(_BYTE_OF_LETTER) for piece in sorted(ids, key=ids.get)[:end]],
+        )

@@ -1,0 +1,127 @@
+"""Workers that share out windows, each refilling its batch as windows finish."""
+
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import CancelledError, Future
+from dataclasses import dataclass, field
+from threading import Event, Lock, Thread
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.audio import Samples
+from earmark.recognition.protocol import ABANDONED
+from earmark.recognition.whisper.networks import MAX_TOKENS, Batch, Networks
+from earmark.recognition.whisper.prepared import Prepared
+
+_Outcome = TypeVar("_Outcome")
+
+_MAX_WORKERS = 4  # Each has a batch in memory, so further cores share in their products instead.
+_MAX_BATCH = 10
+_BATCHES_BYTES = 320e6
+
+
+class Step(NamedTuple):
+    """The decoder's answer to one token. The arrays are the script's own until its next `yield`."""
+
+    probabilities: NDArray[np.float32]
+    attention: NDArray[np.float32]
+    sizes: NDArray[np.int64]
+    """How many frames each reading of `attention` covers."""
+
+
+Script: TypeAlias = Generator[tuple[int, int], Step, _Outcome]
+"""Yields a token and its position, and is sent the next step. An earlier position rewinds the text."""
+
+
+@dataclass
+class _Job:
+    samples: Samples
+    script: Script[Any]
+    abandoned: Event | None
+    future: Future[Any] = field(default_factory=Future)
+    sizes: NDArray[np.int64] = field(init=False)
+
+    @property
+    def is_abandoned(self) -> bool:
+        return self.abandoned is not None and self.abandoned.is_set()
+
+
+class Engine:
+    """Workers start when there is work and end when there is none, so an idle model holds no batches."""
+
+    def __init__(self, prepared: Prepared, cores: int) -> None:
+        self._prepared = prepared
+        self._workers = min(cores, _MAX_WORKERS)
+        self._threads = cores - self._workers + 1
+        spec = prepared.spec
+        frames = spec.frames * min(prepared.merging.values(), default=1.0)
+        window_bytes = 2 * spec.layers * spec.width * (frames + 4 * MAX_TOKENS)
+        self._capacity = int(np.clip(_BATCHES_BYTES / self._workers / window_bytes, 2, _MAX_BATCH))
+        self.concurrency = self._workers * (self._capacity + 1)
+        self._networks: Networks | None = None
+        self._waiting: deque[_Job] = deque()
+        self._running = 0
+        self._lock, self._loading = Lock(), Lock()
+
+    def run(self, samples: Samples, script: Script[_Outcome]) -> _Outcome:
+        """Encode the sound and play the script against the decoder, in a batch with other threads' calls."""
+        job = _Job(samples, script, ABANDONED.get())
+        with self._lock:
+            self._waiting.append(job)
+            if self._running < self._workers:
+                self._running += 1
+                Thread(target=self._work, name="earmark-whisper", daemon=False).start()
+        outcome: _Outcome = job.future.result()
+        return outcome
+
+    def _work(self) -> None:
+        jobs: list[_Job] = []
+        batch = None
+        while True:
+            with self._lock:
+                joining = self._waiting.popleft() if self._waiting and len(jobs) < self._capacity else None
+                if joining is None and not jobs:
+                    self._running -= 1
+                    return
+            try:
+                if joining is None:
+                    assert batch is not None
+                    _advance(batch, jobs)
+                elif joining.is_abandoned:
+                    joining.future.set_exception(CancelledError())
+                else:
+                    jobs.append(joining)
+                    batch = batch or Batch(self._loaded(), self._capacity)
+                    encoded = self._loaded().encode(joining.samples)
+                    joining.sizes = encoded.sizes
+                    batch.tokens[batch.size], batch.positions[batch.size] = next(joining.script)
+                    batch.add(encoded)
+            except Exception as error:  # The callers are waiting, and must hear of it.
+                for job in jobs:
+                    job.future.set_exception(error)
+                jobs, batch = [], None
+
+    def _loaded(self) -> Networks:
+        with self._loading:
+            self._networks = self._networks or Networks(self._prepared, self._threads)
+            return self._networks
+
+
+def _advance(batch: Batch, jobs: list[_Job]) -> None:
+    batch.step()
+    for row in reversed(range(len(jobs))):
+        job = jobs[row]
+        if job.is_abandoned:
+            job.future.set_exception(CancelledError())
+        else:
+            step = Step(batch.probabilities[row], batch.attention[row, : len(job.sizes)], job.sizes)
+            try:
+                batch.tokens[row], batch.positions[row] = job.script.send(step)
+                continue
+            except StopIteration as stop:
+                job.future.set_result(stop.value)
+        batch.remove(row)
+        jobs[row] = jobs[-1]
+        jobs.pop()

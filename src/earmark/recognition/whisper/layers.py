@@ -1,0 +1,88 @@
+"""The parts that Whisper's encoder and decoder share, in 8-bit or float32 arithmetic."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from earmark.recognition.whisper.builder import Graph, Value
+from earmark.recognition.whisper.checkpoint import Checkpoint
+
+Matrix: TypeAlias = NDArray[np.float32]
+
+TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Layers:
+    graph: Graph
+    weights: Checkpoint
+    limit: int | None
+    """The largest quantised weight: 127, or 63 where 8-bit products saturate. None keeps float32."""
+
+    def affine(self, *names: str) -> tuple[Matrix, Matrix]:
+        """The named projections side by side, as weights of shape (in, out) and a bias."""
+        matrices = [self.weights[f"{name}.weight"] for name in names]
+        biases = [
+            self.weights[f"{name}.bias"] if f"{name}.bias" in self.weights else np.zeros(len(matrix), "f")
+            for name, matrix in zip(names, matrices, strict=True)
+        ]
+        return np.concatenate(matrices).T, np.concatenate(biases)
+
+    def norm(self, x: Value, name: str) -> Value:
+        return self.graph(
+            "LayerNormalization", x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        )
+
+    def float_linear(self, x: Value, weight: Matrix, bias: Matrix) -> Value:
+        return self.graph("Add", self.graph("MatMul", x, weight), bias)
+
+    def linear(self, x: Value, weight: Matrix, bias: Matrix) -> Value:
+        """The fastest product: one scale for all of `x`, so its rows must belong to one window."""
+        if self.limit is None:
+            return self.float_linear(x, weight, bias)
+        whole, scale = _quantise(weight, self.limit, axis=0)
+        return self.graph("DynamicQuantizeMatMul", x, whole, scale.ravel(), "", bias)
+
+    def row_linear(self, x: Value, weight: Matrix, bias: Matrix) -> Value:
+        """Each row has a scale of its own, so it cannot be affected by the others."""
+        if self.limit is None:
+            return self.float_linear(x, weight, bias)
+        g = self.graph
+        whole, scale = _quantise(weight, self.limit, axis=0)
+        peak = self.peak(x, -1)
+        rows = g("QuantizeLinear", g("Div", x, peak), 1 / 127, np.uint8(128))
+        product = g("MatMulIntegerToFloat", rows, whole, 1 / 127, scale.ravel(), np.uint8(128))
+        product = g("Mul", product, peak)
+        return g("Add", product, bias) if bias.any() else product
+
+    def step_linear(self, x: Value, weight: Matrix, bias: Matrix) -> Value:
+        """Each short stretch of a row has its own scale, which confines the harm of outliers."""
+        if self.limit is None:
+            return self.float_linear(x, weight, bias)
+        size, (inputs, outputs) = 128, weight.shape
+        blocks = np.pad(weight.T, ((0, 0), (0, -inputs % size))).reshape(outputs, -1, size)
+        whole, scale = _quantise(blocks, 127, axis=2)
+        shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": size, "accuracy_level": 4}
+        return self.graph("MatMulNBits", x, whole.view(np.uint8) ^ 128, scale[..., 0], "", "", bias, **shape)
+
+    def peak(self, x: Value, axis: int) -> Value:
+        return self.graph("Add", self.graph("ReduceMax", self.graph("Abs", x), [axis]), TINY)
+
+
+def weight_limit(scratch: Path) -> int:
+    """Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which only 7-bit weights cannot overflow."""
+    path, ones = scratch / "probe.onnx", np.ones((64, 64), np.uint8)
+    with Graph(path) as g:
+        g.output("y", g("MatMulInteger", g.input("x", np.uint8, ["rows", 64]), (127 * ones).view(np.int8)))
+    probe = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
+    products = [probe.run(None, {"x": 255 * ones[:rows]})[0] for rows in (1, 64)]
+    return 127 if all((product == 64 * 255 * 127).all() for product in products) else 63
+
+
+def _quantise(weight: Matrix, limit: int, axis: int) -> tuple[NDArray[np.int8], Matrix]:
+    scale = (np.abs(weight).max(axis, keepdims=True) + TINY) / limit
+    return np.rint(weight / scale).astype(np.int8), scale

@@ -1,0 +1,111 @@
+"""Running the two graphs: the encoder on one window, the decoder on a batch that windows join and leave."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from earmark.audio import Samples
+from earmark.recognition.whisper.prepared import Prepared
+from earmark.recognition.whisper.spectrum import power_spectrum
+from earmark.recognition.whisper.thinning import frames_kept, merge_counts
+
+MAX_TOKENS = 232
+"""The prompt and text of one pass. Whisper learnt on at most 224 of text; the rest is left to a retry."""
+
+_TYPES = {"tensor(float)": np.float32, "tensor(int32)": np.int32, "tensor(int8)": np.int8}
+_HIDDEN = -1e9
+
+
+@dataclass(frozen=True)
+class Encoded:
+    tensors: dict[str, NDArray[Any]]
+    sizes: NDArray[np.int64]
+    """How many frames were merged into each of the encoder's outputs."""
+
+
+class Networks:
+    """Safe to use from several threads."""
+
+    def __init__(self, prepared: Prepared, threads: int) -> None:
+        self.spec = spec = prepared.spec
+        self._merging = prepared.merging
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 3
+        # The graphs are written as they should run, and a plan for each new length would only use memory.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.enable_mem_pattern = False
+        self._encoder, self.decoder = (
+            onnxruntime.InferenceSession(prepared.folder / name, options, ["CPUExecutionProvider"])
+            for name in ("encoder.onnx", "decoder.onnx")
+        )
+        self._outputs = [output.name for output in self._encoder.get_outputs()]
+        self.frames = spec.frames - sum(merge_counts(self._merging, spec.frames).values())
+        """The most outputs that the encoder gives."""
+
+    def encode(self, samples: Samples) -> Encoded:
+        power = power_spectrum(samples, self.spec.frames)
+        frames = frames_kept(self._merging, len(power) // 2, self.spec.frames)
+        counts = merge_counts(self._merging, len(frames))
+        merges = {f"merge{layer}": np.array([count], np.int64) for layer, count in counts.items()}
+        outputs = self._encoder.run(None, {"power": power, "frames": frames, **merges})
+        tensors = dict(zip(self._outputs, outputs, strict=True))
+        return Encoded(tensors, tensors.pop("sizes").astype(np.int64))
+
+
+class Batch:
+    """The decoder's state for up to `capacity` windows, which fill the first rows of every array.
+
+    Rows are padded to one fixed length, so a window's arithmetic is the same alone and in any company.
+    """
+
+    def __init__(self, networks: Networks, capacity: int) -> None:
+        self._decoder = networks.decoder
+        lengths = {"windows": capacity, "frames": networks.frames, "length": MAX_TOKENS}
+        self._inputs: dict[str, NDArray[Any]] = {
+            entry.name: np.zeros([lengths.get(size, size) for size in entry.shape], _TYPES[entry.type])
+            for entry in self._decoder.get_inputs()
+        }
+        self._longest = self._inputs.pop("longest")
+        self.tokens, self.positions = self._inputs["tokens"], self._inputs["positions"]
+        self.probabilities = np.zeros((capacity, networks.spec.tokens), np.float32)
+        self.attention = np.zeros((capacity, networks.frames), np.float32)
+        self._outputs = {"probabilities": self.probabilities, "attention": self.attention} | {
+            name.replace("past", "present"): array for name, array in self._inputs.items() if "past" in name
+        }
+        self._bindings: dict[int, Any] = {}
+        self.size = 0
+
+    def add(self, encoded: Encoded) -> None:
+        for name, tensor in encoded.tensors.items():
+            self._inputs[name][self.size][tuple(map(slice, tensor.shape))] = tensor
+        mask = self._inputs["mask"][self.size, 0, 0]
+        mask[: len(encoded.sizes)], mask[len(encoded.sizes) :] = 0, _HIDDEN
+        self.size += 1
+
+    def remove(self, row: int) -> None:
+        """The last row takes its place."""
+        self.size -= 1
+        if row < self.size:
+            for name, array in self._inputs.items():
+                used = np.s_[:, : self.positions[self.size]] if "past" in name else ...
+                array[row, ...][used] = array[self.size, ...][used]
+
+    def step(self) -> None:
+        """Read `tokens` at `positions`, and fill `probabilities` and `attention`."""
+        # A length of one would tell the runtime that there is no cache.
+        self._longest[0] = max(self.positions[: self.size].max() + 1, 2)
+        if self.size not in self._bindings:
+            self._bindings[self.size] = self._bind()
+        self._decoder.run_with_iobinding(self._bindings[self.size])
+
+    def _bind(self) -> Any:
+        binding = self._decoder.io_binding()
+        binding.bind_cpu_input("longest", self._longest)
+        for bind, arrays in ((binding.bind_input, self._inputs), (binding.bind_output, self._outputs)):
+            for name, array in arrays.items():
+                bind(name, "cpu", 0, array.dtype, array[: self.size].shape, array.ctypes.data)
+        return binding
