@@ -1,10 +1,15 @@
-"""The default method."""
+"""The default method: a learned ranker over the words, their fit with the topic, and the speaker's intonation."""
 
-from collections import defaultdict
+import math
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 
 from earmark import text
 from earmark.options import StrPath
+from earmark.phrases.ranker import Ranker, load_ranker
+from earmark.phrases.scoring import describe, score
+from earmark.phrases.selection import select
 from earmark.records import Keyphrase, Transcript
 
 
@@ -12,28 +17,26 @@ def rank(
     transcript: Transcript,
     count: int,
     *,
-    ranker: StrPath | None = None,
+    ranker: StrPath | Ranker | None = None,
     exclude: Sequence[str] = (),
     intonation: bool = True,
 ) -> list[Keyphrase]:
-    """The best `count` keyphrases, best first."""
-    tokens = text.tokenize(transcript)
-    exclusions = text.Exclusions(exclude, text.language_for(transcript.language))
-    spans = defaultdict(list)
-    for start in range(len(tokens)):
-        for end in range(start + 1, min(start + 3, len(tokens)) + 1):
-            if tokens[end - 1].is_stop:
-                break
-            spans[tuple(token.key for token in tokens[start:end])].append(tokens[start:end])
-            if tokens[end - 1].ends_run:
-                break
-    weights = {key: (len(found) - 0.8) * len(" ".join(key)) * len(key) for key, found in spans.items()}
-    keyphrases: list[Keyphrase] = []
-    used: set[str] = set()
-    for key in sorted(weights, key=lambda key: -weights[key]):
-        shown = text.join_tokens(spans[key][0])
-        if len(keyphrases) < count and not used.issuperset(key) and shown not in exclusions:
-            used.update(key)
-            mentions = tuple(text.mention(transcript, span) for span in spans[key])
-            keyphrases.append(Keyphrase(shown, weights[key] / (weights[key] + 30), mentions))
-    return keyphrases
+    """The best `count` keyphrases, best first. A longer list begins with the shorter one."""
+    model = ranker if isinstance(ranker, Ranker) else load_ranker(ranker)
+    language = text.language_for(transcript.language or text.detect_language(transcript))
+    tokens = text.tokenize(replace(transcript, language=language.code))
+    english = language.code == "en"
+    description = describe(tokens, language, model.lexicon if english else None)
+    if description is None:
+        return []
+    scores = score(description, model.english if english else model.portable)
+    entries = select(description, scores.odds, scores.shortlist, text.Exclusions(exclude, language))
+    return [
+        Keyphrase(
+            entry.text,
+            1 / (1 + math.exp(-entry.odds)),
+            tuple(text.mention(transcript, span) for span in entry.mentions),
+            evidence={signal: float(added[entry.candidate]) for signal, added in scores.evidence.items()},
+        )
+        for entry in islice(entries, count)
+    ]

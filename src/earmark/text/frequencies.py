@@ -1,6 +1,8 @@
 """How common words are in each language, from wordfreq's lists."""
 
 import gzip
+import math
+from collections.abc import Iterable
 from functools import cache
 
 
@@ -13,6 +15,17 @@ def word_frequencies(list_code: str) -> dict[str, float]:
         return {}
     # Finding words in unspaced text needs the rare ones too. Elsewhere the small list loads ten times faster.
     return wordfreq.get_frequency_dict(list_code, "large" if list_code in ("zh", "ja") else "small")
+
+
+def zipf_frequencies(words: Iterable[str], list_code: str) -> list[float]:
+    """The logarithm to base ten of each word's count in a billion words; 0 if it is not listed."""
+    frequencies = word_frequencies(list_code)
+    listed = map(simplify if list_code == "zh" else str.casefold, words)
+    # The lists hold no hyphens or elisions, so a compound is as rare as its rarest part.
+    return [
+        9 + math.log10(min(frequencies.get(part, 1e-9) for part in word.rstrip("'.").split("-")))
+        for word in listed
+    ]
 
 
 def simplify(chinese: str) -> str:

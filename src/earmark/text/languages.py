@@ -32,6 +32,10 @@ class Language:
     """Words whose full stop does not end a sentence."""
     elisions: frozenset[str] = field(repr=False)
     """Words that join the next one with an apostrophe, as in "l'eau"."""
+    names: frozenset[str] = field(repr=False)
+    """Stop words that are names when written with a capital in mid-sentence, such as "Go"."""
+    rarely_nouns: frozenset[str] = field(repr=False)
+    """Endings that mostly mark verbs, adverbs and adjectives."""
     stemmer: "Stemmer.Stemmer | None" = field(repr=False)
 
     @property
@@ -82,7 +86,6 @@ def _load(code: str) -> Language:
         stemmer = Stemmer.Stemmer("no" if list_code == "nb" else code, 0)
     except (KeyError, UnicodeError):
         stemmer = None
-    fillers, abbreviations, elisions = (
-        frozenset(lists.get(name, "").split()) for name in ("fillers", "abbreviations", "elisions")
-    )
-    return Language(code, stop_words, fillers, abbreviations, elisions, stemmer)
+    names = ("fillers", "abbreviations", "elisions", "names", "rarely_nouns")
+    word_sets = {name: frozenset(lists.get(name, "").split()) for name in names}
+    return Language(code, stop_words, stemmer=stemmer, **word_sets)

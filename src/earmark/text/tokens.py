@@ -20,7 +20,7 @@ class Token(NamedTuple):
     text: str
     """As written, with no clinging punctuation."""
     key: str
-    """The case-folded stem. An acronym that spells a stop word, such as "WHO", keeps its capitals."""
+    """The case-folded stem. A name that spells a stop word, such as "WHO" or "Go", keeps its capitals."""
     word: int
     """The index in `transcript.words`."""
     is_stop: bool
@@ -79,6 +79,8 @@ def _tokens(
             acronym = not among_capitals and folded not in _NEVER_ACRONYMS and text.replace(".", "").isalpha()
             if acronym:
                 key, is_stop = text.replace(".", ""), False
+        elif folded in language.names and text.istitle() and tokens and not tokens[-1].ends_run:
+            key, is_stop = text, False
         # A word said twice is a stumble, unless it is a name such as "Bora Bora".
         stumble = following is not None and following.text == folded and not ends_run and not glued
         if kept[index] and not stumble and (acronym or folded not in language.fillers):

@@ -1,0 +1,168 @@
+"""What the English lexicon adds: grammar, how the corpus uses a phrase, and how well it fits the topic."""
+
+import numpy as np
+
+from earmark.phrases.candidates import CONTENT, Candidates, Text
+from earmark.phrases.features import Features, keyness, neighbours, over_words, standing
+from earmark.phrases.hashing import Array, hash_spans
+from earmark.phrases.lexicon import LOG_STEPS, PHRASE_COLUMNS, Lexicon
+from earmark.phrases.tagger import TAGS
+
+_CLASSES = {
+    "noun": ("NN", "NNS", "NNP"),
+    "plural": ("NNS",),
+    "name": ("NNP",),
+    "adjective": ("JJ", "JJR"),
+    "verb": ("VB", "VBP", "VBZ", "VBD"),
+    "gerund": ("VBG",),
+    "participle": ("VBN",),
+    "adverb": ("RB", "UH"),
+    "number": ("CD",),
+}
+_IN_CLASS = np.array([[tag in tags for tags in _CLASSES.values()] for tag in TAGS], dtype=np.float32)
+_CUES = {
+    "naming": {"called", "named", "known", "term", "termed", "call", "so-called", "concept", "titled", "entitled"},
+    "topic": {"about", "discuss", "discussing", "topic", "today", "subject", "introduce", "explain", "review", "propose", "present"},
+    "person": {"name", "i'm", "host", "thank", "thanks", "mr.", "dr.", "said", "says", "hi", "hello", "welcome", "listening"},
+    "example": {"example", "like", "such", "say", "instance", "including", "maybe"},
+}  # fmt: skip
+_CUE_REACH = 4
+_OPENING = 150
+_MEANING_AXES = 16
+_TOPIC_WORDS = 150
+
+
+def english_features(
+    text: Text, candidates: Candidates, lexicon: Lexicon, zipf: Array
+) -> tuple[Features, Array]:
+    """The features, and a unit vector for each candidate's meaning."""
+    meaning, vectors = _meaning(text, candidates, lexicon, zipf)
+    return _grammar(text, candidates, lexicon) | _cues(text, candidates) | _usage(
+        text, candidates, lexicon
+    ) | meaning, vectors
+
+
+def _grammar(text: Text, candidates: Candidates, lexicon: Lexicon) -> Features:
+    classes = lexicon.tags(text.folded, text.form, text.ends_run) @ _IN_CLASS
+    first, last = candidates.first, candidates.last
+    before, after = neighbours(text, candidates, classes, 0)
+    features = {}
+    for place, rows in {
+        "first": classes[first],
+        "last": classes[last],
+        "before": before,
+        "after": after,
+    }.items():
+        means = candidates.mean(rows)
+        features |= {f"grammar.{name}_{place}": means[:, index] for index, name in enumerate(_CLASSES)}
+
+    of = dict(zip(_CLASSES, classes.T, strict=True))
+    modifier = of["noun"] + of["adjective"] + 0.5 * (of["gerund"] + of["participle"] + of["number"])
+    modifier = np.where(text.kind == CONTENT, modifier, 0.3)
+    running = np.cumsum(np.r_[0, np.log(modifier + 1e-3)])
+    noun_phrase = np.exp(running[last] - running[first]) * (of["noun"] + 0.3 * of["gerund"])[last]
+    opens = 1 - neighbours(text, candidates, modifier * (text.kind == CONTENT), 0)[0]
+    closes = 1 - after[:, 0]
+    whole = candidates.total(noun_phrase * opens * closes)
+    return features | {
+        "grammar.noun_phrase": candidates.mean(noun_phrase),
+        "grammar.headed": candidates.total(noun_phrase * closes),
+        "grammar.whole": whole,
+        "grammar.whole_share": whole / candidates.counts,
+        "grammar.whole_standing": standing(whole),
+        "grammar.whole_long_standing": standing(whole * (last > first)[candidates.offsets]),
+        "grammar.pronouns": np.full(
+            len(candidates), np.mean(np.isin(text.folded, ("i", "you", "i'm"))[text.form])
+        ),
+    }
+
+
+def _cues(text: Text, candidates: Candidates) -> Features:
+    features = {}
+    for name, words in _CUES.items():
+        running = np.cumsum(np.r_[0, np.array([word in words for word in text.folded])[text.form]])
+        cued = running[candidates.first] > running[np.maximum(candidates.first - _CUE_REACH, 0)]
+        features[f"cues.{name}"] = candidates.total(cued) / np.sqrt(candidates.counts)
+    for name, words in {
+        "defined": {"is", "are", "which", "means", "refers"},
+        "quoted": {"said", "says", "told"},
+    }.items():
+        after = neighbours(text, candidates, np.array([word in words for word in text.folded])[text.form], 0)[
+            1
+        ]
+        features[f"cues.{name}"] = candidates.total(after) / np.sqrt(candidates.counts)
+    return features
+
+
+def _usage(text: Text, candidates: Candidates, lexicon: Lexicon) -> Features:
+    phrase = dict(zip(PHRASE_COLUMNS, lexicon.usage(candidates.hashes).T, strict=True))
+    stem_token = np.unique(text.stem, return_index=True)[1]
+    word = dict(zip(PHRASE_COLUMNS, lexicon.usage(text.hashes[stem_token, 0])[text.stem].T, strict=True))
+    words = candidates.words
+    written = over_words("usage.word_written", word["written"], text, candidates)
+    # How firmly each token is tied to the next in the corpus.
+    pairs = lexicon.usage(hash_spans(text.hashes, np.arange(len(text.stem)) - 1, 2))[:, :2].max(axis=1)
+    common = np.maximum(word["written"], word["spoken"])
+    tied = np.roll(np.where(pairs > 0, pairs - (common + np.roll(common, 1)) / 2, -200), -1)
+    tied[text.ends_run] = -200
+    inner = np.where(words < words[:, -1:], tied[words], 0).min(axis=1)
+    expected = np.exp(np.maximum(phrase["written"], phrase["spoken"]) / LOG_STEPS) * len(text.stem) / 4e7
+    surprise = candidates.counts * np.log1p(candidates.counts / (expected + len(text.stem) / 4e6))
+    return {
+        **{f"usage.{name}": values for name, values in phrase.items()},
+        **{
+            f"usage.{name}_first": word[name][words[:, 0]]
+            for name in ("opens", "closes", "after_article", "capitalised")
+        },
+        **{
+            f"usage.{name}_last": word[name][words[:, -1]]
+            for name in ("opens", "closes", "after_article", "capitalised")
+        },
+        **over_words("usage.bursts", word["bursts"], text, candidates),
+        **over_words("usage.colloquial", word["spoken"] - word["written"], text, candidates),
+        **written,
+        "usage.share_of_rarest": phrase["written"] - written["usage.word_written_least"],
+        "usage.tied_inside": inner,
+        "usage.tied_before": candidates.mean(tied[candidates.first - 1]),
+        "usage.tied_after": candidates.mean(tied[candidates.last]),
+        "usage.surprise": surprise / surprise.max(),
+        "usage.surprise_standing": standing(surprise),
+    }
+
+
+def _meaning(text: Text, candidates: Candidates, lexicon: Lexicon, zipf: Array) -> tuple[Features, Array]:
+    token = np.unique(text.stem, return_index=True)[1]
+    stems = lexicon.meanings(text.hashes[token, 0])
+    counts = np.bincount(text.stem)
+    informative = (np.clip(6.3 - zipf[text.form], 0.1, 2.5) * (text.kind == CONTENT))[token].astype(
+        np.float32
+    )
+    weighted = stems * informative[:, None]
+    words = candidates.words
+    vectors = weighted[text.stem[words[:, 0]]]
+    for column in range(1, words.shape[1]):
+        rows = np.flatnonzero(words[:, column] > words[:, column - 1])
+        vectors[rows] += weighted[text.stem[words[rows, column]]]
+    vectors = _unit(vectors)
+
+    keys = keyness(text, zipf[text.form])[token]
+    opening = np.bincount(text.stem, np.exp(-np.arange(len(text.stem)) / min(_OPENING, len(text.stem) / 6)))
+    topics = _unit(
+        np.stack([counts**0.75 * informative, keys**2, opening * informative]).astype(np.float32) @ stems
+    )
+    leaders = np.argsort(-keys, kind="stable")[:_TOPIC_WORDS]
+    likeness = stems @ stems[leaders].T
+    likeness[leaders, np.arange(len(leaders))] = 0
+    kin = np.maximum(likeness - 0.25, 0) @ keys[leaders]
+    features = {}
+    for name, fit in zip(("topic", "key_words", "opening"), (vectors @ topics.T).T, strict=True):
+        features |= {f"meaning.{name}": fit, f"meaning.{name}_standing": standing(fit) / np.sqrt(len(fit))}
+    features |= over_words("meaning.word_topic", (stems @ topics[0])[text.stem], text, candidates)
+    features |= over_words("meaning.kin", kin[text.stem] / max(kin.max(), 1e-6), text, candidates)
+    head = stems[text.stem[words[:, -1]], :_MEANING_AXES]
+    return features | {f"meaning.axis_{axis}": head[:, axis] for axis in range(_MEANING_AXES)}, vectors
+
+
+def _unit(vectors: Array) -> Array:
+    unit: Array = vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-6)[:, None]
+    return unit

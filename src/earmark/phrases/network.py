@@ -1,0 +1,42 @@
+"""A neural network with one hidden layer, from a candidate's features to the log-odds that it is a keyphrase."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from earmark.phrases.features import Features
+from earmark.phrases.hashing import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    names: Array
+    """The features that it reads, in order."""
+    scaling: Array
+    """Four rows: each compressed feature's lowest and highest value in training, its mean and its spread."""
+    hidden: Array
+    hidden_bias: Array
+    output: Array
+    output_bias: Array
+
+    def inputs(self, table: Array) -> Array:
+        """Holding features to the range seen in training keeps a ten-hour recording from being read wildly."""
+        lowest, highest, mean, spread = self.scaling
+        scaled: Array = (np.clip(table, lowest, highest) - mean) / spread
+        return scaled
+
+    def odds(self, inputs: Array) -> Array:
+        odds: Array = np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
+        return odds
+
+    def slopes(self, inputs: Array) -> Array:
+        """How fast each candidate's log-odds grow with each input."""
+        slopes: Array = ((inputs @ self.hidden + self.hidden_bias > 0) * self.output) @ self.hidden.T
+        return slopes
+
+
+def tabulate(features: Features, names: Array) -> Array:
+    """One row a candidate, with large values compressed."""
+    table = np.array([features[name] for name in names.tolist()], dtype=np.float32).T
+    compressed: Array = np.copysign(np.log1p(np.abs(table)), table)
+    return compressed

@@ -1,0 +1,79 @@
+"""The learned ranker and its file."""
+
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from earmark import files
+from earmark.errors import ModelError
+from earmark.options import StrPath
+from earmark.phrases.hashing import Array
+from earmark.phrases.lexicon import SHIPPED_LEXICON, Lexicon
+from earmark.phrases.network import Network
+
+FORMAT = 1
+SHIPPED_RANKER = SHIPPED_LEXICON.with_name("ranker.npz")
+
+
+@dataclass(frozen=True)
+class Passes:
+    first: Network
+    """Scores every candidate."""
+    second: Network
+    """Scores the shortlist again, knowing what the first pass made of each candidate's rivals."""
+
+
+@dataclass(frozen=True)
+class Ranker:
+    english: Passes
+    portable: Passes
+    """For every other language: it reads nothing from the lexicon."""
+    lexicon: Lexicon
+
+
+def load_ranker(path: StrPath | None) -> Ranker:
+    """The ranker in a file that `earmark train` wrote, or the shipped one."""
+    if path is None:
+        return _load((SHIPPED_RANKER, SHIPPED_LEXICON), 0)
+    try:
+        return _load((Path(path).resolve(),), Path(path).stat().st_mtime_ns)
+    except OSError as error:
+        raise ModelError(f"{path}: {error.strerror or 'cannot be read'}") from error
+    except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise ModelError(f"{path}: not a ranker for the hybrid method; `earmark train` makes one") from error
+
+
+def save_ranker(ranker: Ranker, path: Path) -> None:
+    """The lexicon goes into the file too, unless it is the shipped ranker, which has it beside."""
+    arrays = {} if path == SHIPPED_RANKER else dict(vars(ranker.lexicon))
+    for model in ("english", "portable"):
+        for step, network in vars(getattr(ranker, model)).items():
+            arrays |= {f"{model}.{step}.{name}": array for name, array in vars(network).items()}
+    with files.atomic_write(path) as file:
+        np.savez(file, allow_pickle=False, format=FORMAT, **arrays)
+
+
+@lru_cache(maxsize=4)
+def _load(paths: tuple[Path, ...], _changed: int) -> Ranker:
+    arrays: dict[str, Array] = {}
+    for path in paths:
+        with path.open("rb") as file:
+            arrays |= np.lib.npyio.NpzFile(file, allow_pickle=False)
+    if int(arrays["format"]) > FORMAT:
+        raise ModelError(
+            f"{paths[0]}: made by a newer Earmark (ranker format {arrays['format']}); upgrade to use it"
+        )
+    english, portable = (
+        Passes(*(Network(**_fields(Network, arrays, f"{model}.{step}.")) for step in ("first", "second")))
+        for model in ("english", "portable")
+    )
+    return Ranker(english, portable, Lexicon(**_fields(Lexicon, arrays, "")))
+
+
+def _fields(record: Any, arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:
+    return {field.name: arrays[prefix + field.name] for field in fields(record)}

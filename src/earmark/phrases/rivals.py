@@ -1,0 +1,79 @@
+"""What the second pass knows: how a shortlisted candidate stands to the first pass's favourites."""
+
+import numpy as np
+
+from earmark.phrases.candidates import CONTENT, Candidates, Text, counted_words
+from earmark.phrases.features import Features
+from earmark.phrases.hashing import Array
+
+_RIVALS = 100
+_ANCHORS = 12
+_NEARBY = 15
+
+
+def rival_features(
+    text: Text, candidates: Candidates, shortlist: Array, odds: Array, vectors: Array | None
+) -> Features:
+    """`shortlist` holds candidates, best first; `odds` and `vectors` have a row for each of them."""
+    chances = 1 / (1 + np.exp(-odds))
+    words = candidates.words[shortlist]
+    counted = counted_words(text, words)
+    stems, sizes = text.stem[words], counted.sum(axis=1)
+    rivals = min(_RIVALS, len(shortlist))
+    holds = np.zeros((text.stem.max() + 1, rivals), dtype=np.int8)
+    holds[stems[:rivals], np.arange(rivals)[:, None]] = text.kind[words[:rivals]] == CONTENT
+    shared = (holds[stems] * counted[:, :, None]).sum(axis=1)
+    np.fill_diagonal(shared, 0)
+    within, around = shared == sizes[:, None], shared == sizes[:rivals]
+    related = {"longer": within, "shorter": around & ~within, "crossing": (shared > 0) & ~within & ~around}
+
+    features = {
+        "rivals.place": np.arange(len(odds)),
+        "rivals.lead": odds - odds[min(10, len(odds) - 1)],
+    }
+    counts = candidates.counts[shortlist]
+    for name, relation in related.items():
+        best = relation.argmax(axis=1)
+        found = relation.any(axis=1)
+        features[f"rivals.{name}_lead"] = np.where(found, odds - odds[best], 8)
+        features[f"rivals.{name}_mass"] = relation @ chances[:rivals]
+        features[f"rivals.{name}_number"] = relation.sum(axis=1)
+        features[f"rivals.{name}_count"] = np.where(found, counts[best] / counts, 0)
+    mass = (holds @ chances[:rivals])[stems]
+    features["rivals.word_mass_most"] = np.where(counted, mass, 0).max(axis=1)
+    features["rivals.word_mass_least"] = np.where(counted, mass, np.inf).min(axis=1)
+    features["rivals.share_of_mass"] = chances / np.maximum(features["rivals.word_mass_most"], chances)
+    features["rivals.share_of_least_mass"] = chances / np.maximum(features["rivals.word_mass_least"], chances)
+    features |= _in_the_text(text, candidates, shortlist, chances)
+    if vectors is not None:
+        likeness = vectors @ vectors[:rivals].T
+        np.fill_diagonal(likeness, 0)
+        unrelated = likeness * (shared == 0)
+        better = np.arange(rivals) < np.minimum(np.arange(len(odds)), 2 * _ANCHORS)[:, None]
+        features["meaning.like_favourites"] = likeness @ chances[:rivals] / chances[:rivals].sum()
+        features["meaning.like_others"] = unrelated @ chances[:rivals] / chances[:rivals].sum()
+        features["meaning.like_best"] = np.where(better, likeness, 0).max(axis=1)
+        features["meaning.like_best_other"] = unrelated[:, :_ANCHORS].max(axis=1)
+    return features
+
+
+def _in_the_text(text: Text, candidates: Candidates, shortlist: Array, chances: Array) -> Features:
+    """How many mentions a better candidate has claimed, and how near the favourites they fall."""
+    size = len(text.tokens)
+    place = np.full(len(candidates), len(shortlist))
+    place[shortlist] = np.arange(len(shortlist))
+    listed = np.flatnonzero(place[candidates.owner] < len(shortlist))
+    first, last, owner = candidates.first[listed], candidates.last[listed], place[candidates.owner[listed]]
+    counts = candidates.counts[shortlist]
+    claimed = np.full(size, len(shortlist))
+    np.minimum.at(claimed, np.r_[first, last, (first + last) // 2], np.tile(owner, 3))
+    free = (claimed[first] == owner) & (claimed[last] == owner)
+    weights = chances[owner] / np.sqrt(counts[owner])
+    running = np.cumsum(np.r_[0, np.bincount(last, weights, size)])
+    nearby = running[np.minimum(last + 1 + _NEARBY, size)] - running[np.maximum(first - _NEARBY, 0)]
+    nearby = (nearby - running[last + 1] + running[first]) / (running[-1] / size * 2 * _NEARBY)
+    return {
+        "rivals.free_mentions": np.bincount(owner, free),
+        "rivals.free_share": np.bincount(owner, free) / counts,
+        "rivals.favourites_nearby": np.bincount(owner, nearby) / counts,
+    }

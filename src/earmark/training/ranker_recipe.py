@@ -1,0 +1,89 @@
+"""Rebuild the shipped ranker: python -m earmark.training.ranker_recipe DATA_FOLDER"""
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from earmark import files, transcripts
+from earmark.evaluation.datasets import LabelledDocument, read_labelled
+from earmark.phrases.lexicon import SHIPPED_LEXICON, Lexicon
+from earmark.phrases.ranker import SHIPPED_RANKER, Ranker, save_ranker
+from earmark.training.ranker import Lesson, fit_passes, make_lesson, without_marks
+
+LABELS = Path(__file__).with_name("ranker_labels.jsonl")
+"""Keyphrases that a language model chose for this project, for stretches of texts in the data folder."""
+WEIGHTS = {"spoken": 1.0, "podcasts": 1.0, "news": 1.0, "textbooks": 1.0, "inspec": 0.25, "openstax": 0.3}
+MEMBERS = 6
+_TEXTS = {
+    "podcasts": "corpus/podcasts-*",
+    "news": "keyphrases/kpcrowd.*",
+    "textbooks": "keyphrases/openstax.*",
+}
+_OPENSTAX_STEP = 8
+
+
+def training_sets(data: Path) -> dict[str, list[LabelledDocument]]:
+    def labelled(name: str) -> list[LabelledDocument]:
+        return read_labelled(data / "keyphrases" / f"{name}.jsonl.xz")
+
+    sets = {
+        "spoken": labelled("spoken"),
+        "inspec": [document for document in labelled("inspec") if document.split != "test"],
+        "openstax": labelled("openstax")[::_OPENSTAX_STEP],
+        **{name: _own_set(name, data) for name in _TEXTS},
+    }
+    return {
+        name: [
+            replace(document, transcript=replace(document.transcript, language="en"))
+            for document in documents
+        ]
+        for name, documents in sets.items()
+    }
+
+
+def _own_set(name: str, data: Path) -> list[LabelledDocument]:
+    labels = {row["id"]: row for row in files.read_json_lines(LABELS) if row["set"] == name}
+    documents = []
+    for path in sorted(data.glob(_TEXTS[name])):
+        for record in files.read_json_lines(path):
+            if row := labels.get(record.get("id") or record["title"].partition(":")[0]):
+                transcript = transcripts.from_text(" ".join(record["text"].split()[slice(*row["words"])]))
+                documents.append(
+                    LabelledDocument(row["id"], transcript, tuple(row["keyphrases"]), row["source"])
+                )
+    return documents
+
+
+def lessons_for(name: str, document: LabelledDocument, lexicon: Lexicon | None) -> list[Lesson]:
+    """The document as it is and, if it is like speech, without capitals and punctuation too."""
+    versions = [document.transcript]
+    if name not in ("inspec", "openstax"):
+        versions.append(without_marks(document.transcript))
+    lessons = (make_lesson(version, document.keyphrases, lexicon) for version in versions)
+    return [replace(lesson, weight=WEIGHTS[name]) for lesson in lessons if lesson]
+
+
+def fit_ranker(sets: Mapping[str, Sequence[LabelledDocument]], lexicon: Lexicon) -> Ranker:
+    english, portable = (
+        fit_passes(
+            [
+                lesson
+                for name in sets
+                for document in sets[name]
+                for lesson in lessons_for(name, document, known)
+            ],
+            seed=0,
+            members=MEMBERS,
+        )
+        for known in (lexicon, None)
+    )
+    return Ranker(english, portable, lexicon)
+
+
+if __name__ == "__main__":
+    save_ranker(
+        fit_ranker(training_sets(Path(sys.argv[1])), Lexicon(**np.load(SHIPPED_LEXICON))), SHIPPED_RANKER
+    )
