@@ -130,6 +130,8 @@ def test_recall_on_clips_sorted_into_folders(cli, voice, save, tmp_path):
 
 def test_an_unknown_label_is_named(cli, clip):
     assert "has no labels" in cli("evaluate", "tones", clip).stderr
+    clip.with_suffix(".TextGrid").write_text("")
+    assert "is empty" in cli("evaluate", "tones", clip).stderr
     clip.with_suffix(".TextGrid").write_text(to_textgrid({"tones": tier("fall", "H*", "rise")}))
     assert "'H*' at 1.9 s" in cli("evaluate", "tones", clip).stderr
 

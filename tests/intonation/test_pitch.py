@@ -51,7 +51,7 @@ def test_silence_and_noise_have_no_tones(count, level):
 
 @pytest.fixture(scope="module")
 def speech(example):
-    samples = np.concatenate(list(decode_blocks(example)))
+    samples = np.concatenate([np.zeros(16000, np.float32), *decode_blocks(example)])
     return samples, listen([samples])
 
 

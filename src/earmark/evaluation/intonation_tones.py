@@ -19,6 +19,7 @@ from earmark.intonation.polynomial import TONES
 from earmark.intonation.settings import Model
 from earmark.intonation.tones import accent_tone
 from earmark.records import Seconds, Tone
+from earmark.transcripts.kinds import kind_of
 from earmark.transcripts.textgrid import _parse
 
 Confusion: TypeAlias = Counter[tuple[Tone, Tone | None]]
@@ -63,6 +64,8 @@ def read_labels(path: Path, tier: str | None = None) -> list[Label]:
     """The tones on one tier of a TextGrid; by default the tier called "tones" or "units"."""
     text = read_text(path)
     with naming(path):
+        if kind_of(text, path) != "textgrid":
+            raise InputError("is empty or not a TextGrid")
         tiers, _ = _parse(text)
         pattern = re.compile(re.escape(tier), re.IGNORECASE) if tier else _TONE_TIER
         chosen = [one for one in tiers if pattern.fullmatch(one.name) or (len(tiers) == 1 and not tier)]
