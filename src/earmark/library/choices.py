@@ -17,7 +17,7 @@ RANKING = frozenset(
 )
 """The options that can be changed without the audio."""
 
-_DEFAULTS = asdict(Options(top=TOP)) | {"vocabulary": [], "exclude": []}
+_DEFAULTS: dict[str, Any] = asdict(Options(top=TOP)) | {"vocabulary": [], "exclude": []}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,8 @@ def choices_from(options: Mapping[str, Any]) -> Choices:
     Options(**options)
     if options.get("transcript") is not None:
         raise OptionError("a library finds a transcript by its name: put talk.vtt beside talk.mp3")
-    kept, passing = {}, {}
+    kept: dict[str, Any] = {}
+    passing = {}
     for name, value in options.items():
         is_text = isinstance(value, str | os.PathLike)
         if name in ("cache", "threads") or (name == "model" and not is_text):

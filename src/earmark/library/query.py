@@ -1,5 +1,6 @@
 """A user's plain text as something to look for in one language."""
 
+import re
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -9,6 +10,10 @@ from earmark.library.terms import parts_of_word, quoted
 from earmark.text import language_for
 
 MAX_QUERY_CHARACTERS = 1000
+
+# In "where do they talk about sails?", only "sails" is wanted.
+_QUESTION = re.compile(r"\s*(where|when|who|which)\b", re.IGNORECASE)
+_ASKING = {(stem,) for stem in ("talk", "speak", "say", "said", "mention", "discuss", "explain", "describ")}
 
 
 class Wanted(NamedTuple):
@@ -50,4 +55,6 @@ def parse(text: str, language: str) -> Query:
         if (parts := parts_of_word(core, language)) and not rules.is_stop(core):
             form = tuple(part.term for part in parts)
             words[form] = Wanted(" ".join(part.spelling for part in parts), (form,))
+    if _QUESTION.match(text):
+        words = {form: word for form, word in words.items() if form not in _ASKING} or words
     return Query(language, tuple(chain.from_iterable(runs)), tuple(words.values()))

@@ -1,5 +1,6 @@
 """Near spellings: the user's typing slips, and names that a recogniser spelled by ear."""
 
+import re
 from dataclasses import replace
 from sqlite3 import Connection
 
@@ -12,6 +13,8 @@ _TWO_SLIPS_LETTERS = 8
 _DISTINCTIVE_LETTERS = 6
 _MOST_SPELLINGS = 8
 _MOST_WORDS = 6
+# What British and American spellings differ in: colour, organise, centre, travelled, defence.
+_REGIONAL = re.compile(r"(?<=\w{3}o)u(?=r)|(?<=\w{3}[iy])[sz](?=[eia])|(?<=\w\w[tb])(re|er)(?=s?$)|(?<=\w{4}l)l|(?<=\w{3}en)[cs](?=e)")
 
 
 def respell(db: Connection, query: Query, *, found: bool) -> Query:
@@ -27,6 +30,8 @@ def respell(db: Connection, query: Query, *, found: bool) -> Query:
         return word in word_frequencies(language_for(query.language).list_code)
 
     def is_plausible(word: str, other: str) -> bool:
+        if word != other and _REGIONAL.sub("", word) == _REGIONAL.sub("", other):
+            return True
         if found:
             return not is_common(other) and (len(word) >= _DISTINCTIVE_LETTERS or not is_common(word))
         # Among several words, the others guard against a wrong guess.

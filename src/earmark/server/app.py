@@ -20,7 +20,7 @@ from earmark.server.rendering import problem
 from earmark.server.settings import Settings
 from earmark.server.uploads import Uploads, upload_routes
 
-_STATUSES = {NotIndexedError: 404, InputError: 400, OptionError: 400}
+_STATUSES: dict[type[Exception], int] = {NotIndexedError: 404, InputError: 400, OptionError: 400}
 _SHUTDOWN_SECONDS = 2
 
 
