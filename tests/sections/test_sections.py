@@ -88,8 +88,8 @@ def test_each_section_is_named_by_what_sets_it_apart():
     ]
 
 
-def test_a_title_keeps_a_names_spelling():
-    assert title_from(["mRNA vaccine"]) == "mRNA vaccine"
+def test_a_title_keeps_spellings_and_repeats_no_word():
+    assert title_from(["mRNA vaccine", "Vaccine trial", "lipids"]) == "mRNA vaccine, lipids"
 
 
 def test_no_words_make_no_sections():

@@ -41,12 +41,15 @@ def distinctive_phrases(
 
 
 def title_from(phrases: Sequence[str]) -> str:
-    """The first few phrases, as many as fit on a short line."""
-    title = phrases[0]
-    for phrase in phrases[1:TITLE_PHRASES]:
-        if len(title) + len(phrase) > TITLE_LETTERS:
+    """The first few phrases that share no word, as many as fit on a short line."""
+    parts = [phrases[0]]
+    for phrase in phrases[1:]:
+        said = " ".join(parts).casefold()
+        if len(parts) == TITLE_PHRASES or len(said) + len(phrase) > TITLE_LETTERS:
             break
-        title += f", {phrase}"
+        if set(said.split()).isdisjoint(phrase.casefold().split()):
+            parts.append(phrase)
+    title = ", ".join(parts)
     # "iPhone" and "mRNA" keep their spelling.
     return title[0].upper() + title[1:] if title.split()[0].islower() else title
 
