@@ -37,13 +37,17 @@ def library(original, archive, tmp_path):
 
 @pytest.fixture
 def no_work(monkeypatch):
-    monkeypatch.setattr(indexing, "run_tasks", lambda *_, **__: pytest.fail("a file was indexed again"))
+    monkeypatch.setattr(indexing, "_record", lambda *_: pytest.fail("a file was indexed again"))
 
 
 def test_an_item_holds_what_the_main_job_finds(library, archive):
     found = from_json(to_json(earmark.extract(archive / "talk-000.vtt", top=20)))
     stored = library.result(archive / "talk-000.vtt")
-    assert (stored.transcript, stored.sections, stored.settings) == (found.transcript, found.sections, found.settings)
+    assert (stored.transcript, stored.sections, stored.settings) == (
+        found.transcript,
+        found.sections,
+        found.settings,
+    )
     assert {phrase.text for phrase in stored.keyphrases} == {phrase.text for phrase in found.keyphrases}
     assert library.recording(archive / "talk-000.vtt").settings["method"] == "hybrid"
     assert library.recording(archive / "talk-002.wav").transcript == archive / "talk-002.vtt"

@@ -41,8 +41,9 @@ def run(arguments: Namespace) -> int:
     if arguments.phrases:
         found = library.phrases(limit=arguments.top)
         columns = ["text", "score", "recordings", "mentions"]
+        widest = max((len(phrase.text) for phrase in found), default=0)
         lines = [
-            f"{one_line(phrase.text):<32}  "
+            f"{one_line(phrase.text):<{widest}}  "
             f"{counted(phrase.recordings, 'recording')}, {counted(phrase.mentions, 'mention')}"
             for phrase in found
         ]

@@ -60,21 +60,27 @@ def carry_out(
                 else task
             )
 
-    if plan.tasks:
-        work = partial(perform, passing=passing)
-        weighed = time.monotonic()
-        outcomes = run_tasks(work, tasks(), scheduler=scheduler, processes=processes, progress=advance)
-        with closing(outcomes):
+    def weigh() -> float:
+        with transaction(db):
+            reweigh(db)
+        return time.monotonic()
+
+    weighed = time.monotonic()
+    work = partial(perform, passing=passing)
+    # With nothing to do, a cluster is not even called.
+    cluster = scheduler if plan.tasks else None
+    try:
+        with closing(
+            run_tasks(work, tasks(), scheduler=cluster, processes=processes, progress=advance)
+        ) as outcomes:
             for task, outcome in outcomes:
                 _record(db, task, outcome, report)
                 advance(task, 1.0)
                 done += int(running.pop(task.source.path))
                 if time.monotonic() - weighed > _REWEIGH_SECONDS:
-                    with transaction(db):
-                        reweigh(db)
-                    weighed = time.monotonic()
-    with transaction(db):
-        reweigh(db)
+                    weighed = weigh()
+    finally:
+        weigh()
     return report
 
 

@@ -61,7 +61,11 @@ class Library:
 
         choices = choices_from(options)
         with writing(self.path, create=True) as db:
-            plan = make_plan(_places(paths), store.stored_items(db), choices, force=force)
+            items = store.stored_items(db)
+        # The library may lie among the files that are looked into, and on Unix closing a file
+        # drops all of a process's locks on it. So no connection is open meanwhile.
+        plan = make_plan(_places(paths), items, choices, force=force)
+        with writing(self.path) as db:
             return carry_out(db, plan, choices.passing, scheduler, progress)
 
     def rerank(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from earmark.inputs import find_items
@@ -28,12 +29,19 @@ def make_plan(paths: Sequence[Path], items: Mapping[int, Stored], choices: Choic
     for number, stored in items.items():
         by_size[stored.stamp.size].append(number)
 
+    @cache
+    def gone(size: int) -> dict[bytes, list[int]]:
+        by_digest = defaultdict(list)
+        for number in by_size[size]:
+            if not exists(items[number].source.path):
+                by_digest[items[number].digest].append(number)
+        return by_digest
+
     def moved_to(source: Source, stamp: Stamp) -> int | None:
         # Only a file of the very size of one that has gone is read to see if it is the same.
-        gone = [n for n in by_size[stamp.size] if n not in plan.places and not exists(items[n].source.path)]
-        digest = source.digest() if gone else None
-        same = [number for number in gone if items[number].digest == digest]
-        return min(same, key=lambda number: items[number].source.path.name != source.path.name, default=None)
+        same = gone(stamp.size).get(source.digest(), []) if gone(stamp.size) else []
+        free = (number for number in same if number not in plan.places)
+        return min(free, key=lambda number: items[number].source.path.name != source.path.name, default=None)
 
     def consider(source: Source) -> None:
         stamp = source.stamp()

@@ -14,7 +14,9 @@ _DISTINCTIVE_LETTERS = 6
 _MOST_SPELLINGS = 8
 _MOST_WORDS = 6
 # What British and American spellings differ in: colour, organise, centre, travelled, defence.
-_REGIONAL = re.compile(r"(?<=\w{3}o)u(?=r)|(?<=\w{3}[iy])[sz](?=[eia])|(?<=\w\w[tb])(re|er)(?=s?$)|(?<=\w{4}l)l|(?<=\w{3}en)[cs](?=e)")
+_REGIONAL = re.compile(
+    r"(?<=\w{3}o)u(?=r)|(?<=\w{3}[iy])[sz](?=[eia])|(?<=\w\w[tb])(re|er)(?=s?$)|(?<=\w{4}l)l|(?<=\w{3}en)[cs](?=e)"
+)
 
 
 def respell(db: Connection, query: Query, *, found: bool) -> Query:

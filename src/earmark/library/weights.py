@@ -1,6 +1,5 @@
 """Discount the phrases that recur in every episode, and rank phrases across the library."""
 
-import math
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -48,7 +47,7 @@ def reweigh(db: Connection) -> None:
         weights = list(_weights(uses, folders, sizes))
         changes += [(new, use.id) for use, new in zip(uses, weights, strict=True) if new != use.weight]
         recordings = len({use.id >> PART_BITS for use in uses})
-        score = math.fsum(weights) / len(weights) * (1 + math.log(recordings))
+        score = sum(weight / place for place, weight in enumerate(sorted(weights, reverse=True), 1))
         forms = sorted(use.text for use in uses)
         text = forms[0] if len(forms) == 1 else Counter(reversed(forms)).most_common(1)[0][0]
         phrases.append(

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from earmark import __version__
 from earmark.errors import EarmarkError, InputError, OptionError
 from earmark.library import Library, NotIndexedError
+from earmark.library.choices import choices_from
 from earmark.server.api import api_routes
 from earmark.server.guard import Guard
 from earmark.server.media import Copies, media_routes
@@ -27,7 +28,11 @@ _SHUTDOWN_SECONDS = 2
 def create_app(library: Library, settings: Settings | None = None) -> FastAPI:
     """An ASGI application for the library, which is made if there is none yet."""
     settings = settings or Settings()
-    library.index(**settings.options)
+    # A wrong option or file is said now, not at the first request.
+    choices_from(settings.options)
+    if not library.path.exists():
+        library.index()
+    library.totals()
     uploads, copies = Uploads(library, settings), Copies()
 
     @asynccontextmanager

@@ -50,6 +50,7 @@ class Uploads:
         self._folder = library.path.with_name(f"{library.path.name}-uploads")
         self._places = threading.Semaphore(settings.queue)
         self._queue: SimpleQueue[tuple[Upload, Path, bool] | None] = SimpleQueue()
+        self._closed = False
         self.known: dict[str, Upload] = {}
 
     def start(self) -> None:
@@ -59,6 +60,7 @@ class Uploads:
         threading.Thread(target=self._work, daemon=True).start()
 
     def close(self) -> None:
+        self._closed = True
         self._queue.put(None)
 
     async def receive(self, request: Request) -> Upload:
@@ -120,6 +122,8 @@ class Uploads:
 
     def _work(self) -> None:
         for upload, path, holds_place in iter(self._queue.get, None):
+            if self._closed:
+                return
             upload.state = "working"
             try:
                 self._index(upload, path)
@@ -139,7 +143,8 @@ class Uploads:
         except NotIndexedError as error:
             message = report.failed[0] if report.failed else str(error)
             upload.error = one_line(message.replace(str(path), path.name))
-            shutil.rmtree(path.parent, ignore_errors=True)
+            if not self._closed:  # A server that stops takes its worker with it; the file is not at fault.
+                shutil.rmtree(path.parent, ignore_errors=True)
         else:
             path.with_name(_WAITING).unlink(missing_ok=True)
 
