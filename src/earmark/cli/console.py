@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from earmark.export.display import one_line
@@ -42,6 +43,7 @@ class ProgressBar:
         self._names, self._weights = names, weights
         self._fractions = [0.0] * len(names)
         self._done = 0.0
+        self._furthest = 0
         self._open = sys.stderr.isatty()
         self._lock = threading.RLock()
         self._bar: Progress | None = None
@@ -52,11 +54,12 @@ class ProgressBar:
                 return
             self._done += (fraction - self._fractions[index]) * self._weights[index]
             self._fractions[index] = fraction
+            self._furthest = max(self._furthest, index)
             if self._bar is None and (fraction < 1 or len(self._names) > 1):
                 self._bar = _started(sum(self._weights), self._done)
             if self._bar is not None:
-                place = f"{index + 1}/{len(self._names)} " * (len(self._names) > 1)
-                label = place + one_line(self._names[index])[-36:]
+                place = f"{self._furthest + 1}/{len(self._names)} " * (len(self._names) > 1)
+                label = place + one_line(PurePath(self._names[self._furthest]).name)[-36:]
                 self._bar.update(self._bar.task_ids[0], completed=self._done, description=label)
 
     @contextmanager

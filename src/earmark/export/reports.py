@@ -6,7 +6,7 @@ from earmark.export.clock import clock
 from earmark.export.display import counted, one_line
 from earmark.export.spreadsheet import to_csv
 from earmark.export.table import other_times, rejections, repairs
-from earmark.records import Result
+from earmark.records import Keyphrase, Result
 
 _HEADER = (
     "rank",
@@ -20,6 +20,15 @@ _HEADER = (
     "times",
     "source",
 )
+_COLUMNS = {
+    "#": "--:",
+    "Keyphrase": ":--",
+    "Score": "--:",
+    "Confidence": "--:",
+    "Said": "--:",
+    "Best at": "--:",
+    "Also at": ":--",
+}
 _MOST_TIMES = 8
 # Excel holds 32,767 characters in a cell.
 _MOST_TIMES_IN_A_CELL = 2000
@@ -46,22 +55,13 @@ def markdown(result: Result) -> str:
     facts = (clock(result.duration), result.language, counted(len(result.words), "word"))
     name = re.split(r"[/\\]", result.source or "Keyphrases")[-1]
     lines = [f"# {_text(name)}", "", _text(" · ".join(filter(None, facts))), ""]
-    lines += [
-        "| # | Keyphrase | Score | Confidence | Said | Best at | Also at |",
-        "|--:|:--|--:|--:|--:|--:|:--|",
+    rows = [_row(rank, phrase) for rank, phrase in enumerate(result.keyphrases, 1)]
+    columns = [
+        (title, rule, *cells)
+        for (title, rule), *cells in zip(_COLUMNS.items(), *rows, strict=True)
+        if any(cells)
     ]
-    for rank, phrase in enumerate(result.keyphrases, 1):
-        others = other_times(phrase)
-        cells = (
-            str(rank),
-            _text(phrase.text),
-            f"{phrase.score:.2f}",
-            "" if phrase.confidence is None else f"{phrase.confidence:.0%}",
-            str(len(phrase.mentions)),
-            clock(phrase.best_mention.start),
-            ", ".join(others[:_MOST_TIMES]) + ", …" * (len(others) > _MOST_TIMES),
-        )
-        lines.append(f"| {' | '.join(cells)} |")
+    lines += [f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True)] or ["No keyphrases."]
     sections = [f"{clock(section.start)} {section.title}".strip() for section in result.sections]
     lists = {
         "Sections": sections * (len(sections) > 1),
@@ -72,6 +72,19 @@ def markdown(result: Result) -> str:
         if entries:
             lines += ["", f"## {title}", "", *(f"- {_text(entry)}" for entry in entries)]
     return "\n".join(lines) + "\n"
+
+
+def _row(rank: int, phrase: Keyphrase) -> tuple[str, ...]:
+    others = other_times(phrase)
+    return (
+        str(rank),
+        _text(phrase.text),
+        f"{phrase.score:.2f}",
+        "" if phrase.confidence is None else f"{phrase.confidence:.0%}",
+        str(len(phrase.mentions)),
+        clock(phrase.best_mention.start),
+        ", ".join(others[:_MOST_TIMES]) + ", …" * (len(others) > _MOST_TIMES),
+    )
 
 
 def _text(text: str) -> str:
