@@ -19,7 +19,7 @@ FIGURE_1 = (
 def found(text, count=10, **changes):
     parameters = replace(Parameters(), **{"min_length_low_rank": 0.3, **changes})
     document = Document(replace(from_text(text), language="en"))
-    return {form.text: score for form, score in document.extract(parameters, count)}
+    return {form.text: score for form, score in document.extract(parameters, count, fill=False)}
 
 
 def test_short_words_stop_words_and_numerals_are_dropped():
@@ -69,6 +69,15 @@ def test_proper_nouns_can_be_suppressed():
 def test_a_short_phrase_needs_a_high_rank_or_capitals():
     text = "The cat and the hippopotamus and the dog and the BBC"
     assert list(found(text, min_length_low_rank=1.0, min_rank_low_length=2)) == ["cat", "hippopotamus", "BBC"]
+
+
+def test_short_phrases_fill_a_list_that_would_run_short():
+    transcript = from_text(
+        "The hippopotamus, the rhinoceros, the crocodile, the dog, the dog, the orangutan."
+    )
+    strict = Parameters(min_length_low_rank=1.0, min_rank_low_length=1)
+    *_, before, last = Document(transcript).extract(strict, 10)
+    assert (before[0].text, last[0].text, last[1]) == ("orangutan", "dog", before[1])
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -136,3 +137,15 @@ def test_trimming_never_brings_back_an_excluded_phrase(english):
     phrases, transcript = phrases_of("volcano doctor", "nurse")
     kept, _ = remove_outliers(phrases, transcript, {"volcano": 0}, english.language, exclude=["doctors"])
     assert kept == phrases[1:]
+
+
+def test_figure_1_from_the_command_line(cli, tmp_path):
+    (tmp_path / "heard.txt").write_text(
+        "a river and many russian cities but this one stanza is the scene of war in which the nazis were elated"
+    )
+    output = cli(
+        tmp_path / "heard.txt", "--method", "extractor", "--filter", "sum", "--format", "json"
+    ).stdout
+    result = json.loads(output)
+    assert {"russian cities", "river", "nazis", "war"} <= {phrase["text"] for phrase in result["keyphrases"]}
+    assert {"stanza", "elated"} <= {one["text"] for one in result["rejected"] if one["score"] <= 60}

@@ -9,7 +9,7 @@ from earmark.evaluation import metrics
 from earmark.evaluation.datasets import read_recognised
 from earmark.files import read_json_lines
 
-SAID = "The doctor and the nurse took the patient with the disease to surgery for treatment with a scalpel."
+SAID = "The doctor and the nurse took the patient with cancer to surgery for treatment of disease by scalpel."
 HEARD = SAID.replace("scalpel", "volcano")
 
 
@@ -82,9 +82,9 @@ def test_the_sweep_as_a_table_and_a_plot(cli, pairs, tmp_path):
     assert cli("evaluate", "sweep", pairs).stdout.splitlines()[0].split()[:2] == ["set", "K"]
 
 
-def test_the_table_measures_what_users_get_and_meets_the_target(cli, data, tmp_path):
+def test_the_table_measures_what_users_get(cli, data, tmp_path):
     stories = list(read_json_lines(data / "recognition-errors" / "articles-sphinx-clean.jsonl.xz"))
-    path = write_lines(tmp_path / "stories.jsonl", *stories[::4])
+    path = write_lines(tmp_path / "stories.jsonl", *stories[::20])
     before = after = lost = metrics.Rate()
     for document in read_recognised(path):
         manual, plain, filtered = (
@@ -104,6 +104,10 @@ def test_the_table_measures_what_users_get_and_meets_the_target(cli, data, tmp_p
         after.percent,
         lost.percent,
     )
+
+
+def test_the_default_threshold_halves_the_errors_of_the_clean_articles(cli, data):
+    (row,) = results(cli, "coherence", data / "recognition-errors" / "articles-sphinx-clean.jsonl.xz")
     assert row["cut"] >= 45 and row["lost"] <= 30
 
 

@@ -47,7 +47,8 @@ class Background:
         words never seen together, unknown words and two forms of one word. Give the shorter list first.
         """
         seen, expected = self.pair_counts(words, others)
-        return np.log1p(seen / (expected + 1))
+        smoothed: NDArray[np.float32] = np.log1p(seen / (expected + 1))
+        return smoothed
 
     def pair_counts(
         self, words: Sequence[str], others: Sequence[str]
@@ -67,7 +68,7 @@ class Background:
                 hits = np.flatnonzero(slot >= 0)
                 line[slot[hits]] = stored.counts_at(hits + start)
         expected = np.outer(self._totals(rows) / self._pair_total, self._totals(columns))
-        return seen[:, repeats], expected
+        return seen[:, repeats], expected.astype(np.float32, copy=False)
 
     @cached_property
     def spellings(self) -> Mapping[str, int]:

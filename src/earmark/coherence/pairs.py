@@ -66,7 +66,8 @@ def count_pairs(
 
     def strengths(pairs: NDArray[np.int32]) -> NDArray[np.float32]:
         strength: NDArray[np.float32] = np.maximum(weights[pairs[0]], weights[pairs[1]])
-        return strength * pairs[2].astype(np.float32)
+        strength *= pairs[2]
+        return strength
 
     def above_floor(pairs: NDArray[np.int32]) -> NDArray[np.int32]:
         return pairs[:, strengths(pairs) > floor]

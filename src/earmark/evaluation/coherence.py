@@ -1,6 +1,6 @@
 """Table 1 and Figure 2 of Inkpen and Désilets: the errors that a filter removes, and what it costs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from earmark.evaluation.datasets import RecognisedDocument
 from earmark.evaluation.metrics import Rate
 from earmark.records import Keyphrase, Transcript
 
-_FINDERS = {
+_FINDERS: dict[str, Callable[..., dict[str, float]]] = {
     "sum": partial(coherence.find_outliers, variant="sum"),
     "max": partial(coherence.find_outliers, variant="max"),
     "anchored": coherence.anchored_outliers,

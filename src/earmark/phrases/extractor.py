@@ -5,9 +5,10 @@ parameters cannot change is kept in `Document`, so that GenEx can try a thousand
 """
 
 import json
+import math
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -137,9 +138,17 @@ class Document:
                 run = 0
 
     def extract(
-        self, parameters: Parameters, count: int, exclusions: Container[str] = ()
+        self,
+        parameters: Parameters,
+        count: int,
+        exclusions: text.Exclusions | None = None,
+        *,
+        fill: bool = True,
     ) -> list[tuple[Form, float]]:
-        """Up to `count` phrases with Extractor's own scores, best first."""
+        """Up to `count` phrases with Extractor's own scores, best first.
+
+        Turney lets a list run short. With `fill`, phrases that failed only for their length come last.
+        """
         length = parameters.stem_length
         if length not in self._runs:
             self._runs[length] = _Runs([word[:length] for word in self._folded], self.spans)
@@ -165,14 +174,19 @@ class Document:
                     lengths.append(len(form.text))
         # Step 10.
         long = parameters.min_length_low_rank * fmean(lengths or [0])
-        return [
-            (form, score)
-            for place, (form, score) in enumerate(candidates.values(), 1)
-            if form.usable
-            and not (parameters.suppress_proper and form.is_proper)
-            and (len(form.text) > long or place < parameters.min_rank_low_length or form.is_abbreviation)
-            and form.text not in exclusions
-        ][:count]
+        passed: list[tuple[Form, float]] = []
+        short: list[tuple[Form, float]] = []
+        for place, (form, score) in enumerate(candidates.values(), 1):
+            suppressed = parameters.suppress_proper and form.is_proper
+            if form.usable and not suppressed and not (exclusions and form.text in exclusions):
+                passes = (
+                    len(form.text) > long or place < parameters.min_rank_low_length or form.is_abbreviation
+                )
+                (passed if passes else short).append((form, score))
+        if fill:
+            lowest = passed[-1][1] if passed else math.inf
+            passed += [(form, min(score, lowest)) for form, score in short]
+        return passed[:count]
 
     def _form(self, runs: _Runs, run: int) -> Form:
         if run not in runs.forms:
@@ -250,15 +264,16 @@ def load_parameters(path: StrPath) -> Parameters:
         raise refusal
     if content.get("format") != FORMAT:
         raise ModelError(
-            f"{path}: has format {content.get('format')}, but this Earmark reads {FORMAT}: upgrade it"
+            f"{path}: has format {content.get('format')!r}, but this Earmark reads {FORMAT}: upgrade it"
         )
     for name, value in content["parameters"].items():
         if name not in RANGES:
             raise ModelError(f"{path}: Extractor has no parameter {name!r}")
         low, high = RANGES[name]
-        if not isinstance(value, int | type(low)) or not low <= value <= high:
+        if not isinstance(value, int | float) or not low <= value <= high or type(low)(value) != value:
             kind = "a whole number" if isinstance(low, int) else "a number"
             raise ModelError(f"{path}: {name} must be {kind} from {low} to {high}, not {value!r}")
+        content["parameters"][name] = type(low)(value)
     return Parameters(**content["parameters"])
 
 

@@ -43,7 +43,7 @@ def tune(
         nonlocal tried
         parameters = _parameters(genes)
         found = [
-            {stems(form.text, ready.language.code) for form, _ in ready.extract(parameters, top)}
+            {stems(form.text, ready.language.code) for form, _ in ready.extract(parameters, top, fill=False)}
             for ready in prepared
         ]
         emitted = fmean(map(len, found))
