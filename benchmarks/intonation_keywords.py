@@ -79,6 +79,8 @@ def main(data: Path, transcripts: Path | None) -> None:
         print(
             f"{name:34}{rate:6.1%} labelled, x{rate / np.divide(*base.sum(0)):.2f} ({low:.2f} to {high:.2f})"
         )
+    top, said_at_large = (np.sum(counts[1::2], axis=0) for counts in (shares["words of the top ten"], base))
+    print(f"top ten on the held-out recordings: x{np.divide(*top) / np.divide(*said_at_large):.2f}")
     print("F1@10:", ", ".join(f"{name} {100 * np.mean(values):.1f}" for name, values in scores.items()))
     names = sorted(columns, key=lambda name: name == "all")
     print(f"{'':24}", *(f"{name:>6}" for name in names))

@@ -107,3 +107,11 @@ def test_words_without_times_are_refused(say):
     assert rank(Transcript(()), say("fall"), 10) == []
     with pytest.raises(InputError, match="needs words with times"):
         rank(Transcript((Word("enzyme"),)), say("fall"), 10)
+
+
+def test_a_recurring_term_gains_from_a_move_on_either_word(voice):
+    slow = voice("fall", seconds=0.6, silence=0.3)
+    clips = [slow, voice("level", seconds=0.3, silence=0.15), voice("fall", seconds=0.3, silence=0.15)]
+    times = [("solar", 0.3, 0.6), ("sail.", 0.6, 0.9), ("Solar", 1.35, 1.65), ("sail", 1.95, 2.25)]
+    (phrase,) = rank(Transcript(tuple(Word(*word) for word in times), "en"), listen(clips), 10)
+    assert (phrase.text, phrase.evidence["tone moves"]) == ("solar sail", 2)

@@ -1,7 +1,8 @@
 """Keywords from tones: the word-to-frame mapping of Lezhenin et al., and a ranking of what it finds."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +17,9 @@ from earmark.text import Exclusions, Token, detect_language, language_for, menti
 _PROCLAIMING = ("fall", "rise-fall")
 _REFERRING_WEIGHT = 0.5
 _LONGEST_PHRASE = 3
+_HALF_SCORE_WEIGHT = 2
+# A move reaches few words, so a single word would otherwise always beat the term that holds it.
+_RECURRING_PHRASE_WEIGHT = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,64 +81,84 @@ def rank(
         raise InputError("the intonation method needs words with times, and this transcript has none")
     transcript = replace(transcript, language=transcript.language or detect_language(transcript))
     tokens = tokenize(transcript)
-    keys = [token.key for token in tokens]
-    marks: dict[tuple[str, ...], list[Mark]] = defaultdict(list)
-    for mark in map_moves(transcript, tokens, find_moves(intonation), tolerance):
-        content = [at for at in range(mark.start, mark.end) if _is_content(tokens[at])]
-        if content:
-            start, end = content[0], content[-1] + 1
-            marks[tuple(keys[start:end])].append(Mark(mark.move, start, end))
-    places: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for start in range(len(tokens)):
-        for end in range(start + 1, start + _LONGEST_PHRASE + 1):
-            if (key := tuple(keys[start:end])) in marks:
-                places[key].append(start)
-            if tokens[end - 1].ends_run:
-                break
-
-    weights = {key: sum(_weight(mark.move) for mark in found) for key, found in marks.items()}
+    marks = list(_trimmed(map_moves(transcript, tokens, find_moves(intonation), tolerance), tokens))
+    places = _places(tokens, marks)
+    # A move counts for every phrase that it touches, so "solar sail" gains from a fall on "sail".
+    touching: dict[int, list[Mark]] = defaultdict(list)
+    for mark in marks:
+        for at in range(mark.start, mark.end):
+            touching[at].append(mark)
+    marked = {
+        key: [list(dict.fromkeys(mark for at in span for mark in touching[at])) for span in spans]
+        for key, spans in places.items()
+    }
+    weights = {
+        key: sum(max(map(_weight, here), default=0) for here in found)
+        * (_RECURRING_PHRASE_WEIGHT if len(key) > 1 and len(found) > 1 else 1)
+        for key, found in marked.items()
+    }
     excluded = Exclusions(exclude, language_for(transcript.language))
     listed: list[Keyphrase] = []
     covered: set[int] = set()
-    for key in sorted(weights, key=lambda key: -weights[key]):
+    for key in sorted(weights, key=lambda key: (-weights[key], -len(key))):
         if len(listed) == count:
             break
-        spans = [range(start, start + len(key)) for start in places[key]]
-        if all(covered.issuperset(span) for span in spans):
+        spans = places[key]
+        # Skip a phrase that is mostly said inside better ones.
+        if 2 * sum(map(covered.issuperset, spans)) > len(spans):
             continue
-        covered.update(*spans)
-        keyphrase = _keyphrase(transcript, tokens, spans, marks[key], weights[key])
+        keyphrase = _keyphrase(transcript, tokens, spans, marked[key], weights[key])
         if keyphrase.text not in excluded:
+            covered.update(*spans)
             listed.append(keyphrase)
     return listed
+
+
+def _trimmed(marks: Iterable[Mark], tokens: Sequence[Token]) -> Iterator[Mark]:
+    """The marks without stop words or numbers at their edges."""
+    for mark in marks:
+        if content := [at for at in range(mark.start, mark.end) if _is_content(tokens[at])]:
+            yield Mark(mark.move, content[0], content[-1] + 1)
+
+
+def _places(tokens: Sequence[Token], marks: Iterable[Mark]) -> dict[tuple[str, ...], list[range]]:
+    """Wherever the marked phrases are said, with a move or without."""
+    keys = tuple(token.key for token in tokens)
+    places: dict[tuple[str, ...], list[range]] = {keys[mark.start : mark.end]: [] for mark in marks}
+    for start in range(len(tokens)):
+        for end in range(start + 1, start + _LONGEST_PHRASE + 1):
+            if keys[start:end] in places:
+                places[keys[start:end]].append(range(start, end))
+            if tokens[end - 1].ends_run:
+                break
+    return places
 
 
 def _is_content(token: Token) -> bool:
     return not token.is_stop and any(map(str.isalpha, token.text))
 
 
-def _weight(move: Move) -> float:
-    """How clear a move is. The logarithm keeps one wild swing from outweighing several accents."""
-    return float(np.log1p(move.strength * move.correlation)) * (
-        1 if move.tone in _PROCLAIMING else _REFERRING_WEIGHT
-    )
+def _weight(mark: Mark) -> float:
+    """How clear its move is. The logarithm keeps one wild swing from outweighing several accents."""
+    clarity = math.log1p(mark.move.strength * mark.move.correlation)
+    return clarity if mark.move.tone in _PROCLAIMING else clarity * _REFERRING_WEIGHT
 
 
 def _keyphrase(
     transcript: Transcript,
     tokens: Sequence[Token],
     spans: Sequence[range],
-    marks: Sequence[Mark],
+    marks: Sequence[Sequence[Mark]],
     weight: float,
 ) -> Keyphrase:
-    proclaimed = [mark.start for mark in marks if mark.move.tone in _PROCLAIMING]
-    # A mention that a move marked shows that move's tone, and not that of its last word alone.
-    tones = {mark.start: mark.move.tone for mark in marks}
+    """`marks` holds the marks on each span. A mention with any shows the tone of the clearest."""
+    tones = [max(here, key=_weight).move.tone if here else None for here in marks]
+    proclaimed = [span for span, tone in zip(spans, tones, strict=True) if tone in _PROCLAIMING]
     mentions = []
-    for span in spans:
-        found = mention(transcript, tokens[span.start : span.stop], introduces=[span.start] == proclaimed[:1])
-        mentions.append(replace(found, tone=tones.get(span.start, found.tone)))
+    for span, tone in zip(spans, tones, strict=True):
+        found = mention(transcript, tokens[span.start : span.stop], introduces=span in proclaimed[:1])
+        mentions.append(replace(found, tone=tone or found.tone))
     forms = Counter(found.text for found in mentions)
-    evidence = {"tone moves": float(len(marks)), "proclaiming moves": float(len(proclaimed))}
-    score = round(weight / (weight + 2), 4)
+    evidence = {"tone moves": len(tones) - tones.count(None), "proclaiming moves": len(proclaimed)}
+    score = round(weight / (weight + _HALF_SCORE_WEIGHT), 4)
     return Keyphrase(forms.most_common(1)[0][0], score, tuple(mentions), evidence=evidence)

@@ -37,8 +37,9 @@ def annotate(transcript: Transcript, intonation: Intonation) -> Transcript:
     cues = np.empty((len(timed), 3))
     for first in range(0, len(timed), _BATCH):
         pitch, loudness = _readings(intonation, *spans[first : first + _BATCH].T)
-        cues[first : first + _BATCH] = _cues(pitch, loudness)
-        faint = loudness < np.fmax.reduce(loudness, axis=1)[:, None] - _AUDIBLE_DECIBELS
+        peak = _vowel_loudness(pitch, loudness)
+        cues[first : first + _BATCH] = _cues(pitch, loudness, peak)
+        faint = loudness < peak[:, None] - _AUDIBLE_DECIBELS
         pitch, lengths = _voiced_part(np.where(faint, np.nan, pitch))
         indices = fit_rows(pitch, lengths).tones(intonation.settings.threshold)
         tones += [TONES[index] if length else None for index, length in zip(indices, lengths, strict=True)]
@@ -63,9 +64,15 @@ def _readings(intonation: Intonation, starts: Indices, ends: Indices) -> tuple[F
     return intonation.pitch[places] + filling, intonation.loudness[places] + filling
 
 
-def _cues(pitch: Floats, loudness: Floats) -> Floats:
+def _vowel_loudness(pitch: Floats, loudness: Floats) -> Floats:
+    """Each word's peak among its voiced readings, if it has any: a hiss can be louder than the vowel."""
+    voiced: Floats = np.fmax.reduce(np.where(np.isnan(pitch), np.nan, loudness), axis=1)
+    peak: Floats = np.where(np.isnan(voiced), np.fmax.reduce(loudness, axis=1), voiced)
+    return peak
+
+
+def _cues(pitch: Floats, loudness: Floats, peak: Floats) -> Floats:
     """Each word's peak pitch, peak loudness and the logarithm of its audible length."""
-    peak = np.fmax.reduce(loudness, axis=1)
     below_peak = peak[:, None] - loudness
     # Pitch is heard in the vowel; at the word's quiet edges it belongs to consonants and neighbours.
     height = np.fmax.reduce(np.where(below_peak < 10, pitch, np.nan), axis=1)
