@@ -1,6 +1,7 @@
 """The encoder's graph: from one window's power spectrum to what each decoder layer attends to."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -40,7 +41,10 @@ def _stem(net: Layers, spec: Spec, power: Value) -> Value:
     mel = g("Max", g("MatMul", power, mel_filters(spec.mel_bins)), 1e-10)
     level = g("Mul", g("Log", mel), 1 / math.log(10) / 4)
     x = g("Add", g("Max", level, g("Sub", g("ReduceMax", level), 2.0)), 1.0)
-    for name, stride, product in (("conv1", 1, net.float_linear), ("conv2", 2, net.row_linear)):
+    for name, stride, product in (
+        ("conv1", 1, net.float_linear),
+        ("conv2", 2, partial(net.row_linear, after_gelu=True)),
+    ):
         # A convolution as one product over three shifted copies, which can run in 8 bits.
         padded = g("Pad", x, [1, 0, 1, 0])
         shifted = [g("Slice", padded, [shift], [shift - 2 or _END], [0], [stride]) for shift in range(3)]
@@ -57,7 +61,7 @@ def _layer(net: Layers, spec: Spec, name: str, x: Value) -> Value:
     x = g("Add", x, net.linear(attended, *net.affine(f"{name}.self_attn.out_proj")))
     hidden = g("Gelu", net.linear(net.norm(x, f"{name}.final_layer_norm"), *net.affine(f"{name}.fc1")))
     # A few frames have huge values here, which would leave one shared scale no precision for the rest.
-    return g("Add", x, net.row_linear(hidden, *net.affine(f"{name}.fc2")))
+    return g("Add", x, net.row_linear(hidden, *net.affine(f"{name}.fc2"), after_gelu=True))
 
 
 def _merge(

@@ -14,6 +14,9 @@ from earmark.recognition.whisper.checkpoint import Checkpoint
 Matrix: TypeAlias = NDArray[np.float32]
 
 TINY = 1e-12
+# GELU never falls below -0.17, so zero can sit low in the 8-bit range, given a peak of at least this.
+_GELU_ZERO = 32
+_GELU_PEAK = 0.17 * (255 - _GELU_ZERO) / _GELU_ZERO
 
 
 @dataclass(frozen=True)
@@ -47,16 +50,19 @@ class Layers:
         whole, scale = _quantise(weight, self.limit, axis=0)
         return self.graph("DynamicQuantizeMatMul", x, whole, scale.ravel(), "", bias)
 
-    def row_linear(self, x: Value, weight: Matrix, bias: Matrix) -> Value:
-        """Each row has a scale of its own, so it cannot be affected by the others."""
+    def row_linear(self, x: Value, weight: Matrix, bias: Matrix, *, after_gelu: bool = False) -> Value:
+        """Each row of a matrix has a scale of its own, so it cannot be affected by the others."""
         if self.limit is None:
             return self.float_linear(x, weight, bias)
         g = self.graph
         whole, scale = _quantise(weight, self.limit, axis=0)
-        peak = self.peak(x, -1)
-        rows = g("QuantizeLinear", g("Div", x, peak), 1 / 127, np.uint8(128))
-        product = g("MatMulIntegerToFloat", rows, whole, 1 / 127, scale.ravel(), np.uint8(128))
-        product = g("Mul", product, peak)
+        zero = _GELU_ZERO if after_gelu else 128
+        peak = g("Max", g("ReduceMax", x, [1]), _GELU_PEAK) if after_gelu else self.peak(x, 1)
+        step = g("Div", peak, 255.0 - zero)
+        steps = g("Squeeze", step, [1])
+        zeros = g("Expand", np.uint8(zero), g("Shape", steps))
+        rows = g("QuantizeLinear", x, steps, zeros, axis=0)
+        product = g("Mul", g("MatMulIntegerToFloat", rows, whole, 1.0, scale.ravel(), np.uint8(zero)), step)
         return g("Add", product, bias) if bias.any() else product
 
     def step_linear(self, x: Value, weight: Matrix, bias: Matrix) -> Value:

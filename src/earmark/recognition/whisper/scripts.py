@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,11 @@ from earmark.recognition.whisper.engine import Script, Step
 from earmark.recognition.whisper.networks import MAX_TOKENS
 from earmark.recognition.whisper.spec import Spec
 
+_Text: TypeAlias = tuple[int, ...]
+
+_RIVALS = 3
+_CLOSE = 0.25
+_LOOKAHEAD = 3
 _LONGEST_LOOP = 48
 _LOOP_TOKENS = 20
 _LOOP_REPEATS = 3
@@ -19,7 +25,7 @@ _TOKENS_PER_FRAME = 0.5  # 25 a second: more than anyone says, in any script.
 
 @dataclass(frozen=True)
 class Draft:
-    """One greedy pass over a window."""
+    """One pass over a window."""
 
     tokens: list[int]
     confidences: list[float]
@@ -32,30 +38,79 @@ class Draft:
     """The text ran into a loop, and is cut after its first turn."""
 
 
+class _Choice(NamedTuple):
+    """What may follow a text: the likeliest token, and any close rival, each with its probability."""
+
+    tokens: dict[int, float]
+    attention: NDArray[np.float32]
+
+
+class _Explorer:
+    """Asks the decoder what follows any text, rewinding only as far as it must and never asking twice."""
+
+    def __init__(self, spec: Spec, first: Step, position: int) -> None:
+        self._end = spec.end
+        self._suppressed = np.array(spec.suppressed, np.int64)
+        self._position = position
+        self._loaded: _Text = ()
+        self._known = {self._loaded: self._choice(first)}
+
+    def after(self, text: _Text) -> Script[_Choice]:
+        if text not in self._known:
+            shared = min(len(self._loaded), len(text) - 1)
+            while text[:shared] != self._loaded[:shared]:
+                shared -= 1
+            for place in range(shared, len(text)):
+                step = yield text[place], self._position + place
+            self._loaded, self._known[text] = text, self._choice(step)
+        return self._known[text]
+
+    def best_after(self, text: _Text) -> Script[int]:
+        """A close call is settled by what follows each rival: most of a beam search's gain, at little cost."""
+        rivals = (yield from self.after(text)).tokens
+        if len(rivals) == 1 or self._end in rivals:
+            return next(iter(rivals))
+        best, best_chance = self._end, 0.0
+        for token, chance in rivals.items():
+            ahead = (*text, token)
+            while len(ahead) <= len(text) + _LOOKAHEAD and ahead[-1] != self._end and chance > best_chance:
+                following, its_chance = next(iter((yield from self.after(ahead)).tokens.items()))
+                ahead, chance = (*ahead, following), chance * its_chance
+            if chance > best_chance:
+                best, best_chance = token, chance
+        return best
+
+    def _choice(self, step: Step) -> _Choice:
+        chances = step.probabilities[: self._end + 1]
+        chances[self._suppressed] = 0
+        tokens = {(token := int(chances.argmax())): (best := float(chances[token]))}
+        while len(tokens) < _RIVALS and best < 1 / (1 + _CLOSE):
+            chances[token] = 0
+            if chances[token := int(chances.argmax())] < _CLOSE * best:
+                break
+            tokens[token] = float(chances[token])
+        return _Choice(tokens, step.attention.copy())
+
+
 def write_down(spec: Spec, language: str | None, frames: int) -> Script[Draft]:
     step, position, language, no_speech = yield from _prompt(spec, language)
-    suppressed = np.array(spec.suppressed, np.int64)
-    annotation = float(step.probabilities[suppressed].sum())
-    tokens: list[int] = []
-    confidences: list[float] = []
-    attention = []
-    limit = min(min(MAX_TOKENS, spec.positions) - position, _LOOP_TOKENS + _TOKENS_PER_FRAME * frames)
-    while True:
-        attention.append(step.attention.copy())
-        text = step.probabilities[: spec.end + 1]
-        text[suppressed] = 0
-        token = int(text.argmax())
-        if token == spec.end or len(tokens) >= limit:
-            looped = False
+    no_speech = max(no_speech, float(step.probabilities[spec.suppressed].sum()))
+    explorer = _Explorer(spec, step, position)
+    room = min(MAX_TOKENS, spec.positions) - position - _LOOKAHEAD
+    text: _Text = ()
+    surplus = 0
+    while len(text) < min(room, _LOOP_TOKENS + _TOKENS_PER_FRAME * frames) and not surplus:
+        if (token := (yield from explorer.best_after(text))) == spec.end:
             break
-        tokens.append(token)
-        confidences.append(float(text[token]))
-        if looped := bool(surplus := repeated_tail(tokens)):
-            del tokens[-surplus:], confidences[-surplus:], attention[len(tokens) + 1 :]
-            break
-        step = yield token, position + len(tokens) - 1
-    by_frame = np.repeat(np.array(attention), step.sizes, axis=1)[:, :frames]
-    return Draft(tokens, confidences, by_frame, language, max(no_speech, annotation), looped)
+        text = (*text, token)
+        surplus = repeated_tail(text)
+    text = text[: len(text) - surplus]
+    choices = []
+    for length in range(len(text) + 1):
+        choices.append((yield from explorer.after(text[:length])))
+    confidences = [choice.tokens[token] for choice, token in zip(choices, text, strict=False)]
+    attention = np.repeat(np.array([choice.attention for choice in choices]), step.sizes, axis=1)
+    return Draft(list(text), confidences, attention[:, :frames], language, no_speech, bool(surplus))
 
 
 def weigh(spec: Spec, language: str, texts: Sequence[Sequence[int]]) -> Script[list[float]]:

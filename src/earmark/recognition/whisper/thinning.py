@@ -12,9 +12,9 @@ from earmark.recognition.whisper.spec import Spec
 # By the encoder's width and depth: the share of frames left on entering a layer. The effect on accuracy
 # is measured for these sizes only, so any other keeps every frame.
 _PLANS = {
-    (384, 4): {0: 0.85, 1: 0.62, 2: 0.5, 3: 0.42},
-    (512, 6): {0: 0.85, 1: 0.6, 2: 0.48, 3: 0.42},
-    (768, 12): {0: 0.85, 1: 0.7, 3: 0.55, 6: 0.42},
+    (384, 4): {0: 0.85, 1: 0.72, 2: 0.62},
+    (512, 6): {0: 0.85, 1: 0.72, 3: 0.62},
+    (768, 12): {0: 0.85, 2: 0.72, 5: 0.62},
 }
 _PADDING_KEPT = 50
 _PADDING_STRIDE = 8

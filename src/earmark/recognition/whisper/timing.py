@@ -16,7 +16,6 @@ from earmark.records import Word
 _UNSPACED = {"zh", "ja", "th", "lo", "my", "yue", "km", "bo"}
 _PAUSE = 8
 _LONGEST_EDGE = 30  # The frames that a word may reach beyond where its tokens were heard.
-_LAG = 0
 _FLOOR = 0.1
 
 
@@ -41,7 +40,6 @@ def timed_words(spec: Spec, draft: Draft, activity: Activity) -> list[Spoken]:
     frames = draft.attention.shape[1]
     focus = draft.attention / (draft.attention.max(1, keepdims=True) + 1e-9)
     borders = align(focus / np.sqrt((focus**2).sum(0) + _FLOOR))
-    borders = [max(border - _LAG, 0) for border in borders]
     # A frame is in a pause if it lies in a run of quiet ones.
     run = np.ones(_PAUSE)
     quiet = np.convolve(np.convolve(~activity.loud[:frames], run) > _PAUSE - 0.5, run, "valid") > 0.5
