@@ -18,7 +18,7 @@ RESET_WEIGHT = 1.0
 
 USUAL_PAUSE = 0.5
 LONGEST_PAUSE = 10.0
-RESET_WORDS = 5
+RESET_WORDS = 2
 LARGEST_RESET = 2.5
 """In standard deviations."""
 
