@@ -28,6 +28,9 @@ class Activity:
     loud: NDArray[np.bool_]
     """Audible, and not far below the loudest speech nearby."""
 
+    def between(self, first: int, last: int) -> "Activity":
+        return Activity(self.level[first:last], self.audible[first:last], self.loud[first:last])
+
 
 def measure(samples: Samples) -> Activity:
     """Judge up to about a minute of sound against its own background."""

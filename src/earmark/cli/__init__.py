@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from earmark import __version__
+from earmark.cli.console import prepare_streams, say
 from earmark.errors import EarmarkError, OptionError
 
 # Each names a module here with `configure(parser)` and `run(arguments) -> int`.
@@ -26,6 +27,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Earmark keeps the cores busy itself; NumPy's spinning threads would only take them from it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in COMMANDS else None
     command = import_module(f"earmark.cli.{name or 'extract'}")
@@ -39,17 +42,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.add_argument("--version", action="version", version=f"earmark {__version__}")
         listing = "\n".join(f"  earmark {other:<12}{summary}" for other, summary in COMMANDS.items())
         parser.epilog = f"{parser.epilog or ''}\n\nother commands, each with its own --help:\n{listing}"
+    # Inputs may follow flags, though argparse cannot allow that in a command with subcommands of its own.
+    parse = parser.parse_args if name in ("evaluate", "background") else parser.parse_intermixed_args
+    prepare_streams()
     try:
-        status: int = command.run(parser.parse_args(words))
+        status: int = command.run(parse(words))
         sys.stdout.flush()
     except BrokenPipeError:
         # Otherwise Python flushes again at exit and complains.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (EarmarkError, OSError) as error:
-        print(f"earmark: {error}", file=sys.stderr)
+        say(error)
         return 2 if isinstance(error, OptionError) else 1
     except KeyboardInterrupt:
-        print("earmark: interrupted", file=sys.stderr)
+        say("interrupted")
         return 130
     return status

@@ -1,4 +1,4 @@
-"""Whisper as a `Recogniser`: a greedy pass, checked against the sound and mended where it failed."""
+"""Whisper as a `Recogniser`: one pass, checked against the sound and mended where it failed."""
 
 import math
 from collections.abc import Sequence
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 _RETRIES = 3
 _SKIPPED_FRAMES = 60  # This much loud sound with no word in it is heard again.
+_GAP_MARGIN = 0.25  # A stretch that was passed over once must be the more convincing.
 _LEAST_TO_SPLIT = 200
 _QUIETEST_PEAK = 0.1
-DEBUG = None
 
 
 class Whisper:
@@ -62,41 +62,39 @@ class Whisper:
         return code
 
     def _hear(
-        self, samples: Samples, activity: Activity, language: str | None, retries: int
+        self, samples: Samples, activity: Activity, language: str | None, retries: int, margin: float = 0.0
     ) -> tuple[list[Spoken], str]:
         frames = len(activity.loud)
         draft = self._engine.run(samples, write_down(self._spec, language, frames))
-        words = timed_words(self._spec, draft, activity)
-        if DEBUG:
-            DEBUG(draft, words, retries, frames)
-        if not _is_speech(draft, is_retry=retries < _RETRIES):
-            words = []
+        words = timed_words(self._spec, draft, activity) if _is_speech(draft, margin) else []
+        # A loop's text cannot be trusted, and music can hide speech. Halves seldom fail in the same way.
+        has_failed = draft.looped if words else retries == _RETRIES
         if not retries:
-            return words, draft.language
-        if (draft.looped or (not words and retries == _RETRIES)) and frames >= _LEAST_TO_SPLIT:
-            # The text cannot be trusted, or music has hidden any speech. Halves seldom fail the same way.
+            parts = []
+        elif has_failed and frames >= _LEAST_TO_SPLIT:
             middle = deepest_pause(activity.level, frames // 3, 2 * frames // 3)
-            words, gaps = [], [(0, middle), (middle, frames)]
+            words, parts = [], [(0, middle), (middle, frames)]
         else:
-            gaps = _gaps(words, activity)
-        for first, last in gaps:
-            part = Activity(
-                activity.level[first:last], activity.audible[first:last], activity.loud[first:last]
+            parts, margin = _gaps(words, activity), _GAP_MARGIN
+        heard_in = draft.language
+        for first, last in parts:
+            more, heard_in = self._hear(
+                samples[first * HOP : last * HOP],
+                activity.between(first, last),
+                heard_in if words else language,
+                retries - 1,
+                margin,
             )
-            # Without words there is no telling the language.
-            known = draft.language if words else language
-            more, heard_in = self._hear(samples[first * HOP : last * HOP], part, known, retries - 1)
-            draft = replace(draft, language=heard_in)
             words += [replace(word, start=word.start + first, end=word.end + first) for word in more]
-        return sorted(words, key=lambda word: word.start), draft.language
+        return sorted(words, key=lambda word: word.start), heard_in
 
 
-def _is_speech(draft: Draft, *, is_retry: bool) -> bool:
+def _is_speech(draft: Draft, margin: float) -> bool:
     """Whisper always writes something. On music and noise it doubts both the speech and its own words."""
     if not draft.tokens:
         return False
     sureness = math.exp(np.log(np.array(draft.confidences) + 1e-9).mean())
-    return sureness > draft.no_speech * 0.9 + (0.3 if is_retry else 0.0)
+    return sureness > 0.08 + 0.6 * draft.no_speech + margin
 
 
 def _gaps(words: Sequence[Spoken], activity: Activity) -> list[tuple[int, int]]:
