@@ -19,7 +19,6 @@ _MICROSOFT_OPS = {
     "DynamicQuantizeMatMul",
     "GroupQueryAttention",
     "MatMulIntegerToFloat",
-    "MatMulNBits",
     "MultiHeadAttention",
 }
 _INLINE_BYTES = 1024

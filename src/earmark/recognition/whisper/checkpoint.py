@@ -9,7 +9,7 @@ import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, which safetensors then 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Tokenizer
 
 from earmark.errors import ModelError
 from earmark.recognition.whisper.spec import Spec
@@ -81,12 +81,13 @@ class Checkpoint:
     def tokenizer(self) -> Tokenizer:
         if (self.folder / "tokenizer.json").exists():
             return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        # Transformers' slow tokenizer, which many fine-tunes are saved with, keeps its parts in three files.
         vocabulary = _read_json(self.folder / "vocab.json") | _read_json(self.folder / "added_tokens.json")
         lines = (self.folder / "merges.txt").read_text(encoding="utf-8").splitlines()
-        merges = [tuple(line.split()) for line in lines if not line.startswith("#version")]
-        tokenizer = Tokenizer(models.BPE(vocabulary, merges))
-        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-        return tokenizer
+        merges = [line for line in lines if not line.startswith("#version")]
+        bytewise = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": True}
+        model = {"type": "BPE", "vocab": vocabulary, "merges": merges}
+        return Tokenizer.from_str(json.dumps({"version": "1.0", "pre_tokenizer": bytewise, "model": model}))
 
     def spec(self) -> Spec:
         config = self.config | _read_json(self.folder / "generation_config.json")

@@ -26,8 +26,8 @@ def build_decoder(net: Layers, spec: Spec) -> None:
         x = g("Add", x, _self_attention(net, spec, layer, x, positions, longest))
         attended, attention = _cross_attention(net, spec, layer, x, mask)
         x = g("Add", x, attended)
-        hidden = net.step_linear(net.norm(x, f"{name}.final_layer_norm"), *net.affine(f"{name}.fc1"))
-        x = g("Add", x, net.step_linear(g("Gelu", hidden), *net.affine(f"{name}.fc2")))
+        hidden = net.row_linear(net.norm(x, f"{name}.final_layer_norm"), *net.affine(f"{name}.fc1"))
+        x = g("Add", x, net.row_linear(g("Gelu", hidden), *net.affine(f"{name}.fc2")))
         if heads := [head for its_layer, head in spec.alignment_heads if its_layer == layer]:
             aligned.append(g("ReduceSum", g("Gather", attention, heads, axis=1), [1, 2], keepdims=0))
     projection = weights["proj_out.weight"] if "proj_out.weight" in weights else embeddings
@@ -42,7 +42,7 @@ def _self_attention(net: Layers, spec: Spec, layer: int, x: Value, positions: Va
     g, name = net.graph, f"decoder.layers.{layer}.self_attn"
     shape = ["windows", spec.heads, "length", spec.width // spec.heads]
     past = [g.input(f"past_{kind}{layer}", np.float32, shape) for kind in ("keys", "values")]
-    packed = net.step_linear(
+    packed = net.row_linear(
         net.norm(x, f"{name}_layer_norm"), *net.affine(*(f"{name}.{part}_proj" for part in "qkv"))
     )
     # This operator lets each window be at its own position, and extends the cache in place.
@@ -55,7 +55,7 @@ def _self_attention(net: Layers, spec: Spec, layer: int, x: Value, positions: Va
     )
     g.output(f"present_keys{layer}", keys)
     g.output(f"present_values{layer}", values)
-    return net.step_linear(g("Squeeze", attended, [1]), *net.affine(f"{name}.out_proj"))
+    return net.row_linear(g("Squeeze", attended, [1]), *net.affine(f"{name}.out_proj"))
 
 
 def _cross_attention(net: Layers, spec: Spec, layer: int, x: Value, mask: Value) -> tuple[Value, Value]:
@@ -69,7 +69,7 @@ def _cross_attention(net: Layers, spec: Spec, layer: int, x: Value, mask: Value)
         for kind in ("key_scales", "value_scales", "value_means")
     )
     weight, bias = net.affine(f"{name}.q_proj")
-    query = net.step_linear(net.norm(x, f"{name}_layer_norm"), weight * size**-0.5, bias * size**-0.5)
+    query = net.row_linear(net.norm(x, f"{name}_layer_norm"), weight * size**-0.5, bias * size**-0.5)
     query = g("Mul", g("Reshape", query, [0, spec.heads, 1, size]), key_scales)
     if net.limit:
         offsets = g.input(f"key_offsets{layer}", np.int32, ["windows", spec.heads, 1, "frames"])
@@ -88,4 +88,4 @@ def _cross_attention(net: Layers, spec: Spec, layer: int, x: Value, mask: Value)
     else:
         mixed = g("MatMul", levels, values)
     mixed = g("Add", g("Mul", g("Mul", mixed, step), value_scales), value_means)
-    return net.step_linear(g("Reshape", mixed, [0, -1]), *net.affine(f"{name}.out_proj")), levels
+    return net.row_linear(g("Reshape", mixed, [0, -1]), *net.affine(f"{name}.out_proj")), levels

@@ -47,33 +47,23 @@ class Layers:
         """The fastest product: one scale for all of `x`, so its rows must belong to one window."""
         if self.limit is None:
             return self.float_linear(x, weight, bias)
-        whole, scale = _quantise(weight, self.limit, axis=0)
-        return self.graph("DynamicQuantizeMatMul", x, whole, scale.ravel(), "", bias)
+        whole, scale = _quantise(weight, self.limit)
+        return self.graph("DynamicQuantizeMatMul", x, whole, scale, "", bias)
 
     def row_linear(self, x: Value, weight: Matrix, bias: Matrix, *, after_gelu: bool = False) -> Value:
         """Each row of a matrix has a scale of its own, so it cannot be affected by the others."""
         if self.limit is None:
             return self.float_linear(x, weight, bias)
         g = self.graph
-        whole, scale = _quantise(weight, self.limit, axis=0)
+        whole, scale = _quantise(weight, self.limit)
         zero = _GELU_ZERO if after_gelu else 128
         peak = g("Max", g("ReduceMax", x, [1]), _GELU_PEAK) if after_gelu else self.peak(x, 1)
         step = g("Div", peak, 255.0 - zero)
         steps = g("Squeeze", step, [1])
         zeros = g("Expand", np.uint8(zero), g("Shape", steps))
         rows = g("QuantizeLinear", x, steps, zeros, axis=0)
-        product = g("Mul", g("MatMulIntegerToFloat", rows, whole, 1.0, scale.ravel(), np.uint8(zero)), step)
+        product = g("Mul", g("MatMulIntegerToFloat", rows, whole, 1.0, scale, np.uint8(zero)), step)
         return g("Add", product, bias) if bias.any() else product
-
-    def step_linear(self, x: Value, weight: Matrix, bias: Matrix) -> Value:
-        """Each short stretch of a row has its own scale, which confines the harm of outliers."""
-        if self.limit is None:
-            return self.float_linear(x, weight, bias)
-        size, (inputs, outputs) = 128, weight.shape
-        blocks = np.pad(weight.T, ((0, 0), (0, -inputs % size))).reshape(outputs, -1, size)
-        whole, scale = _quantise(blocks, 127, axis=2)
-        shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": size, "accuracy_level": 4}
-        return self.graph("MatMulNBits", x, whole.view(np.uint8) ^ 128, scale[..., 0], "", "", bias, **shape)
 
     def peak(self, x: Value, axis: int) -> Value:
         return self.graph("Add", self.graph("ReduceMax", self.graph("Abs", x), [axis]), TINY)
@@ -89,6 +79,6 @@ def weight_limit(scratch: Path) -> int:
     return 127 if all((product == 64 * 255 * 127).all() for product in products) else 63
 
 
-def _quantise(weight: Matrix, limit: int, axis: int) -> tuple[NDArray[np.int8], Matrix]:
-    scale = (np.abs(weight).max(axis, keepdims=True) + TINY) / limit
+def _quantise(weight: Matrix, limit: int) -> tuple[NDArray[np.int8], Matrix]:
+    scale = (np.abs(weight).max(0) + TINY) / limit
     return np.rint(weight / scale).astype(np.int8), scale

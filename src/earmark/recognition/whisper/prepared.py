@@ -16,7 +16,7 @@ from earmark.errors import ModelError
 from earmark.recognition.whisper.spec import Spec
 from earmark.recognition.whisper.thinning import plan_for
 
-_FORMAT = 2  # Raise this when the graphs change.
+_FORMAT = 3  # Raise this when the graphs change.
 _MANIFEST = "manifest.json"
 
 

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 _RETRIES = 3
 _SKIPPED_FRAMES = 60  # This much loud sound with no word in it is heard again.
 _GAP_MARGIN = 0.25  # A stretch that was passed over once must be the more convincing.
+_RUN = 6
+_LEAST_FRAMES_A_WORD = 1.5
 _LEAST_TO_SPLIT = 200
 _QUIETEST_PEAK = 0.1
 
@@ -68,7 +70,9 @@ class Whisper:
         draft = self._engine.run(samples, write_down(self._spec, language, frames))
         words = timed_words(self._spec, draft, activity) if _is_speech(draft, margin) else []
         # A loop's text cannot be trusted, and music can hide speech. Halves seldom fail in the same way.
-        has_failed = draft.looped if words else retries == _RETRIES
+        crammed = _crammed(words)
+        has_failed = (draft.looped or bool(crammed)) if words else retries == _RETRIES
+        words = [word for index, word in enumerate(words) if index not in crammed]
         if not retries:
             parts = []
         elif has_failed and frames >= _LEAST_TO_SPLIT:
@@ -95,6 +99,16 @@ def _is_speech(draft: Draft, margin: float) -> bool:
         return False
     sureness = math.exp(np.log(np.array(draft.confidences) + 1e-9).mean())
     return sureness > 0.08 + 0.6 * draft.no_speech + margin
+
+
+def _crammed(words: Sequence[Spoken]) -> set[int]:
+    """Runs of words with too little sound to hold them: the model said something twice, or made it up."""
+    return {
+        index
+        for first in range(len(words) - _RUN + 1)
+        if words[first + _RUN - 1].start - words[first].start < _RUN * _LEAST_FRAMES_A_WORD
+        for index in range(first, first + _RUN - 1)
+    }
 
 
 def _gaps(words: Sequence[Spoken], activity: Activity) -> list[tuple[int, int]]:

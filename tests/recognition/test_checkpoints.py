@@ -1,0 +1,163 @@
+"""Checkpoints of every shape, with small random weights, and the cache of their graphs."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+
+import ml_dtypes
+import numpy as np
+import pytest
+from safetensors.numpy import load_file, save_file
+from sound import TINY, melody, write
+
+import earmark
+from earmark.recognition.whisper import Whisper, layers
+from earmark.recognition.whisper.checkpoint import find_checkpoint
+from earmark.recognition.whisper.networks import Batch, Networks
+from earmark.recognition.whisper.prepared import prepare
+
+SMALLER = {384: 32, 1536: 64}
+
+
+def random_checkpoint(folder, *, dtype=np.float32, shards=1, mel_bins=80, decoder_layers=4, **generation):
+    """Whisper-tiny's names and tokens, on a far narrower network."""
+    source, random = find_checkpoint(TINY), np.random.default_rng(0)
+    weights = {}
+    for name, tensor in load_file(source / "model.safetensors").items():
+        shape = [mel_bins if size == 80 else SMALLER.get(size, size) for size in tensor.shape]
+        if not any(f"decoder.layers.{layer}." in name for layer in range(decoder_layers, 4)):
+            weights[name] = (random.normal(0, 0.15, shape) + name.endswith("norm.weight")).astype(dtype)
+    files = {name: f"model-{index % shards}.safetensors" for index, name in enumerate(weights)}
+    if shards == 1:
+        files = dict.fromkeys(weights, "model.safetensors")
+    else:
+        (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": files}))
+    for file in set(files.values()):
+        save_file({name: weights[name] for name in weights if files[name] == file}, folder / file)
+    sizes = {"d_model": 32, "encoder_attention_heads": 2, "decoder_attention_heads": 2}
+    sizes |= {"num_mel_bins": mel_bins, "decoder_layers": decoder_layers}
+    (folder / "config.json").write_text(json.dumps(json.loads((source / "config.json").read_text()) | sizes))
+    if generation:
+        (folder / "generation_config.json").write_text(json.dumps(generation))
+    shutil.copy(source / "tokenizer.json", folder)
+    return str(folder)
+
+
+def first_steps(prepared, samples):
+    """The log probabilities after each token of a short text."""
+    networks = Networks(prepared, 1)
+    batch = Batch(networks, 1)
+    batch.add(networks.encode(samples))
+    steps = []
+    for position, token in enumerate([prepared.spec.start, *prepared.spec.task, 440, 7936]):
+        batch.tokens[0], batch.positions[0] = token, position
+        batch.step()
+        steps.append(np.log(batch.probabilities[0]))
+    return np.array(steps)
+
+
+@pytest.mark.parametrize(
+    ("shape", "heads", "prompt"),
+    [
+        ({"alignment_heads": [[3, 1]]}, [[3, 1]], 2),
+        ({"is_multilingual": False, "alignment_heads": [[2, 0]]}, [[2, 0]], 1),
+        ({"decoder_layers": 2, "alignment_heads": [[3, 1]]}, [[1, 0], [1, 1]], 2),
+        ({"mel_bins": 128, "shards": 3, "dtype": np.float16, "decoder_layers": 1}, [[0, 0], [0, 1]], 2),
+        ({"dtype": ml_dtypes.bfloat16, "alignment_heads": [[0, 0]]}, [[0, 0]], 2),
+    ],
+    ids=["plain", "english", "distilled", "turbo", "fine-tune"],
+)
+def test_each_shape_runs_and_its_fast_graphs_follow_the_exact_ones(tmp_path, shape, heads, prompt):
+    name, sound = random_checkpoint(tmp_path, **shape), melody(1).astype(np.float32)
+    prepared = prepare(name)
+    assert (prepared.spec.alignment_heads, len(prepared.spec.task)) == (heads, prompt)
+    assert len(prepared.spec.languages) == (99 if prompt == 2 else 0)
+    fast, exact = first_steps(prepared, sound), first_steps(prepare(name, exact=True), sound)
+    assert np.abs(fast - exact).mean() < 0.05 * exact.std()
+    assert Whisper(name, prepared, 1).recognise(sound, None).words == ()
+
+
+def test_a_fine_tune_saved_without_tokenizer_json(tmp_path, opening, hear):
+    for file in find_checkpoint(TINY).iterdir():
+        if file.name != "tokenizer.json":
+            shutil.copy(file, tmp_path)
+    assert hear(opening, model=tmp_path).words == hear(opening).words
+    scores = [
+        Whisper(name, prepare(name), 1).rescore(opening, ["Engineers have"], "en")
+        for name in (TINY, str(tmp_path))
+    ]
+    assert scores[0] == scores[1]
+
+
+def test_seven_bit_weights_for_processors_without_vnni(tmp_path, monkeypatch, opening, hear):
+    monkeypatch.setenv("EARMARK_CACHE", str(tmp_path))
+    monkeypatch.setattr(layers, "weight_limit", lambda _: 63)
+    assert "spacecraft that needs no fuel" in Whisper(TINY, prepare(TINY), 1).recognise(opening, None).text
+
+
+def test_graphs_are_reused_until_damaged_or_stale(tmp_path):
+    name = random_checkpoint(tmp_path)
+    first = prepare(name)
+    weights = first.folder / "decoder.weights"
+    content, built = weights.read_bytes(), weights.stat().st_mtime_ns
+    assert (prepare(name), weights.stat().st_mtime_ns) == (first, built)
+    weights.write_bytes(content[:-100] + bytes(100))
+    assert (prepare(name), weights.read_bytes()) == (first, content)
+    random_checkpoint(tmp_path, decoder_layers=1)
+    assert prepare(name).fingerprint != first.fingerprint
+
+
+def test_two_first_runs_at_once(tmp_path, command, opening):
+    words = [*command, "transcribe", write(tmp_path / "a.wav", opening), "--model", TINY]
+    environment = os.environ | {"EARMARK_CACHE": str(tmp_path / "cache")}
+    runs = [subprocess.Popen(words, env=environment, stdout=subprocess.PIPE, text=True) for _ in range(2)]
+    assert all("spacecraft" in run.communicate()[0] and run.returncode == 0 for run in runs)
+    assert sum(entry.is_dir() for entry in (tmp_path / "cache" / "models").iterdir()) == 1
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda folder: (folder / "config.json").unlink(), "no config.json"),
+        (lambda folder: (folder / "model.safetensors").unlink(), "needs model.safetensors"),
+        (lambda folder: (folder / "model.safetensors").write_bytes(b"cut off"), "not a usable"),
+        (lambda folder: (folder / "tokenizer.json").write_text("{"), "not a usable"),
+        (lambda folder: save_file({"a": np.zeros(1)}, folder / "model.safetensors"), "it lacks"),
+    ],
+)
+def test_an_unusable_checkpoint_is_named(tmp_path, spoil, cause):
+    name = random_checkpoint(tmp_path)
+    spoil(tmp_path)
+    with pytest.raises(earmark.ModelError, match=cause):
+        prepare(name)
+
+
+def test_no_request_is_made_once_the_model_is_cached(tmp_path, opening):
+    find_checkpoint(TINY)
+    program = f"""
+import os, sys
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
+import earmark
+assert os.environ["ORT_DISABLE_TELEMETRY"] == "1" and "onnxruntime" not in sys.modules
+assert earmark.extract(sys.argv[1], model={TINY!r}).keyphrases
+"""
+    environment = os.environ | {"EARMARK_CACHE": str(tmp_path), "ORT_DISABLE_TELEMETRY": "0"}
+    run = subprocess.run([sys.executable, "-c", program, write(tmp_path / "a.wav", opening)], env=environment)
+    assert run.returncode == 0
+
+
+def test_no_model_and_no_network_says_what_to_do(tmp_path, command, example):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "HF_HUB_CACHE": str(tmp_path)}
+        environment = os.environ | hub | {"EARMARK_CACHE": str(tmp_path), "no_proxy": "127.0.0.1"}
+        run = subprocess.run(
+            [*command, example], env=environment, capture_output=True, text=True, timeout=120
+        )
+    assert run.returncode == 1
+    [message] = run.stderr.splitlines()
+    assert "openai/whisper-base" in message
+    assert "--model a folder" in message
