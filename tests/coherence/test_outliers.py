@@ -141,7 +141,7 @@ def test_trimming_never_brings_back_an_excluded_phrase(english):
 
 def test_figure_1_from_the_command_line(cli, tmp_path):
     (tmp_path / "heard.txt").write_text(
-        "a river and many russian cities but this one stanza is the scene of war in which the nazis were elated"
+        "a river and russian cities but this one stanza is the scene of war in which the nazis were elated"
     )
     output = cli(
         tmp_path / "heard.txt", "--method", "extractor", "--filter", "sum", "--format", "json"

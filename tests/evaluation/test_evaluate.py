@@ -32,7 +32,7 @@ def pairs(tmp_path):
 def test_another_tools_predictions_at_several_lengths(cli, tmp_path):
     labels = write_lines(
         tmp_path / "labels.jsonl",
-        {"id": "a", "text": SAID, "keyphrases": ["doctors", "nurse"], "split": "test"},
+        {"id": "a", "keyphrases": ["doctors", "nurse"], "split": "test"},
         {"id": "b", "text": SAID, "keyphrases": ["other"], "split": "train"},
     )
     predicted = write_lines(tmp_path / "tool.jsonl", {"id": "a", "keyphrases": ["Doctor", "oak", "nurses"]})

@@ -103,9 +103,8 @@ def _keyphrases(arguments: Namespace) -> int:
         raise OptionError(f"--at takes whole numbers from 1 up, not {min(lengths)}")
     rows = []
     for path in arguments.sets:
-        documents = read_labelled(
-            path, arguments.reference, transcribe=partial(earmark.transcribe, **options)
-        )
+        transcribe = None if arguments.predictions else partial(earmark.transcribe, **options)
+        documents = read_labelled(path, arguments.reference, transcribe=transcribe)
         if arguments.split and not (documents := [one for one in documents if one.split == arguments.split]):
             raise InputError(f'{path}: no record has the "split" {arguments.split!r}')
         if arguments.predictions:

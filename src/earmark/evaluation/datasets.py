@@ -1,6 +1,7 @@
 """Labelled documents, and pairs of recognised and manual transcripts."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -49,17 +50,18 @@ def _transcribe(item: Item) -> Transcript:
 
 
 def read_labelled(
-    path: StrPath, reference: StrPath | None = None, *, transcribe: Transcriber = _transcribe
+    path: StrPath, reference: StrPath | None = None, *, transcribe: Transcriber | None = _transcribe
 ) -> list[LabelledDocument]:
     """JSON Lines of {"id", "text", "keyphrases"}, or recordings and transcripts with a list for each.
 
     A record with no text has it in ID.txt beside the file. The list of talk.mp3 is talk.key, unless
     `reference` names a folder of NAME.txt, JSON Lines of {"id", "keyphrases"} or a single list.
+    With `transcribe=None` the words are optional: a document with no text gets an empty transcript.
     """
     path = Path(path)
     if _JSON_LINES.search(path.name):
         _refuse_reference(path, reference)
-        return [_labelled(row, path) for row in _rows(path)]
+        return [_labelled(row, path, needs_text=transcribe is not None) for row in _rows(path)]
     items = _items(path, reference)
     names = [Path(item.name).stem for item in items]
     if reference is None:
@@ -123,13 +125,15 @@ def _rows(path: Path) -> Iterator[_Row]:
         raise InputError(f"{path}: holds no records")
 
 
-def _labelled(row: _Row, path: Path) -> LabelledDocument:
+def _labelled(row: _Row, path: Path, *, needs_text: bool) -> LabelledDocument:
     phrases = row.values.get("keyphrases")
     if not isinstance(phrases, list) or not all(isinstance(phrase, str) for phrase in phrases):
         raise InputError(f'{row.place} has no "keyphrases" that is a list of text')
     beside = path.parent / f"{Path(row.id).name}.txt"
-    in_file = "text" not in row.values and beside.is_file()
-    transcript = transcripts.read_transcript(beside) if in_file else row.text("text")
+    if "text" not in row.values and beside.is_file():
+        transcript = transcripts.read_transcript(beside)
+    else:
+        transcript = row.text("text") if needs_text or "text" in row.values else Transcript(())
     labels = tuple(filter(None, map(str.strip, phrases)))
     return LabelledDocument(row.id, transcript, labels, row.source, row.values.get("split"))
 
@@ -173,6 +177,11 @@ def _items(path: Path, reference: StrPath | None) -> list[Item]:
         ]
     if not items:
         raise InputError(f"{path}: holds no recordings or transcripts")
+    ((name, times),) = Counter(Path(item.name).stem for item in items).most_common(1)
+    if reference is not None and times > 1:
+        raise InputError(
+            f"{path}: {times} files are named {name!r}, so their references cannot be told apart"
+        )
     return items
 
 
@@ -195,5 +204,7 @@ def _script(item: Item, reference: StrPath | None, *, alone: bool) -> Path:
     raise InputError(f"{item.name}: has no script of the same name in {folder}: name one with --reference")
 
 
-def _words(item: Item, transcribe: Transcriber) -> Transcript:
-    return transcribe(item) if item.transcript is None else transcripts.read_transcript(item.transcript)
+def _words(item: Item, transcribe: Transcriber | None) -> Transcript:
+    if item.transcript is not None:
+        return transcripts.read_transcript(item.transcript)
+    return transcribe(item) if transcribe else Transcript(())
