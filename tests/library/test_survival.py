@@ -35,7 +35,7 @@ def test_twenty_kills_and_a_resume_give_the_same_library(clean, library, command
                 time.sleep(draw.uniform(0, 0.05 * kill))
             else:
                 goal = len(kept) + draw.randint(1, 3)
-                wait_for(lambda: library.totals().recordings >= goal)  # noqa: B023
+                wait_for(lambda: run.poll() is not None or library.totals().recordings >= goal)  # noqa: B023
                 time.sleep(draw.uniform(0, 0.01))
             assert run.poll() is None
             finished = set(sources(library)) if kill else set()
@@ -62,3 +62,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_library(clean, library, cl
         assert len(client.nthreads()) == 1
     assert (len(report.added), report.failed) == (TALKS, [])
     assert contents(library.path) == expected
+
+
+def test_a_cluster_builds_the_same_background_as_local_cores(clean, cluster, cli, tmp_path):
+    archive, _ = clean
+    for name, where in (("local", ()), ("cluster", ("--scheduler", cluster[0]))):
+        assert cli("background", "build", archive, "--output", tmp_path / name, *where).returncode == 0
+    assert (tmp_path / "local").read_bytes() == (tmp_path / "cluster").read_bytes()

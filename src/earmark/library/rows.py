@@ -17,6 +17,8 @@ PASSAGE_WORDS = 50
 OVERLAP_WORDS = 10
 """A passage is also indexed under this many words of the next, so no phrase is lost at the cut."""
 
+_TIMES = struct.Struct("<ii")
+"""A word's start and end in milliseconds, or -1."""
 _CONTEXT_WORDS = 3
 _SPELLING_LETTERS = range(3, 40)
 
@@ -86,10 +88,10 @@ def unpack_result(packed: bytes) -> Result:
     return from_json(json.loads(zlib.decompress(packed)))
 
 
-def unpack_times(packed: bytes) -> list[tuple[Seconds | None, Seconds | None]]:
+def unpack_times(packed: bytes, first: int, stop: int) -> list[tuple[Seconds | None, Seconds | None]]:
     return [
         (None if start < 0 else start / 1000, None if end < 0 else end / 1000)
-        for start, end in struct.iter_unpack("<ii", packed)
+        for start, end in _TIMES.iter_unpack(packed[first * _TIMES.size : stop * _TIMES.size])
     ]
 
 

@@ -28,7 +28,7 @@ class Stretch:
     times: bytes
 
     def clock(self, span: Span) -> tuple[Seconds | None, Seconds | None]:
-        times = unpack_times(self.times)[span[0] - self.offset : span[1] - self.offset]
+        times = unpack_times(self.times, span[0] - self.offset, span[1] - self.offset)
         return times[0][0], times[-1][1]
 
 
