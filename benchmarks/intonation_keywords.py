@@ -15,7 +15,8 @@ import yake
 
 import earmark
 from earmark.audio import decode_blocks
-from earmark.evaluation.intonation_overlap import overlaps, read_keyword_lists
+from earmark.evaluation.datasets import read_keyword_lists
+from earmark.evaluation.intonation_overlap import overlaps
 from earmark.evaluation.metrics import f1, keywords
 from earmark.intonation import annotate, find_moves, listen, rank
 from earmark.intonation.keywords import map_moves

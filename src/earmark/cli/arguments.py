@@ -7,16 +7,13 @@ from typing import Any, get_args
 
 from earmark.options import DEFAULT_MODEL, Filter, Method, Options
 
+_ANY_INPUT = "audio, video, a transcript, a folder, or - for standard input"
 
-def add_files(parser: ArgumentParser, formats: Sequence[str]) -> None:
+
+def add_files(parser: ArgumentParser, formats: Sequence[str], *, inputs: str = _ANY_INPUT) -> None:
     """Inputs and outputs. The first format is the default."""
     add = parser.add_argument
-    add(
-        "inputs",
-        nargs="+",
-        metavar="INPUT",
-        help="audio, video, a transcript, a folder, or - for standard input",
-    )
+    add("inputs", nargs="+", metavar="INPUT", help=inputs)
     add(
         "-f",
         "--format",

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import earmark
 from earmark import export
 from earmark.cli.arguments import options_from
-from earmark.cli.console import ProgressBar, prepare_streams, say, wants_colour
+from earmark.cli.console import ProgressBar, say, wants_colour
 from earmark.cli.outputs import Target, identities, obstacle, plan
 from earmark.errors import EarmarkError, OptionError
 from earmark.export.display import one_line
@@ -27,7 +27,6 @@ _FILE_OPTIONS = ("transcript", "vocabulary", "exclude", "ranker", "background")
 def run_batch(arguments: Namespace, *, keyphrases: bool) -> int:
     """The exit status is 1 if any input failed. The others are finished all the same."""
     options = options_from(arguments)
-    prepare_streams()
     with ExitStack() as stack:
         items, failed = _gather(arguments.inputs, options.get("language"), stack)
         several = len(arguments.inputs) > 1 or len(items) != 1 or Path(arguments.inputs[0]).is_dir()
@@ -35,9 +34,8 @@ def run_batch(arguments: Namespace, *, keyphrases: bool) -> int:
             raise OptionError(
                 "--transcript goes with one recording; in a folder, name each after its recording"
             )
-        targets = plan(
-            items, arguments.output or (), arguments.format or (), several=several, keyphrases=keyphrases
-        )
+        extensions = export.extensions(keyphrases=keyphrases)
+        targets = plan(items, arguments.output or (), arguments.format or (), extensions, several=several)
         named = [Path(options[name]) for name in _FILE_OPTIONS if name in options]
         inputs = identities(
             [*named, *(path for item in items for path in (item.media, item.transcript) if path)]

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import earmark
 from earmark.cli.arguments import add_options, add_recognition_options, options_from
-from earmark.cli.console import ProgressBar, prepare_streams
+from earmark.cli.console import ProgressBar
 from earmark.cli.evaluate_intonation import add_experiments
 from earmark.errors import InputError, OptionError
-from earmark.export.display import one_line
+from earmark.export.display import aligned, one_line
 from earmark.options import Method
 
 if TYPE_CHECKING:
@@ -93,8 +93,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _keyphrases(arguments: Namespace) -> int:
-    from earmark.evaluation.datasets import read_labelled
-    from earmark.evaluation.intonation_overlap import read_keyword_lists
+    from earmark.evaluation.datasets import read_keyword_lists, read_labelled
     from earmark.evaluation.keyphrases import mean_scores, predict
 
     options = options_from(arguments)
@@ -223,16 +222,12 @@ def _name(path: Path) -> str:
 def _show(rows: Sequence[Row], kind: str) -> int:
     from earmark.export.spreadsheet import to_csv
 
-    prepare_streams()
     if kind == "json":
         print(json.dumps({"format": 1, "results": rows}, ensure_ascii=False))
     elif kind == "csv":
         sys.stdout.write(to_csv(list(rows[0]), [list(row.values()) for row in rows]))
     else:
-        lines = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]
-        first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
-        for label, *cells in lines:
-            print("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
+        print(aligned([list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]))
     return 0
 
 

@@ -12,6 +12,7 @@ import earmark
 from earmark.cli.arguments import add_recognition_options, options_from
 from earmark.cli.tones import add_settings, settings_from
 from earmark.errors import InputError, OptionError
+from earmark.export.display import aligned
 from earmark.options import Method
 from earmark.records import Tone
 
@@ -81,13 +82,14 @@ def _run_tones(arguments: Namespace) -> int:
             entries.append({**entry, "recall_by_tone": recalls, "confusion": counts})
             heading = ["labelled \\ found", *get_args(Tone), "none", "recall"]
             rows = [[tone, *counts[tone].values(), _percent(recalls[tone])] for tone in tones]
-            details.append(f"{name}, {model}\n{_table([heading, *rows])}")
+            details.append(f"{name}, {model}\n{aligned([heading, *rows])}")
     used = {name: value for name, value in asdict(settings).items() if name != "model"}
-    return _show(arguments, {"settings": used, "results": entries}, "\n\n".join([_table(summary), *details]))
+    return _show(arguments, {"settings": used, "results": entries}, "\n\n".join([aligned(summary), *details]))
 
 
 def _run_overlap(arguments: Namespace) -> int:
-    from earmark.evaluation.intonation_overlap import overlaps, read_keyword_lists
+    from earmark.evaluation.datasets import read_keyword_lists
+    from earmark.evaluation.intonation_overlap import overlaps
     from earmark.inputs import find_items
 
     options = options_from(arguments)
@@ -120,7 +122,7 @@ def _run_overlap(arguments: Namespace) -> int:
     rows += [[label, *(column[label] for column in shown)] for label in total]
     key = "\n".join(f"{number}: {name}" for number, name in enumerate(names, 1))
     results = [{"source": item.name, "counts": column} for item, column in zip(items, columns, strict=True)]
-    return _show(arguments, {"results": results, "total": total}, f"{_table(rows)}\n\n{key}")
+    return _show(arguments, {"results": results, "total": total}, f"{aligned(rows)}\n\n{key}")
 
 
 def _among(file: Path, places: Sequence[Path]) -> bool:
@@ -130,20 +132,9 @@ def _among(file: Path, places: Sequence[Path]) -> bool:
 
 
 def _show(arguments: Namespace, document: dict[str, object], table: str) -> int:
-    from earmark.cli.console import prepare_streams
-
-    prepare_streams()
     print(json.dumps({"format": 1, **document}, ensure_ascii=False) if arguments.format == "json" else table)
     return 0
 
 
 def _percent(value: float | None) -> str:
     return "" if value is None else f"{value:.1f}%"
-
-
-def _table(rows: Sequence[Sequence[object]]) -> str:
-    first, *widths = (max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True))
-    return "\n".join(
-        "  ".join([str(label).ljust(first), *map(str.rjust, map(str, cells), widths)])
-        for label, *cells in rows
-    )

@@ -32,10 +32,8 @@ def add_format(parser: ArgumentParser) -> None:
 
 
 def open_library(arguments: Namespace) -> "Library":
-    from earmark.cli.console import prepare_streams
     from earmark.library import Library
 
-    prepare_streams()
     return Library(arguments.library)
 
 

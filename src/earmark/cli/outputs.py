@@ -2,12 +2,13 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.errors import OptionError
-from earmark.export import FORMATS, format_for
+from earmark.export import format_for
+from earmark.export.stamp import STAMPED, is_export
 from earmark.files import folded_name
 from earmark.inputs import Item, is_users_own
 
@@ -25,16 +26,24 @@ class Target:
 
 
 def plan(
-    items: Sequence[Item], outputs: Sequence[str], formats: Sequence[str], *, several: bool, keyphrases: bool
+    items: Sequence[Item],
+    outputs: Sequence[str],
+    formats: Sequence[str],
+    extensions: Mapping[str, str],
+    *,
+    several: bool,
 ) -> list[list[Target]]:
-    """Each item's targets. `several` says that the inputs were many, or a folder of any size."""
-    default = "table" if keyphrases else "txt"
+    """Each item's targets. The first of `extensions` is the default format.
+
+    `several` says that the inputs were many, or a folder of any size.
+    """
+    default = next(iter(extensions))
     targets: list[list[Target]] = [[] for _ in items]
     for output in outputs or ["-"]:
-        if output != "-" and _is_folder(output, several=several, keyphrases=keyphrases):
+        if output != "-" and _is_folder(output, extensions, several=several):
             for own, stem in zip(targets, _stems(items), strict=True):
                 own += (
-                    Target(Path(output, stem + FORMATS[format].extension), format, named=False)
+                    Target(Path(output, stem + extensions[format]), format, named=False)
                     for format in dict.fromkeys(formats or [default])
                 )
             continue
@@ -46,7 +55,7 @@ def plan(
             if len(items) > 1 and target.format not in _JOINABLE:
                 raise OptionError(f"{target.format} holds one recording: add --output FOLDER for several")
         else:
-            target = Target(Path(output), _file_format(output, chosen, len(outputs) == 1, keyphrases))
+            target = Target(Path(output), _file_format(output, chosen, len(outputs) == 1, extensions))
         for own in targets:
             own.append(target)
     places = Counter(_place(target.path) for own in targets for target in own if target.path)
@@ -73,24 +82,27 @@ def obstacle(target: Target, inputs: set[tuple[int, int] | str]) -> str | None:
         return None
     if existing & inputs:
         return f"{target.path}: is an input, and is never overwritten: choose another --output"
-    if not target.named and is_users_own(target.path):
-        return f"{target.path}: is your own transcript, and is never overwritten: choose another --output"
+    # A TextGrid with no words is no transcript, but it may be hours of someone's work.
+    if not target.named and (
+        not is_export(target.path) if target.format in STAMPED else is_users_own(target.path)
+    ):
+        return f"{target.path}: is your own file, and is never overwritten: choose another --output"
     return None
 
 
-def _is_folder(output: str, *, several: bool, keyphrases: bool) -> bool:
+def _is_folder(output: str, extensions: Mapping[str, str], *, several: bool) -> bool:
     path = Path(output)
     if path.is_dir() or output.endswith(("/", os.sep)):
         return True
-    if several and (path.exists() or format_for(path, keyphrases=keyphrases)):
+    if several and (path.exists() or format_for(path, extensions)):
         raise OptionError(f"{output}: for several inputs or a folder, --output must be a folder")
     return several
 
 
-def _file_format(output: str, chosen: str | None, only: bool, keyphrases: bool) -> str:
+def _file_format(output: str, chosen: str | None, only: bool, extensions: Mapping[str, str]) -> str:
     """--format decides for a lone file; among several, each one's extension does, where it can."""
-    implied = format_for(output, keyphrases=keyphrases)
-    if chosen and (only or not implied or FORMATS[chosen].extension.endswith(FORMATS[implied].extension)):
+    implied = format_for(output, extensions)
+    if chosen and (only or not implied or extensions[chosen].endswith(extensions[implied])):
         return chosen
     if implied is None:
         raise OptionError(

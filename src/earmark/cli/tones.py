@@ -5,18 +5,23 @@ A unit is the speech between two pauses, with the tone of its last accent."""
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from earmark.cli import outputs
+from earmark.cli.arguments import add_files
+from earmark.cli.console import say
+from earmark.cli.outputs import Target
 from earmark.errors import EarmarkError, InputError, OptionError, OutputError
+from earmark.export.stamp import stamped
+from earmark.files import atomic_write
+from earmark.inputs import Item, find_items
 from earmark.intonation.settings import DEFAULTS, Settings
+from earmark.transcripts import read_transcript
 
 if TYPE_CHECKING:
-    from earmark.cli.outputs import Target
-    from earmark.inputs import Item
     from earmark.intonation.report import Report
 
 _EXTENSIONS = {
@@ -28,7 +33,6 @@ _EXTENSIONS = {
     "svg": ".svg",
 }
 _PICTURES = ("png", "svg")
-_STAMPED = ("textgrid", "table")
 _SETTINGS = {
     "pitch_floor": ("HZ", "the lowest pitch to look for"),
     "pitch_ceiling": ("HZ", "the highest pitch to look for"),
@@ -52,16 +56,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.usage = "earmark tones INPUT... [options]"
     parser.epilog = _EXAMPLES
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="audio, video or a folder")
-    add("-f", "--format", choices=list(_EXTENSIONS), type=str.lower, help="default: table")
-    add(
-        "-o",
-        "--output",
-        action="append",
-        metavar="PATH",
-        help="a file, whose extension sets the format (repeatable); for several inputs, a folder",
-    )
-    add("--transcript", metavar="FILE", help="timed words to show with the tones")
+    add_files(parser, list(_EXTENSIONS), inputs="audio, video or a folder")
     add("--tier", metavar="NAME", help="the tier of a TextGrid that holds the words")
     add("--channel", type=int, metavar="N", help="one channel, counted from 1 (default: all, mixed)")
     add("--start", type=float, default=0.0, metavar="S", help="where a picture starts, in seconds")
@@ -84,10 +79,6 @@ def settings_from(arguments: Namespace) -> Settings:
 
 
 def run(arguments: Namespace) -> int:
-    from earmark.cli.console import prepare_streams, say
-    from earmark.cli.outputs import identities
-    from earmark.inputs import find_items
-
     settings = settings_from(arguments)
     items = find_items(arguments.inputs)
     # A folder's stray transcripts are no fault, but one that was named is.
@@ -96,13 +87,15 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"{', '.join(arguments.inputs)}: holds no recordings")
     plan = _plan(items, arguments)
     named = [Path(arguments.transcript)] if arguments.transcript else []
-    inputs = identities([*named, *(path for item in items for path in (item.media, item.transcript) if path)])
-    prepare_streams()
+    inputs = outputs.identities(
+        [*named, *(path for item in items for path in (item.media, item.transcript) if path)]
+    )
     delivered = 0
     for item, targets in zip(items, plan, strict=True):
         try:
             for target in targets:
-                _protect(target, inputs)
+                if reason := outputs.obstacle(target, inputs):
+                    raise OutputError(reason)
             report = _analyse(item, settings, arguments)
             for target in targets:
                 _deliver(report, target, arguments, first=not delivered)
@@ -112,46 +105,16 @@ def run(arguments: Namespace) -> int:
     return int(delivered < len(items))
 
 
-def _plan(items: Sequence["Item"], arguments: Namespace) -> list[list["Target"]]:
+def _plan(items: Sequence[Item], arguments: Namespace) -> list[list[Target]]:
     """Where each recording's tones go. Every wrong option is refused here, before any work."""
-    from earmark.cli.outputs import Target
-    from earmark.files import folded_name
-
-    several = len(items) > 1
-    if several and arguments.transcript:
+    if len(items) > 1 and arguments.transcript:
         raise OptionError("--transcript goes with one recording; in a folder, name each after its recording")
     if arguments.channel is not None and arguments.channel < 1:
         raise OptionError(f"channel must be a whole number from 1 up, not {arguments.channel}")
-    format = arguments.format or "table"
-    outputs = arguments.output or ["-"]
-    plan: list[list[Target]] = [[] for _ in items]
-    for output in outputs:
-        path = Path(output)
-        implied = {suffix.lower(): name for name, suffix in _EXTENSIONS.items()}.get(path.suffix.lower())
-        if output == "-":
-            if (several and format not in ("table", "json", "csv")) or (
-                format == "png" and sys.stdout.isatty()
-            ):
-                raise OptionError(f"{format} needs a place to go: add --output")
-            targets = [Target(None, format)] * len(items)
-        elif path.is_dir() or output.endswith(("/", "\\")) or (several and not implied):
-            names = [item.folder / Path(item.name).name for item in items]
-            stems = Counter(folded_name(str(name.with_suffix(""))) for name in names)
-            names = [
-                name if stems[folded_name(str(name.with_suffix("")))] > 1 else name.with_suffix("")
-                for name in names
-            ]
-            if len({folded_name(str(name)) for name in names}) < len(names):
-                raise OptionError("two recordings have the same name: give the folder that holds them both")
-            targets = [Target(path / f"{name}{_EXTENSIONS[format]}", format, named=False) for name in names]
-        elif several:
-            raise OptionError(f"{output}: for several inputs, --output must be a folder")
-        elif chosen := (arguments.format if len(outputs) == 1 else None) or implied or arguments.format:
-            targets = [Target(path, chosen)]
-        else:
-            raise OptionError(f"{output}: its extension names no format: add --format")
-        for own, target in zip(plan, targets, strict=True):
-            own.append(target)
+    several = len(items) > 1 or Path(arguments.inputs[0]).is_dir()
+    plan = outputs.plan(items, arguments.output or (), arguments.format or (), _EXTENSIONS, several=several)
+    if Target(None, "png") in plan[0] and sys.stdout.isatty():
+        raise OptionError("png needs a place to go: add --output")
     if any(target.format in _PICTURES for target in plan[0]):
         import earmark.intonation.picture  # noqa: F401  (says at once if the extra is missing)
     elif arguments.start or arguments.end is not None:
@@ -159,24 +122,10 @@ def _plan(items: Sequence["Item"], arguments: Namespace) -> list[list["Target"]]
     return plan
 
 
-def _protect(target: "Target", inputs: set[tuple[int, int] | str]) -> None:
-    from earmark.cli.outputs import obstacle
-    from earmark.export.stamp import is_export
-
-    if reason := obstacle(target, inputs):
-        raise OutputError(reason)
-    # A tier of tones is no transcript, but it may be hours of someone's work.
-    path = target.path
-    if path and not target.named and target.format in _STAMPED and path.exists() and not is_export(path):
-        raise OutputError(f"{path}: is yours, and is not overwritten: move it or choose another --output")
-
-
-def _analyse(item: "Item", settings: Settings, arguments: Namespace) -> "Report":
+def _analyse(item: Item, settings: Settings, arguments: Namespace) -> "Report":
     from earmark.audio import decode_blocks
-    from earmark.cli.console import say
     from earmark.intonation import listen
     from earmark.intonation.report import analyse
-    from earmark.transcripts import read_transcript
 
     words = arguments.transcript or item.transcript
     transcript = read_transcript(words, tier=arguments.tier) if words else None
@@ -193,10 +142,7 @@ def _analyse(item: "Item", settings: Settings, arguments: Namespace) -> "Report"
     return report
 
 
-def _deliver(report: "Report", target: "Target", arguments: Namespace, *, first: bool) -> None:
-    from earmark.cli.console import say
-    from earmark.export.stamp import stamped
-    from earmark.files import atomic_write
+def _deliver(report: "Report", target: Target, arguments: Namespace, *, first: bool) -> None:
     from earmark.intonation.report import TEXT_FORMATS
 
     if target.format in _PICTURES:
@@ -212,7 +158,7 @@ def _deliver(report: "Report", target: "Target", arguments: Namespace, *, first:
         content = TEXT_FORMATS[target.format](report).encode(errors="replace")
     if target.path is not None:
         with atomic_write(target.path) as file:
-            file.write(stamped(content) if target.format in _STAMPED else content)
+            file.write(stamped(content, target.format))
     elif first or target.format == "json":
         sys.stdout.buffer.write(content)
     else:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ from typing import Any
 import earmark
 from earmark import files, inputs, transcripts
 from earmark.errors import InputError
-from earmark.evaluation.intonation_overlap import read_keyword_lists
 from earmark.inputs import Item
 from earmark.options import StrPath
 from earmark.records import Transcript, Word
@@ -208,3 +207,21 @@ def _words(item: Item, transcribe: Transcriber | None) -> Transcript:
     if item.transcript is not None:
         return transcripts.read_transcript(item.transcript)
     return transcribe(item) if transcribe else Transcript(())
+
+
+def read_keyword_lists(path: Path, names: Sequence[str]) -> list[list[str]]:
+    """A list for each name, from a folder of NAME.txt, JSON Lines or, for one name, a plain list."""
+    if path.is_dir():
+        return [files.read_list(path / f"{name}.txt") for name in names]
+    if ".jsonl" not in path.name.lower():
+        if len(names) > 1:
+            raise InputError(f"{path}: is one list; for several recordings give a folder or a .jsonl file")
+        return [files.read_list(path)]
+    rows = {str(row.get("id")): row.get("keyphrases") for row in files.read_json_lines(path)}
+    lists = []
+    for name in names:
+        phrases = rows.get(name)
+        if not isinstance(phrases, list) or not all(isinstance(phrase, str) for phrase in phrases):
+            raise InputError(f'{path}: has no line with the "id" {name!r} and a list of "keyphrases"')
+        lists.append(phrases)
+    return lists

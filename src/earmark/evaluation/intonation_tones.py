@@ -20,7 +20,7 @@ from earmark.intonation.settings import Model
 from earmark.intonation.tones import accent_tone
 from earmark.records import Seconds, Tone
 from earmark.transcripts.kinds import kind_of
-from earmark.transcripts.textgrid import _parse
+from earmark.transcripts.textgrid import read_tiers
 
 Confusion: TypeAlias = Counter[tuple[Tone, Tone | None]]
 """Counts by labelled tone and found tone. None means that no tone was found."""
@@ -66,7 +66,7 @@ def read_labels(path: Path, tier: str | None = None) -> list[Label]:
     with naming(path):
         if kind_of(text, path) != "textgrid":
             raise InputError("is empty or not a TextGrid")
-        tiers, _ = _parse(text)
+        tiers, _ = read_tiers(text)
         pattern = re.compile(re.escape(tier), re.IGNORECASE) if tier else _TONE_TIER
         chosen = [one for one in tiers if pattern.fullmatch(one.name) or (len(tiers) == 1 and not tier)]
         if len(chosen) != 1:

@@ -1,5 +1,6 @@
 """Write results and transcripts in the formats that other tools read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +12,7 @@ from earmark.files import atomic_write
 from earmark.options import StrPath
 from earmark.records import Result, Transcript
 
-__all__ = ["FORMATS", "Format", "format_for", "from_json", "render", "to_json", "write"]
+__all__ = ["FORMATS", "Format", "extensions", "format_for", "from_json", "render", "to_json", "write"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,18 +43,22 @@ FORMATS = {
     "chapters-json": Format(".chapters.json", "chapters.podcast_json", needs_times=True),
     "chapters-youtube": Format(".chapters.md", "chapters.youtube", needs_times=True),
 }
-_LIKE_TRANSCRIPTS = ("txt", "srt", "vtt", "ctm", "textgrid", "chapters-vtt")
 
 
-def format_for(path: StrPath, *, keyphrases: bool = True) -> str | None:
-    """The format that a file's name asks for. ".txt" is a result's table, or a transcript's words."""
+def extensions(*, keyphrases: bool) -> dict[str, str]:
+    """The formats of a result, or of a transcript alone, each with its extension. The default is first."""
+    fitting = {
+        name: kind.extension for name, kind in FORMATS.items() if keyphrases or not kind.needs_keyphrases
+    }
+    default = "table" if keyphrases else "txt"
+    return {default: fitting[default]} | fitting
+
+
+def format_for(path: StrPath, choices: Mapping[str, str]) -> str | None:
+    """The format that a file's name asks for, among `choices` and their extensions."""
     name = Path(path).name.lower()
-    fitting = [
-        key
-        for key, kind in FORMATS.items()
-        if name.endswith(kind.extension.lower()) and (keyphrases or not kind.needs_keyphrases)
-    ]
-    return max(fitting, key=lambda key: len(FORMATS[key].extension), default=None)
+    fitting = [format for format, extension in choices.items() if name.endswith(extension.lower())]
+    return max(fitting, key=lambda format: len(choices[format]), default=None)
 
 
 def render(result: Result | Transcript, format: str) -> str:
@@ -74,11 +79,11 @@ def render(result: Result | Transcript, format: str) -> str:
 
 def write(result: Result | Transcript, path: StrPath, format: str | None = None) -> None:
     """Write a file atomically, as UTF-8, in the given format or else the one that its name asks for."""
-    format = format or format_for(path, keyphrases=isinstance(result, Result))
+    format = format or format_for(path, extensions(keyphrases=isinstance(result, Result)))
     if format is None:
         raise OptionError(f"{path}: the extension names no format")
     text = render(result, format)
     # A file name that is not valid Unicode reaches here as surrogates.
     content = (text + "\n" * (format == "chapters-vtt")).encode(errors="replace")
     with atomic_write(path) as file:
-        file.write(stamped(content) if format in _LIKE_TRANSCRIPTS else content)
+        file.write(stamped(content, format))

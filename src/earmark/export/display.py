@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
@@ -33,3 +33,12 @@ def width(text: str) -> int:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> str:
+    """A plain table: labels to the left, and every other column to the right."""
+    first, *widths = (max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True))
+    return "\n".join(
+        "  ".join([str(label).ljust(first), *map(str.rjust, map(str, cells), widths)])
+        for label, *cells in rows
+    )

@@ -10,6 +10,9 @@ import re
 import zlib
 from pathlib import Path
 
+STAMPED = ("txt", "srt", "vtt", "ctm", "textgrid", "chapters-vtt")
+"""The formats that users also write themselves."""
+
 _BITS = 24
 _BLANKS = bytes.maketrans(b"01", b" \t")
 _OWN_JSON = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"source":.*?"recogniser":', re.DOTALL)
@@ -20,7 +23,9 @@ _REPORT = re.compile(
 )
 
 
-def stamped(content: bytes) -> bytes:
+def stamped(content: bytes, format: str) -> bytes:
+    if format not in STAMPED:
+        return content
     body = content.removesuffix(b"\n")
     return body + _checksum(body) + b"\n"
 

@@ -29,14 +29,14 @@ _BREAK_REACH = 0.1
 
 
 @dataclass(frozen=True, slots=True)
-class _Tier:
+class Tier:
     name: str
     labels: list[Draft]
     """A point has only an end, since ToBI marks words and breaks where they end."""
 
 
 def read_textgrid(text: str, tier: str | None) -> Transcript:
-    tiers, duration = _parse(text)
+    tiers, duration = read_tiers(text)
     chosen = _word_tiers(tiers, tier)
     for words in chosen:
         words.labels[:] = (label for label in words.labels if not SILENCE.fullmatch(label.text))
@@ -51,7 +51,7 @@ def read_textgrid(text: str, tier: str | None) -> Transcript:
     return Transcript(interleave(finish(words.labels) for words in chosen), duration=duration)
 
 
-def _parse(text: str) -> tuple[list[_Tier], float | None]:
+def read_tiers(text: str) -> tuple[list[Tier], float | None]:
     from praatio.utilities.errors import PraatioException
     from praatio.utilities.textgrid_io import parseTextgridStr
 
@@ -70,7 +70,7 @@ def _parse(text: str) -> tuple[list[_Tier], float | None]:
                 for *times, label in tier["entries"]
                 if label
             ]
-            tiers.append(_Tier(tier["name"], labels))
+            tiers.append(Tier(tier["name"], labels))
         # praatio stops without a word where a file does.
         declared = [int(count) for count in _COUNTS.findall(tidy)]
         found = [len(tiers), *(len(tier["entries"]) for tier in grid["tiers"])]
@@ -79,7 +79,7 @@ def _parse(text: str) -> tuple[list[_Tier], float | None]:
         return tiers, seconds(grid["xmax"])
 
 
-def _word_tiers(tiers: Sequence[_Tier], name: str | None) -> list[_Tier]:
+def _word_tiers(tiers: Sequence[Tier], name: str | None) -> list[Tier]:
     listing = ", ".join(repr(tier.name) for tier in tiers[:20]) or "none"
     if name is not None:
         if named := [tier for tier in tiers if tier.name.casefold() == name.strip().casefold()]:
@@ -94,13 +94,13 @@ def _word_tiers(tiers: Sequence[_Tier], name: str | None) -> list[_Tier]:
     return chosen
 
 
-def _holds_speech(tier: _Tier) -> bool:
+def _holds_speech(tier: Tier) -> bool:
     lengths = [(label.end or 0.0) - label.start for label in tier.labels if label.start is not None]
     phones = lengths and median(lengths) < 0.15 and median(len(label.text) for label in tier.labels) <= 3
     return bool(lengths) and not phones and not _SPEAKERS.fullmatch(tier.name)
 
 
-def _same_speech(tiers: Sequence[_Tier]) -> bool:
+def _same_speech(tiers: Sequence[Tier]) -> bool:
     """Speakers mostly take turns. Tiers that overlap throughout describe the same speech twice."""
     spans = sorted(
         (label.start, label.end or 0.0)
@@ -116,7 +116,7 @@ def _same_speech(tiers: Sequence[_Tier]) -> bool:
     return not speakers_named and sum(end - start for start, end in spans) > 1.7 * covered
 
 
-def _owner(tier: _Tier) -> str | None:
+def _owner(tier: Tier) -> str | None:
     """ "Ann" from "Ann - words"."""
     return speaker_name(_WORDS.sub("", tier.name).strip(" -_:@."))
 
