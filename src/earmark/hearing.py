@@ -204,7 +204,7 @@ class _Pass:
             yield block
             if listener is not None:
                 listener.feed(block)
-        self._contour = listener and listener.finish()
+        self._contour = listener.finish() if listener else None
 
     def run(self) -> None:
         for _ in self:
@@ -230,4 +230,4 @@ def _parts(source: Source) -> tuple[Recording | None, StrPath | Transcript | Non
         source = item_for(source)
     if not isinstance(source, Item):
         raise InputError(f"a source is a path, a Transcript or (samples, rate), not {type(source).__name__}")
-    return source.media and Recording(source.media), source.transcript, source.name
+    return Recording(source.media) if source.media else None, source.transcript, source.name

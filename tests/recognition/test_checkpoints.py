@@ -14,7 +14,7 @@ from safetensors.numpy import load_file, save_file
 from sound import TINY, melody, write
 
 import earmark
-from earmark.recognition.whisper import Whisper, layers
+from earmark.recognition.whisper import Whisper
 from earmark.recognition.whisper.checkpoint import find_checkpoint
 from earmark.recognition.whisper.networks import Batch, Networks
 from earmark.recognition.whisper.prepared import prepare
@@ -94,7 +94,7 @@ def test_a_fine_tune_saved_without_tokenizer_json(tmp_path, opening, hear):
 
 def test_seven_bit_weights_for_processors_without_vnni(tmp_path, monkeypatch, opening, hear):
     monkeypatch.setenv("EARMARK_CACHE", str(tmp_path))
-    monkeypatch.setattr(layers, "weight_limit", lambda _: 63)
+    monkeypatch.setattr("earmark.recognition.whisper.prepared.weight_limit", lambda _: 63)
     assert "spacecraft that needs no fuel" in Whisper(TINY, prepare(TINY), 1).recognise(opening, None).text
 
 

@@ -40,7 +40,7 @@ def measure(samples: Samples) -> Activity:
     steady = np.stack([moving_mean(band, 7) for band in bands])
     # Sorting, since the first call of np.percentile imports for longer than a short clip can spare.
     background = np.sort(steady)[:, len(frames) // 12, None]
-    audible = (steady > background * _ABOVE_BACKGROUND).any(0)
+    audible = (steady / background).max(0) > _ABOVE_BACKGROUND
     total = (bands - background).clip(_DIGITAL_SILENCE).sum(0)
     loud = audible & (total > np.sort(total)[-1 - len(total) // 20] * _BELOW_SPEECH)
     return Activity(10 * np.log10(bands.sum(0)), audible, loud)

@@ -40,7 +40,7 @@ def build_decoder(net: Layers, spec: Spec) -> None:
 
 def _self_attention(net: Layers, spec: Spec, layer: int, x: Value, positions: Value, longest: Value) -> Value:
     g, name = net.graph, f"decoder.layers.{layer}.self_attn"
-    shape = ["windows", spec.heads, "length", spec.width // spec.heads]
+    shape: list[int | str] = ["windows", spec.heads, "length", spec.width // spec.heads]
     past = [g.input(f"past_{kind}{layer}", np.float32, shape) for kind in ("keys", "values")]
     packed = net.row_linear(
         net.norm(x, f"{name}_layer_norm"), *net.affine(*(f"{name}.{part}_proj" for part in "qkv"))

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from earmark.recognition.whisper.builder import Graph, Value
 from earmark.recognition.whisper.checkpoint import Checkpoint
+from earmark.recognition.whisper.processor import PROBE_SIZE
 
 Matrix: TypeAlias = NDArray[np.float32]
 
@@ -69,14 +69,11 @@ class Layers:
         return self.graph("Add", self.graph("ReduceMax", self.graph("Abs", x), [axis]), TINY)
 
 
-def weight_limit(scratch: Path) -> int:
-    """Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which only 7-bit weights cannot overflow."""
-    path, ones = scratch / "probe.onnx", np.ones((64, 64), np.uint8)
+def write_probe(path: Path) -> None:
+    """The graph that `processor.weight_limit` runs: a product with the largest weights."""
     with Graph(path) as g:
-        g.output("y", g("MatMulInteger", g.input("x", np.uint8, ["rows", 64]), (127 * ones).view(np.int8)))
-    probe = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
-    products = [probe.run(None, {"x": 255 * ones[:rows]})[0] for rows in (1, 64)]
-    return 127 if all((product == 64 * 255 * 127).all() for product in products) else 63
+        weights = np.full((PROBE_SIZE, PROBE_SIZE), 127, np.int8)
+        g.output("y", g("MatMulInteger", g.input("x", np.uint8, ["rows", PROBE_SIZE]), weights))
 
 
 def _quantise(weight: Matrix, limit: int) -> tuple[NDArray[np.int8], Matrix]:

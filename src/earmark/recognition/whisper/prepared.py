@@ -1,7 +1,6 @@
 """The cache of graphs built from checkpoints."""
 
 import json
-import platform
 import shutil
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -13,11 +12,13 @@ import xxhash
 
 from earmark.cache import cache_folder, made_folder
 from earmark.errors import ModelError
+from earmark.recognition.whisper.processor import instruction_sets, weight_limit
 from earmark.recognition.whisper.spec import Spec
 from earmark.recognition.whisper.thinning import plan_for
 
 _FORMAT = 3  # Raise this when the graphs change.
 _MANIFEST = "manifest.json"
+_PROBE = "probe.onnx"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def prepare(name: str, *, exact: bool = False) -> Prepared:
     `exact` gives float32 graphs that merge no frames, to check the fast ones against.
     """
     checkpoint = str(Path(name).resolve()) if Path(name).is_dir() else name
-    key = repr((_FORMAT, checkpoint, exact, onnxruntime.__version__, _processor()))
+    key = repr((_FORMAT, checkpoint, exact, onnxruntime.__version__, instruction_sets()))
     folder = cache_folder("models") / xxhash.xxh3_64_hexdigest(ascii(key).encode())
     if prepared := _open(folder, exact):
         return prepared
@@ -60,7 +61,11 @@ def _open(folder: Path, exact: bool) -> Prepared | None:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         # A checkpoint that is gone leaves its graphs usable; one that has changed does not.
         sources = {path: stamp for path, stamp in manifest["sources"].items() if Path(path).exists()}
-        if sources == _stamps(list(map(Path, sources))) and manifest["digests"] == _digests(folder):
+        if (
+            sources == _stamps(list(map(Path, sources)))
+            and manifest["digests"] == _digests(folder)
+            and manifest["limit"] <= weight_limit(folder / _PROBE)
+        ):
             spec = Spec(**json.loads((folder / "spec.json").read_bytes()))
             fingerprint = xxhash.xxh3_128_hexdigest(json.dumps(manifest["digests"]).encode())
             return Prepared(folder, spec, {} if exact else plan_for(spec), fingerprint)
@@ -74,26 +79,28 @@ def _build(name: str, folder: Path, exact: bool) -> None:
     from earmark.recognition.whisper.checkpoint import Checkpoint, find_checkpoint
     from earmark.recognition.whisper.decoder_graph import build_decoder
     from earmark.recognition.whisper.encoder_graph import build_encoder
-    from earmark.recognition.whisper.layers import Layers, weight_limit
+    from earmark.recognition.whisper.layers import Layers, write_probe
 
     source = find_checkpoint(name)
     draft = folder.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
+    write_probe(draft / _PROBE)
+    limit = weight_limit(draft / _PROBE)
     try:
         checkpoint = Checkpoint(source)
-        spec, limit = checkpoint.spec(), None if exact else weight_limit(draft)
+        spec, precision = checkpoint.spec(), None if exact else limit
         with Graph(draft / "encoder.onnx") as graph:
-            build_encoder(Layers(graph, checkpoint, limit), spec, [] if exact else list(plan_for(spec)))
+            build_encoder(Layers(graph, checkpoint, precision), spec, [] if exact else list(plan_for(spec)))
         with Graph(draft / "decoder.onnx") as graph:
-            build_decoder(Layers(graph, checkpoint, limit), spec)
+            build_decoder(Layers(graph, checkpoint, precision), spec)
     except (ValueError, LookupError, TypeError, SafetensorError) as error:
         shutil.rmtree(draft)
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise ModelError(f"model {name} is not a usable Whisper checkpoint: {cause}") from error
     checkpoint.tokenizer().save(draft / "tokenizer.json", pretty=False)
     (draft / "spec.json").write_text(json.dumps(asdict(spec)), encoding="ascii")
-    manifest = {"sources": _stamps(checkpoint.files), "digests": _digests(draft)}
+    manifest = {"sources": _stamps(checkpoint.files), "digests": _digests(draft), "limit": limit}
     (draft / _MANIFEST).write_text(json.dumps(manifest), encoding="ascii")
     shutil.rmtree(folder, ignore_errors=True)
     draft.rename(folder)
@@ -108,12 +115,5 @@ def _digests(folder: Path) -> dict[str, str]:
     for path in sorted(folder.iterdir()):
         if path.name != _MANIFEST:
             with path.open("rb") as file:
-                digests[path.name] = file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+                digests[path.name] = file_digest(file, xxhash.xxh3_64).hexdigest()
     return digests
-
-
-def _processor() -> list[str]:
-    """Its instruction sets, since a home folder may be shared by unlike machines."""
-    from numpy._core._multiarray_umath import __cpu_features__
-
-    return [platform.machine(), *(name for name, present in __cpu_features__.items() if present)]
