@@ -102,10 +102,25 @@ def arrange(tokens: Sequence[Token], language: Language) -> Text:
         KINDS.index(language.stop_words.get(word, "other")) if token.is_stop else CONTENT
         for token, word in zip(forms, folded, strict=True)
     ]
+    stem, kind = stems[form], np.array(kinds)[form]
     ends_run = np.array([token.ends_run for token in tokens])
-    return Text(
-        language, tokens, forms, folded, form, stems[form], hashes[form], np.array(kinds)[form], ends_run
+    ends_run[_strangers(tokens, stem, (kind == CONTENT) & ~ends_run, language)] = True
+    return Text(language, tokens, forms, folded, form, stem, hashes[form], kind, ends_run)
+
+
+def _strangers(tokens: Sequence[Token], stem: Array, runs_on: Array, language: Language) -> list[int]:
+    """Content words that merely stand before the next: no name, no repeat, and not a pair by grammar."""
+    firsts = np.flatnonzero(runs_on)
+    _, pair, repeats = np.unique(
+        stem[firsts] * len(stem) + stem[firsts + 1], return_inverse=True, return_counts=True
     )
+    return [
+        first
+        for first in firsts[repeats[pair] == 1].tolist()
+        if not tokens[first + 1].is_stop
+        and not language.pairs.match(written := f"{tokens[first].text} {tokens[first + 1].text}")
+        and not written.istitle()
+    ]
 
 
 def find_candidates(text: Text) -> Candidates:

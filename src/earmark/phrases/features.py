@@ -1,4 +1,4 @@
-"""What the ranker knows about a candidate in any language. A name's first part is the signal it belongs to."""
+"""What the ranker knows about a candidate in any language. A name begins with its signal."""
 
 from typing import TypeAlias
 
@@ -11,18 +11,17 @@ Features: TypeAlias = dict[str, Array]
 
 _BLOCK = 60
 _NEARBY = 12
-RAREST = 2.0
-"""The Zipf frequency of a word that no list holds."""
+_RAREST = 2.0  # The Zipf frequency of a word that no list holds.
 
 
 def portable_features(text: Text, candidates: Candidates, zipf: Array) -> Features:
-    """`zipf` holds each form's frequency in the language."""
+    """`zipf` holds each token's frequency in the language."""
     return {
         **_repetition(text, candidates),
         **_position(text, candidates),
         **_borders(text, candidates),
         **_spelling(text, candidates),
-        **_rarity(text, candidates, np.maximum(zipf, RAREST)[text.form]),
+        **_rarity(text, candidates, np.maximum(zipf, _RAREST)),
     }
 
 
@@ -51,6 +50,12 @@ def neighbours(text: Text, candidates: Candidates, values: Array, border: float)
 def standing(values: Array) -> Array:
     """How many candidates have a higher value: this means the same in a clip and in a long lecture."""
     return np.searchsorted(np.sort(-values), -values)
+
+
+def informativeness(text: Text, zipf: Array) -> Array:
+    """For each token, a weight from 0 for a stop word to 2.5 for a rare word."""
+    weights: Array = np.clip(6.3 - zipf, 0.1, 2.5) * (text.kind == CONTENT)
+    return weights.astype(np.float32)
 
 
 def keyness(text: Text, zipf: Array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from earmark.phrases.candidates import CONTENT, Candidates, Text
-from earmark.phrases.features import Features, keyness, neighbours, over_words, standing
+from earmark.phrases.features import Features, informativeness, keyness, neighbours, over_words, standing
 from earmark.phrases.hashing import Array, hash_spans
 from earmark.phrases.lexicon import LOG_STEPS, PHRASE_COLUMNS, Lexicon
 from earmark.phrases.tagger import TAGS
@@ -13,6 +13,7 @@ _CLASSES = {
     "plural": ("NNS",),
     "name": ("NNP",),
     "adjective": ("JJ", "JJR"),
+    "comparative": ("JJR",),
     "verb": ("VB", "VBP", "VBZ", "VBD"),
     "gerund": ("VBG",),
     "participle": ("VBN",),
@@ -20,15 +21,15 @@ _CLASSES = {
     "number": ("CD",),
 }
 _IN_CLASS = np.array([[tag in tags for tags in _CLASSES.values()] for tag in TAGS], dtype=np.float32)
-_CUES = {
-    "naming": {"called", "named", "known", "term", "termed", "call", "so-called", "concept", "titled", "entitled"},
-    "topic": {"about", "discuss", "discussing", "topic", "today", "subject", "introduce", "explain", "review", "propose", "present"},
-    "person": {"name", "i'm", "host", "thank", "thanks", "mr.", "dr.", "said", "says", "hi", "hello", "welcome", "listening"},
-    "example": {"example", "like", "such", "say", "instance", "including", "maybe"},
-}  # fmt: skip
+_CUES_BEFORE = {
+    "naming": "called named known term termed call so-called concept titled entitled",
+    "topic": "about discuss discussing topic today subject introduce explain review propose present",
+    "person": "name i'm host thank thanks mr. dr. said says hi hello welcome listening",
+    "example": "example like such say instance including maybe",
+}
+_CUES_AFTER = {"defined": "is are which means refers", "quoted": "said says told"}
 _CUE_REACH = 4
 _OPENING = 150
-_MEANING_AXES = 16
 _TOPIC_WORDS = 150
 
 
@@ -46,7 +47,7 @@ def _grammar(text: Text, candidates: Candidates, lexicon: Lexicon) -> Features:
     classes = lexicon.tags(text.folded, text.form, text.ends_run) @ _IN_CLASS
     first, last = candidates.first, candidates.last
     before, after = neighbours(text, candidates, classes, 0)
-    features = {}
+    features: Features = {}
     for place, rows in {
         "first": classes[first],
         "last": classes[last],
@@ -71,27 +72,27 @@ def _grammar(text: Text, candidates: Candidates, lexicon: Lexicon) -> Features:
         "grammar.whole_share": whole / candidates.counts,
         "grammar.whole_standing": standing(whole),
         "grammar.whole_long_standing": standing(whole * (last > first)[candidates.offsets]),
-        "grammar.pronouns": np.full(
-            len(candidates), np.mean(np.isin(text.folded, ("i", "you", "i'm"))[text.form])
-        ),
+        "grammar.pronouns": np.full(len(candidates), _among(text, "i you i'm").mean()),
     }
 
 
 def _cues(text: Text, candidates: Candidates) -> Features:
-    features = {}
-    for name, words in _CUES.items():
-        running = np.cumsum(np.r_[0, np.array([word in words for word in text.folded])[text.form]])
-        cued = running[candidates.first] > running[np.maximum(candidates.first - _CUE_REACH, 0)]
-        features[f"cues.{name}"] = candidates.total(cued) / np.sqrt(candidates.counts)
-    for name, words in {
-        "defined": {"is", "are", "which", "means", "refers"},
-        "quoted": {"said", "says", "told"},
-    }.items():
-        after = neighbours(text, candidates, np.array([word in words for word in text.folded])[text.form], 0)[
-            1
-        ]
-        features[f"cues.{name}"] = candidates.total(after) / np.sqrt(candidates.counts)
-    return features
+    """Words that announce a term, or a mere name or example."""
+    cued = {}
+    for name, words in _CUES_BEFORE.items():
+        running = np.cumsum(np.r_[0, _among(text, words)])
+        cued[name] = running[candidates.first] > running[np.maximum(candidates.first - _CUE_REACH, 0)]
+    for name, words in _CUES_AFTER.items():
+        cued[name] = neighbours(text, candidates, _among(text, words), 0)[1]
+    return {
+        f"cues.{name}": candidates.total(found) / np.sqrt(candidates.counts) for name, found in cued.items()
+    }
+
+
+def _among(text: Text, words: str) -> Array:
+    wanted = set(words.split())
+    found: Array = np.array([word in wanted for word in text.folded])[text.form]
+    return found
 
 
 def _usage(text: Text, candidates: Candidates, lexicon: Lexicon) -> Features:
@@ -134,9 +135,7 @@ def _meaning(text: Text, candidates: Candidates, lexicon: Lexicon, zipf: Array) 
     token = np.unique(text.stem, return_index=True)[1]
     stems = lexicon.meanings(text.hashes[token, 0])
     counts = np.bincount(text.stem)
-    informative = (np.clip(6.3 - zipf[text.form], 0.1, 2.5) * (text.kind == CONTENT))[token].astype(
-        np.float32
-    )
+    informative = informativeness(text, zipf)[token]
     weighted = stems * informative[:, None]
     words = candidates.words
     vectors = weighted[text.stem[words[:, 0]]]
@@ -145,7 +144,7 @@ def _meaning(text: Text, candidates: Candidates, lexicon: Lexicon, zipf: Array) 
         vectors[rows] += weighted[text.stem[words[rows, column]]]
     vectors = _unit(vectors)
 
-    keys = keyness(text, zipf[text.form])[token]
+    keys = keyness(text, zipf)[token]
     opening = np.bincount(text.stem, np.exp(-np.arange(len(text.stem)) / min(_OPENING, len(text.stem) / 6)))
     topics = _unit(
         np.stack([counts**0.75 * informative, keys**2, opening * informative]).astype(np.float32) @ stems
@@ -154,13 +153,12 @@ def _meaning(text: Text, candidates: Candidates, lexicon: Lexicon, zipf: Array) 
     likeness = stems @ stems[leaders].T
     likeness[leaders, np.arange(len(leaders))] = 0
     kin = np.maximum(likeness - 0.25, 0) @ keys[leaders]
-    features = {}
+    features: Features = {}
     for name, fit in zip(("topic", "key_words", "opening"), (vectors @ topics.T).T, strict=True):
         features |= {f"meaning.{name}": fit, f"meaning.{name}_standing": standing(fit) / np.sqrt(len(fit))}
     features |= over_words("meaning.word_topic", (stems @ topics[0])[text.stem], text, candidates)
     features |= over_words("meaning.kin", kin[text.stem] / max(kin.max(), 1e-6), text, candidates)
-    head = stems[text.stem[words[:, -1]], :_MEANING_AXES]
-    return features | {f"meaning.axis_{axis}": head[:, axis] for axis in range(_MEANING_AXES)}, vectors
+    return features, vectors
 
 
 def _unit(vectors: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The default method: a learned ranker over the words, their fit with the topic, and the speaker's intonation."""
+"""The default method: a learned ranker over the words, their fit with the topic, and intonation."""
 
 import math
 from collections.abc import Sequence
@@ -7,10 +7,15 @@ from itertools import islice
 
 from earmark import text
 from earmark.options import StrPath
+from earmark.phrases import prosody
 from earmark.phrases.ranker import Ranker, load_ranker
 from earmark.phrases.scoring import describe, score
 from earmark.phrases.selection import select
 from earmark.records import Keyphrase, Transcript
+from earmark.text.tokens import PAUSE
+
+SILENCE = 2.0
+"""Seconds that part two phrases even when the speaker's delivery is ignored."""
 
 
 def rank(
@@ -24,19 +29,27 @@ def rank(
     """The best `count` keyphrases, best first. A longer list begins with the shorter one."""
     model = ranker if isinstance(ranker, Ranker) else load_ranker(ranker)
     language = text.language_for(transcript.language or text.detect_language(transcript))
-    tokens = text.tokenize(replace(transcript, language=language.code))
+    tokens = text.tokenize(
+        replace(transcript, language=language.code), pause=PAUSE if intonation else SILENCE
+    )
     english = language.code == "en"
     description = describe(tokens, language, model.lexicon if english else None)
     if description is None:
         return []
-    scores = score(description, model.english if english else model.portable)
-    entries = select(description, scores.odds, scores.shortlist, text.Exclusions(exclude, language))
-    return [
-        Keyphrase(
-            entry.text,
-            1 / (1 + math.exp(-entry.odds)),
-            tuple(text.mention(transcript, span) for span in entry.mentions),
-            evidence={signal: float(added[entry.candidate]) for signal, added in scores.evidence.items()},
+    odds, shortlist, evidence = score(description, model.english if english else model.portable)
+    if intonation:
+        evidence["intonation"] = prosody.PROCLAIMING_WEIGHT * prosody.proclaimed(transcript, description)
+        odds = odds + evidence["intonation"]
+
+    keyphrases = []
+    for entry in islice(select(description, odds, shortlist, text.Exclusions(exclude, language)), count):
+        introduction = prosody.introduction(transcript, entry.mentions) if intonation else None
+        mentions = tuple(
+            text.mention(transcript, span, introduces=place == introduction)
+            for place, span in enumerate(entry.mentions)
         )
-        for entry in islice(entries, count)
-    ]
+        reasons = {signal: float(added[entry.candidate]) for signal, added in evidence.items()}
+        keyphrases.append(
+            Keyphrase(entry.text, 1 / (1 + math.exp(-odds[entry.candidate])), mentions, evidence=reasons)
+        )
+    return keyphrases

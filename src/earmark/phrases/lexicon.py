@@ -43,7 +43,7 @@ class Lexicon:
     def tags(self, words: Sequence[str], sequence: Array, ends_run: Array) -> Array:
         """Tag probabilities for a text, given as a `sequence` of indices into its distinct `words`."""
         rows = self._find_words(words)
-        for unknown in np.flatnonzero(rows < 0):
+        for unknown in np.flatnonzero(rows < 0).tolist():
             guesses = self._find_words([*endings(words[unknown]), ""])
             rows[unknown] = guesses[guesses >= 0][0]
         prior = self.tag_pairs.sum(axis=(0, 1))

@@ -1,4 +1,4 @@
-"""A neural network with one hidden layer, from a candidate's features to the log-odds that it is a keyphrase."""
+"""A neural network with one hidden layer, from a candidate's features to its log-odds of being chosen."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Network:
     output_bias: Array
 
     def inputs(self, table: Array) -> Array:
-        """Holding features to the range seen in training keeps a ten-hour recording from being read wildly."""
+        """Features are held to the range seen in training, which a ten-hour recording would leave."""
         lowest, highest, mean, spread = self.scaling
         scaled: Array = (np.clip(table, lowest, highest) - mean) / spread
         return scaled

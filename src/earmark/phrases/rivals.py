@@ -6,6 +6,8 @@ from earmark.phrases.candidates import CONTENT, Candidates, Text, counted_words
 from earmark.phrases.features import Features
 from earmark.phrases.hashing import Array
 
+AXES = "meaning.axis_"
+"""How the features that hold a candidate's vector are named."""
 _RIVALS = 100
 _ANCHORS = 12
 _NEARBY = 15
@@ -46,6 +48,7 @@ def rival_features(
     features["rivals.share_of_least_mass"] = chances / np.maximum(features["rivals.word_mass_least"], chances)
     features |= _in_the_text(text, candidates, shortlist, chances)
     if vectors is not None:
+        features |= {f"{AXES}{axis}": values for axis, values in enumerate(vectors.T)}
         likeness = vectors @ vectors[:rivals].T
         np.fill_diagonal(likeness, 0)
         unrelated = likeness * (shared == 0)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from earmark.phrases.candidates import Candidates, Text, arrange, find_candidates
 from earmark.phrases.features import Features, portable_features
 from earmark.phrases.features_english import english_features
+from earmark.phrases.features_local import local_features
 from earmark.phrases.hashing import Array
 from earmark.phrases.lexicon import Lexicon
 from earmark.phrases.network import Network, tabulate
@@ -31,8 +33,7 @@ class Description:
     """Each candidate's meaning, in English."""
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(NamedTuple):
     odds: Array
     shortlist: Array
     evidence: dict[str, Array]
@@ -47,12 +48,13 @@ def describe(tokens: Sequence[Token], language: Language, lexicon: Lexicon | Non
     candidates = find_candidates(text)
     if not len(candidates):
         return None
-    if lexicon is None:
-        zipf = np.array(zipf_frequencies(text.folded, language.list_code))
-        return Description(text, candidates, portable_features(text, candidates, zipf), None)
-    zipf = lexicon.zipf(text.folded)
-    english, vectors = english_features(text, candidates, lexicon, zipf)
-    return Description(text, candidates, portable_features(text, candidates, zipf) | english, vectors)
+    listed = (
+        lexicon.zipf(text.folded) if lexicon else np.array(zipf_frequencies(text.folded, language.list_code))
+    )
+    zipf = listed[text.form]
+    features = portable_features(text, candidates, zipf) | local_features(text, candidates, zipf)
+    english, vectors = english_features(text, candidates, lexicon, zipf) if lexicon else ({}, None)
+    return Description(text, candidates, features | english, vectors)
 
 
 def second_look(description: Description, odds: Array) -> tuple[Array, Features]:

@@ -1,4 +1,4 @@
-"""Find the candidates that name one thing: "button size" and "size of the buttons", or an acronym and its words."""
+"""Find the candidates that name one thing, such as an acronym and its words."""
 
 import re
 from collections import defaultdict
@@ -48,7 +48,7 @@ def _wording(phrase: Sequence[Token], description: Description) -> tuple[str, ..
     if language.code != "en":
         return tuple(keys)
     keys = [_BRITISH.sub(lambda ending: _AMERICAN[ending[0]], key) for key in keys]
-    # Word order matters otherwise: a "control system" is not "system control".
+    # "size of the buttons" is "button size", but a "control system" is not "system control".
     return (*keys[keys.index("of") + 1 :], *keys[: keys.index("of")]) if "of" in keys else tuple(keys)
 
 
@@ -72,7 +72,7 @@ def _acronyms(description: Description, phrases: dict[int, Sequence[Token]]) -> 
 def _stands_for(
     description: Description, acronym: int, words: int, letters: str, phrase: Sequence[Token]
 ) -> bool:
-    """Initials match by chance too: "PC" is not "power cable". Ask for a second sign, the more so for two letters."""
+    """Initials match by chance too ("PC", "pork chop"), so ask for a second sign."""
     candidates, vectors = description.candidates, description.vectors
     places, spans = candidates.first[candidates.mentions(acronym)], candidates.mentions(words)
     gaps = np.maximum(places[:, None] - candidates.last[spans], candidates.first[spans] - places[:, None])

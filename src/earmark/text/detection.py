@@ -22,7 +22,7 @@ _ENOUGH_WORDS = 40
 
 
 def detect_language(transcript: Transcript) -> str:
-    """An ISO 639-1 code, judged from words throughout, or "und". A few words with no clue count as English."""
+    """An ISO 639-1 code, judged from words throughout, or "und". A few plain words count as English."""
     step = max(1, len(transcript.words) // _SAMPLE)
     words = [fold(word.text).strip(_PUNCTUATION) for word in transcript.words[::step]]
     words = [word for word in words if word and not word[0].isdigit()]
@@ -42,8 +42,8 @@ def detect_language(transcript: Transcript) -> str:
         code: sum(weights[word] * math.sqrt(counts[word]) for word in counts.keys() & weights.keys())
         for code, weights in _weights().items()
     }
-    # One shared word, such as "die" or "a", is too little to leave the default for.
-    scores["en"] += 3.0 if text.isascii() else 0.0
+    # One or two shared words, such as "die" or "a", are too little to leave the default for.
+    scores["en"] += 6.0 if text.isascii() else 0.0
     best = max(scores, key=scores.__getitem__)
     known = sum(counts[word] for word in counts.keys() & _weights()[best].keys())
     if not scores[best] or (len(counts) >= _ENOUGH_WORDS and known < _LEAST_COVERAGE * len(words)):

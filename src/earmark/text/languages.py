@@ -36,6 +36,8 @@ class Language:
     """Stop words that are names when written with a capital in mid-sentence, such as "Go"."""
     rarely_nouns: frozenset[str] = field(repr=False)
     """Endings that mostly mark verbs, adverbs and adjectives."""
+    pairs: re.Pattern[str] = field(repr=False)
+    """Matches two content words that may belong to one phrase, such as a German adjective and its noun."""
     stemmer: "Stemmer.Stemmer | None" = field(repr=False)
 
     @property
@@ -88,4 +90,5 @@ def _load(code: str) -> Language:
         stemmer = None
     names = ("fillers", "abbreviations", "elisions", "names", "rarely_nouns")
     word_sets = {name: frozenset(lists.get(name, "").split()) for name in names}
-    return Language(code, stop_words, stemmer=stemmer, **word_sets)
+    pairs = re.compile(lists.get("pairs", "(?!)"))
+    return Language(code, stop_words, pairs=pairs, stemmer=stemmer, **word_sets)

@@ -6,7 +6,7 @@ import numpy as np
 
 _LONGEST_PERIOD = 60
 _LOOP_COPIES = 3
-# People repeat themselves for effect, but this often only a machine does, and then even the first copy is suspect.
+# Only a machine repeats itself this often, and then even the first copy is suspect.
 _INVENTED_COPIES = 5
 _ENOUGH_LEFT = 20
 

@@ -11,7 +11,7 @@ from earmark.text.loops import outside_loops
 from earmark.text.pieces import Piece, ends_sentence, split_word
 from earmark.text.unspaced import UNSPACED, split_unspaced
 
-PAUSE = 0.5
+PAUSE = 0.7
 """Seconds of silence that end a phrase."""
 _NEVER_ACRONYMS = frozenset({"ok", "okay", "am", "the", "and", "not", "very", "yes", "no"})
 
@@ -33,10 +33,10 @@ class Token(NamedTuple):
     """No space parts it from the token before."""
 
 
-def tokenize(transcript: Transcript) -> list[Token]:
+def tokenize(transcript: Transcript, *, pause: float = PAUSE) -> list[Token]:
     words = transcript.words
     language = language_for(transcript.language or detect_language(transcript))
-    breaks = _breaks(words)
+    breaks = _breaks(words, pause)
     if language.list_code in UNSPACED:
         placed = list(split_unspaced(words, breaks, language))
     else:
@@ -52,11 +52,11 @@ def tokenize(transcript: Transcript) -> list[Token]:
     return _tokens(placed, breaks, language)
 
 
-def _breaks(words: Sequence[Word]) -> list[bool]:
+def _breaks(words: Sequence[Word], pause: float) -> list[bool]:
     return [
         word.break_after
         or word.speaker != following.speaker
-        or (word.end is not None and following.start is not None and following.start - word.end >= PAUSE)
+        or (word.end is not None and following.start is not None and following.start - word.end >= pause)
         for word, following in pairwise(words)
     ] + [True]
 

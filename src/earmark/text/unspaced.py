@@ -14,7 +14,7 @@ UNSPACED = ("zh", "ja")
 _LETTERS = "\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff"
 _STRETCH = re.compile(f"([{_LETTERS}]+)")
 _KATAKANA = re.compile("([\u30a1-\u30fa\u30fc]+)")
-_HIRAGANA = re.compile("[\u3041-\u3096\u30fc]+")
+_INFLECTED = re.compile("[\u3041-\u3096]\u30fc*$")
 _LONGEST_WORD = 8
 _UNLISTED = 1e-9
 
@@ -22,7 +22,7 @@ _UNLISTED = 1e-9
 def split_unspaced(
     words: Sequence[Word], breaks: Sequence[bool], language: Language
 ) -> Iterator[tuple[Piece, int, int]]:
-    """Each piece with the first and last of the words that it lies in: recognisers cut these scripts anywhere."""
+    """Each piece with the first and last word that it lies in: recognisers cut these scripts anywhere."""
     parts = [
         (part, index)
         for index, word in enumerate(words)
@@ -36,8 +36,8 @@ def split_unspaced(
             place = 0
             for text in _segment("".join(part for part, _ in stretch), language):
                 piece = make_piece(text, language)
-                # Japanese writes its endings and particles in hiragana.
-                is_stop = piece.is_stop or bool(_HIRAGANA.fullmatch(text))
+                # Japanese writes its particles, and the endings of verbs and adjectives, in hiragana.
+                is_stop = piece.is_stop or bool(_INFLECTED.search(text))
                 found.append(
                     (
                         piece._replace(is_stop=is_stop, glued=True),

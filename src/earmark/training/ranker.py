@@ -10,16 +10,18 @@ import numpy as np
 from earmark import text
 from earmark.errors import InputError
 from earmark.evaluation.datasets import LabelledDocument
+from earmark.phrases.features import Features
 from earmark.phrases.hashing import Array, hash_spans, hash_words
 from earmark.phrases.lexicon import Lexicon
 from earmark.phrases.network import Network, tabulate
-from earmark.phrases.ranker import Passes, load_ranker, save_ranker
+from earmark.phrases.ranker import Passes, Ranker, load_ranker, save_ranker
 from earmark.phrases.scoring import Description, describe, second_look
 from earmark.records import Transcript, Word
 from earmark.training.ranker_network import Examples, descend, fit_network
 
 # The first pass sees every keyphrase and repeated phrase, and this share of the rest.
 _SAMPLED = 0.15
+_LEAST_TAUGHT = 40
 _TUNING_EPOCHS = 6
 _TUNING_RATE = 1e-3
 
@@ -36,17 +38,21 @@ class Lesson:
 def train_ranker(documents: Sequence[LabelledDocument], output: Path, *, seed: int) -> None:
     """Tune the shipped ranker to these labels, so that a few dozen documents are enough, and write it."""
     ranker, rng = load_ranker(None), np.random.default_rng(seed)
-    lessons: dict[str, list[Lesson]] = {"english": [], "portable": []}
+    english: list[Lesson] = []
+    others: list[Lesson] = []
     for document in documents:
-        code = document.transcript.language or text.detect_language(document.transcript)
-        english = text.language_for(code).code == "en"
-        transcript = replace(document.transcript, language=code)
-        lesson = make_lesson(transcript, document.keyphrases, ranker.lexicon if english else None)
-        lessons["english" if english else "portable"] += [lesson] if lesson else []
-    if not any(lessons.values()):
+        language = text.language_for(
+            document.transcript.language or text.detect_language(document.transcript)
+        )
+        lessons, lexicon = (english, ranker.lexicon) if language.code == "en" else (others, None)
+        if lesson := make_lesson(
+            replace(document.transcript, language=language.code), document.keyphrases, lexicon
+        ):
+            lessons.append(lesson)
+    if not english and not others:
         raise InputError("none of the keyphrases is a phrase of one to four words in its document's text")
-    tuned = {name: _tune(getattr(ranker, name), taught, rng) for name, taught in lessons.items() if taught}
-    save_ranker(replace(ranker, **tuned), output)
+    tuned = Ranker(_tune(ranker.english, english, rng), _tune(ranker.portable, others, rng), ranker.lexicon)
+    save_ranker(tuned, output)
 
 
 def make_lesson(transcript: Transcript, keyphrases: Sequence[str], lexicon: Lexicon | None) -> Lesson | None:
@@ -75,24 +81,27 @@ def without_marks(transcript: Transcript) -> Transcript:
 
 
 def fit_passes(
-    lessons: Sequence[Lesson], *, seed: int, members: int, leave_out: tuple[str, ...] = ()
+    lessons: Sequence[Lesson], *, members: int = 4, epochs: int = 12, leave_out: tuple[str, ...] = ()
 ) -> Passes:
     """Train both passes from nothing. `leave_out` names signals to do without."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     description = lessons[0].description
-    rivals = second_look(description, np.zeros(len(description.candidates)))[1]
-    first_names, second_names = (
-        np.array([name for name in features if not name.startswith(leave_out)])
-        for features in (description.features, rivals)
-    )
-    first = fit_network(
-        first_names, _first_examples(lessons, first_names, rng), members=1, units=48, epochs=3, rng=rng
-    )
-    examples = _second_examples(lessons, first, second_names)
-    return Passes(first, fit_network(second_names, examples, members=members, units=64, epochs=6, rng=rng))
+    shortlisted = second_look(description, np.zeros(len(description.candidates)))[1]
+
+    def kept(features: Features) -> Array:
+        return np.array([name for name in features if not name.startswith(leave_out)])
+
+    names = kept(description.features)
+    examples = _first_examples(lessons, names, rng)
+    first = fit_network(names, examples, members=1, units=48, epochs=epochs // 2, rng=rng)
+    names = kept(shortlisted)
+    examples = _second_examples(lessons, first, names)
+    return Passes(first, fit_network(names, examples, members=members, units=96, epochs=epochs, rng=rng))
 
 
 def _tune(passes: Passes, lessons: Sequence[Lesson], rng: np.random.Generator) -> Passes:
+    if not lessons:
+        return passes
     examples = _first_examples(lessons, passes.first.names, rng)
     first = descend(passes.first, examples, epochs=_TUNING_EPOCHS, rate=_TUNING_RATE, rng=rng)
     examples = _second_examples(lessons, first, passes.second.names)
@@ -114,6 +123,9 @@ def _second_examples(lessons: Sequence[Lesson], first: Network, names: Array) ->
     for lesson in lessons:
         odds = first.odds(first.inputs(tabulate(lesson.description.features, first.names)))
         shortlist, features = second_look(lesson.description, odds)
+        # The tail of a short text's shortlist is all but hopeless, and teaches little.
+        taught = max(_LEAST_TAUGHT, len(odds) // 5)
+        shortlist, features = shortlist[:taught], {name: values[:taught] for name, values in features.items()}
         parts.append(
             (
                 tabulate(features, names),

@@ -53,7 +53,7 @@ def read_corpus(paths: Sequence[Path]) -> Corpus:
 
 
 def _texts(paths: Sequence[Path]) -> Iterator[str]:
-    """Less the podcasts that train the ranker: their phrases would seem better known than a new recording's."""
+    """Less the podcasts that train the ranker, whose phrases would seem better known than a new talk's."""
     labelled = {row["id"] for row in files.read_json_lines(LABELS) if row["set"] == "podcasts"}
     rows = (row for path in paths for row in files.read_json_lines(path))
     return (row["text"] for row in rows if row["title"].partition(":")[0] not in labelled)
@@ -116,7 +116,7 @@ def vocabulary(corpus: Corpus) -> list[str]:
     """The commonest words in the corpus and in wordfreq's list taken together, in order."""
     shares = Counter(wordfreq.get_frequency_dict("en"))
     for piece, count in zip(corpus.pieces, np.bincount(corpus.tokens).tolist(), strict=True):
-        shares[piece.folded] += count / len(corpus.tokens)  # type: ignore[assignment]
+        shares[piece.folded] += count / len(corpus.tokens)
     return [word for word, _ in shares.most_common() if word and "00" not in word][:_WORDS]
 
 

@@ -6,12 +6,13 @@ import numpy as np
 
 from earmark.phrases.hashing import Array
 from earmark.phrases.network import Network
+from earmark.phrases.rivals import AXES
 
 _BATCH = 256
 _INPUT_DROPOUT = 0.1
 _HIDDEN_DROPOUT = 0.3
-_DECAY = 0.2
-_FARTHEST = 4
+_DECAY = 0.4
+_FARTHEST = 6
 """Standard deviations from the mean at which an input is cut off."""
 
 
@@ -30,6 +31,8 @@ def fit_network(
     mean, spread = table.mean(axis=0, dtype=np.float64), table.std(axis=0, dtype=np.float64) + 1e-4
     lowest = np.maximum(table.min(axis=0), mean - _FARTHEST * spread)
     highest = np.minimum(table.max(axis=0), mean + _FARTHEST * spread)
+    # At full strength a vector's many axes would let the network learn phrases by heart.
+    spread[np.char.startswith(names, AXES)] *= 3.5
     scaling = np.array([lowest, highest, mean, spread], dtype=np.float32)
     networks = []
     for _ in range(members):

@@ -15,14 +15,15 @@ from earmark.training.ranker import Lesson, fit_passes, make_lesson, without_mar
 
 LABELS = Path(__file__).with_name("ranker_labels.jsonl")
 """Keyphrases that a language model chose for this project, for stretches of texts in the data folder."""
-WEIGHTS = {"spoken": 1.0, "podcasts": 1.0, "news": 1.0, "textbooks": 1.0, "inspec": 0.25, "openstax": 0.3}
-MEMBERS = 6
+ENGLISH = {"spoken": 1.5, "podcasts": 1.0, "news": 1.0, "textbooks": 1.0, "inspec": 0.3}
+"""The weight of each set's documents."""
+PORTABLE = {"spoken": 1.0, "podcasts": 1.0, "news": 1.0, "textbooks": 1.0, "kpcrowd": 0.3}
+"""Inspec's long phrases need English compounds and the tagger; the crowd's single words need neither."""
 _TEXTS = {
     "podcasts": "corpus/podcasts-*",
     "news": "keyphrases/kpcrowd.*",
     "textbooks": "keyphrases/openstax.*",
 }
-_OPENSTAX_STEP = 8
 
 
 def training_sets(data: Path) -> dict[str, list[LabelledDocument]]:
@@ -31,8 +32,8 @@ def training_sets(data: Path) -> dict[str, list[LabelledDocument]]:
 
     sets = {
         "spoken": labelled("spoken"),
-        "inspec": [document for document in labelled("inspec") if document.split != "test"],
-        "openstax": labelled("openstax")[::_OPENSTAX_STEP],
+        "inspec": [document for document in labelled("inspec") if document.split == "train"],
+        "kpcrowd": labelled("kpcrowd")[::2],
         **{name: _own_set(name, data) for name in _TEXTS},
     }
     return {
@@ -59,11 +60,14 @@ def _own_set(name: str, data: Path) -> list[LabelledDocument]:
 
 def lessons_for(name: str, document: LabelledDocument, lexicon: Lexicon | None) -> list[Lesson]:
     """The document as it is and, if it is like speech, without capitals and punctuation too."""
+    weights = ENGLISH if lexicon else PORTABLE
+    if name not in weights:
+        return []
     versions = [document.transcript]
-    if name not in ("inspec", "openstax"):
+    if name not in ("inspec", "kpcrowd"):
         versions.append(without_marks(document.transcript))
     lessons = (make_lesson(version, document.keyphrases, lexicon) for version in versions)
-    return [replace(lesson, weight=WEIGHTS[name]) for lesson in lessons if lesson]
+    return [replace(lesson, weight=weights[name]) for lesson in lessons if lesson]
 
 
 def fit_ranker(sets: Mapping[str, Sequence[LabelledDocument]], lexicon: Lexicon) -> Ranker:
@@ -75,8 +79,6 @@ def fit_ranker(sets: Mapping[str, Sequence[LabelledDocument]], lexicon: Lexicon)
                 for document in sets[name]
                 for lesson in lessons_for(name, document, known)
             ],
-            seed=0,
-            members=MEMBERS,
         )
         for known in (lexicon, None)
     )

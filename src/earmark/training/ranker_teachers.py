@@ -31,7 +31,7 @@ _VERBS |= dict.fromkeys(("have", "has", "had"), "HAVE")
 
 
 def count_tags(texts: Iterable[str]) -> tuple[Counter[tuple[str, int]], Array]:
-    """How often each word has each tag, and each tag follows another: within a run, and across punctuation."""
+    """How often each word has each tag, and each tag follows another within and between runs."""
     import spacy
 
     tagger = spacy.load("en_core_web_sm", enable=["tok2vec", "tagger"])

@@ -1,0 +1,38 @@
+"""What the speaker's tones add. After Brazil, a fall proclaims new matter and a rise recalls old."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from earmark.phrases.candidates import CONTENT
+from earmark.phrases.hashing import Array
+from earmark.phrases.scoring import Description
+from earmark.records import Transcript
+from earmark.text import Token
+
+PROCLAIMING_WEIGHT = 0.4
+"""Log-odds for each unit of `proclaimed`, as fitted by benchmarks/hybrid_intonation.py."""
+_PROCLAIMING = ("fall", "rise-fall")
+_EARLY_MENTIONS = 3
+
+
+def proclaimed(transcript: Transcript, description: Description) -> Array:
+    """How much more often each candidate ends in a proclaiming tone than the recording's content words do."""
+    text, candidates = description.text, description.candidates
+    tones = [transcript.words[token.last_word].tone for token in text.tokens]
+    heard = (text.kind == CONTENT) & np.array([tone is not None for tone in tones])
+    falls = np.array([tone in _PROCLAIMING for tone in tones])
+    beyond = (falls - falls[heard].sum() / max(heard.sum(), 1)) * heard
+    # A phrase said once gives less to go on, so its share is drawn towards the usual one.
+    shares: Array = candidates.total(beyond[candidates.last]) / (candidates.counts + 1)
+    return shares
+
+
+def introduction(transcript: Transcript, mentions: Sequence[Sequence[Token]]) -> int | None:
+    """Which early mention is the first to be proclaimed with at least the usual prominence, if any is."""
+    for place, span in enumerate(mentions[:_EARLY_MENTIONS]):
+        words = transcript.words[span[0].word : span[-1].last_word + 1]
+        tone = next((word.tone for word in reversed(words) if word.tone), None)
+        if tone in _PROCLAIMING and max(word.prominence or 0.0 for word in words) >= 0:
+            return place
+    return None

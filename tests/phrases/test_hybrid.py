@@ -1,0 +1,191 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from phrases.lectures import ENZYMES, INHIBITORS, NOTICES, SOLAR_POWER, TREES
+
+from earmark import Transcript, Word, files, text
+from earmark.evaluation.datasets import read_labelled
+from earmark.evaluation.metrics import f1, stems
+from earmark.phrases.candidates import arrange, find_candidates
+from earmark.phrases.hybrid import rank
+from earmark.phrases.ranker import load_ranker
+from earmark.training.ranker import without_marks
+from earmark.transcripts import from_text
+
+
+def listed(words, count=10, **options):
+    return [keyphrase.text for keyphrase in rank(from_text(words), count, **options)]
+
+
+def timed(words):
+    return Transcript(tuple(Word(word, place, place + 0.9) for place, word in enumerate(words.split())))
+
+
+def candidate_texts(transcript):
+    tokens = text.tokenize(transcript)
+    candidates = find_candidates(arrange(tokens, text.language_for("en")))
+    return [text.join_tokens(tokens[words[0] : words[-1] + 1]) for words in candidates.words]
+
+
+def test_forms_of_a_phrase_are_one_entry_in_its_commonest_form():
+    entries = [entry for entry in rank(from_text(TREES), 50) if stems(entry.text) == ("decis", "tree")]
+    assert [entry.text for entry in entries] == ["decision tree"]
+    assert [mention.text for mention in entries[0].mentions] == [
+        *("decision tree", "Decision Trees", "decision tree", "decision trees", "decision tree")
+    ]
+
+
+def test_no_phrase_jumps_over_words_or_punctuation():
+    found = {phrase.lower() for phrase in candidate_texts(from_text("The car I drive broke. Prices rose."))}
+    assert {"car", "prices"} <= found
+    assert not found & {"car drive", "broke prices"}
+
+
+@pytest.mark.parametrize(
+    ("words", "phrase", "times"),
+    [("the, um, neural uh network", "neural network", (2, 4.9)), ("the b-b-budget", "budget", (1, 1.9))],
+)
+def test_hesitations_are_left_out_and_times_stay_true(words, phrase, times):
+    (entry,) = rank(timed(words), 10)
+    assert (entry.text, (entry.mentions[0].start, entry.mentions[0].end)) == (phrase, times)
+
+
+def test_odd_names_stay_whole_and_apart():
+    found = listed(
+        """We track COVID-19 with IL6. The model is in C++, and the display is in C#. The S&P fell on
+        news of a self-driving car. Nothing beats the speed of light. The speed of light is a limit, even
+        for a self-driving car.""",
+        15,
+    )
+    assert {"COVID-19", "IL6", "C++", "C#", "S&P", "self-driving car", "speed of light"} <= set(found)
+
+
+def test_an_acronym_is_kept_apart_from_the_word_that_it_spells():
+    entries = {entry.text: entry for entry in rank(from_text("WHO advised people who travel"), 10)}
+    assert [mention.span for mention in entries["WHO"].mentions] == [(0, 1)]
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [("", []), ("yeah okay", []), ("... 12 ?", []), ("photosynthesis", ["photosynthesis"])],
+)
+def test_the_shortest_inputs(words, expected):
+    assert listed(words) == expected
+
+
+def test_the_topic_leads_notices_and_a_late_topic_appears():
+    found = [phrase.lower() for phrase in listed(f"{NOTICES} {ENZYMES} {INHIBITORS}")]
+    assert len({"enzyme", "active site", "activation energy", "substrate"} & set(found[:5])) >= 3
+    assert "competitive inhibitor" in found
+
+
+def test_an_hour_on_enzymes_outweighs_five_minutes_of_notices(data):
+    sections = [row["text"] for row in files.read_json_lines(data / "keyphrases" / "openstax.jsonl.xz")]
+    hour = " ".join(sorted(sections, key=lambda section: -section.count("nzyme"))[:4])
+    meeting = read_labelled(data / "keyphrases" / "spoken.jsonl.xz")[140].transcript
+    opening = " ".join(word.text for word in meeting.words[:650])
+    found = rank(from_text(f"{NOTICES} {opening} {hour}"), 10)
+    assert any("enzyme" in entry.text.lower() for entry in found[:3])
+    assert all(entry.mentions[-1].span[0] > 800 for entry in found)
+    assert any(entry.mentions[0].span[0] > 5000 for entry in found)
+
+
+def test_an_excluded_phrase_goes_alone_and_the_list_refills():
+    words = f"""{ENZYMES} Farmers need climate services. Good climate services shape climate policy, and
+    climate policy pays for climate services."""
+    assert "climate services" in listed(words)
+    found = listed(words, exclude=["Climate service"])
+    assert "climate services" not in found
+    assert "climate policy" in found
+    assert len(found) == 10
+
+
+def test_a_stuck_recogniser_makes_no_keyphrase():
+    found = listed(f"{ENZYMES} {'Please subscribe to the Purple Walrus channel. ' * 30} {INHIBITORS}")
+    assert not any("Walrus" in phrase or "channel" in phrase for phrase in found)
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_capitals_and_punctuation_are_not_needed(case):
+    found = {phrase.lower() for phrase in listed(case(without_marks(from_text(ENZYMES)).text))}
+    assert {"active site", "activation energy", "reaction rate", "substrate"} <= found
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ("World Health Organization", "WHO"),
+        ("artificial intelligence", "AI"),
+        ("button size", "size of the buttons"),
+        ("colour scheme", "color scheme"),
+        ("data base", "database"),
+        ("machine learning", "machine-learning"),
+    ],
+)
+def test_variants_of_one_thing_are_one_entry(forms):
+    words = "Today is about the {0}. We like the {0} a lot. {2} Back to the {1}. Ask me about the {1}."
+    entries = [entry for entry in rank(from_text(words.format(*forms, NOTICES)), 50) if entry.text in forms]
+    assert len(entries) == 1
+    assert [mention.text for mention in entries[0].mentions] == [forms[0]] * 2 + [forms[1]] * 2
+
+
+def test_initials_that_match_by_chance_are_not_merged():
+    found = listed(
+        f"My PC is old. The PC is slow. {NOTICES} I bought a pork chop. The pork chop was dry.", 30
+    )
+    assert {"PC", "pork chop"} <= set(found)
+
+
+def test_a_piece_of_a_listed_phrase_is_not_listed_too():
+    found = {phrase.lower() for phrase in listed(TREES, 50)}
+    assert {"random forest", "information gain"} <= found
+    assert not found & {"forest", "random", "gain", "best information gain", "decision"}
+
+
+@pytest.mark.parametrize("code", SOLAR_POWER)
+def test_other_languages_give_word_sized_phrases_without_english_statistics(code):
+    phrase, words = SOLAR_POWER[code]
+    found = listed(words, ranker=replace(load_ranker(None), lexicon=None, english=None))
+    assert phrase in found[:3]
+    assert all(len(entry) <= 10 if code in ("zh", "ja") else len(entry.split()) <= 4 for entry in found)
+
+
+def test_evidence_says_why_a_phrase_ranks_where_it_does():
+    evidence = {entry.text: entry.evidence for entry in rank(from_text(TREES), 50)}
+    assert evidence["decision tree"]["repetition"] > evidence["information gain"]["repetition"]
+    assert evidence["decision tree"]["grammar"] > evidence["easy"]["grammar"]
+
+
+@given(st.lists(st.sampled_from(f"{TREES} um WHO C++ 12 - l'eau".split()), max_size=120), st.integers(1, 15))
+def test_any_list_is_ordered_said_and_the_start_of_a_longer_one(words, count):
+    transcript = timed(" ".join(words))
+    entries = rank(transcript, 200)
+    assert rank(transcript, count) == entries[:count]
+    scores = [entry.score for entry in entries]
+    assert scores == sorted(scores, reverse=True)
+    assert all(0 < score < 1 for score in scores)
+    assert len({entry.text for entry in entries}) == len(entries)
+    for entry in entries:
+        assert entry.text in [mention.text for mention in entry.mentions]
+        for mention in entry.mentions:
+            assert all(part in " ".join(words[slice(*mention.span)]) for part in mention.text.split())
+
+
+def test_candidates_cover_spoken_labels(data):
+    covered = labels = candidates = words = 0
+    for document in read_labelled(data / "keyphrases" / "spoken.jsonl.xz")[::4]:
+        found = candidate_texts(document.transcript)
+        covered += len(set(map(stems, found)) & set(map(stems, document.keyphrases)))
+        labels += len(document.keyphrases)
+        candidates += len(found)
+        words += len(document.transcript.words)
+    assert covered / labels >= 0.93
+    assert candidates / words <= 0.5
+
+
+def test_the_shipped_ranker_holds_up_on_news_that_it_never_saw(data):
+    documents = read_labelled(data / "keyphrases" / "duc2001.jsonl.xz")[::3]
+    scores = [f1(doc.keyphrases, [entry.text for entry in rank(doc.transcript, 10)]) for doc in documents]
+    assert sum(scores) / len(scores) > 0.27
