@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -139,6 +140,7 @@ def _work(parent: Connection, function: bytes) -> None:
     global _parent
     _parent = parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    _give_way()
     inbox: SimpleQueue[bytes] = SimpleQueue()
 
     def listen() -> None:
@@ -155,6 +157,16 @@ def _work(parent: Connection, function: bytes) -> None:
             _tell_parent("outcome", run(cloudpickle.loads(inbox.get())))
         except Exception as error:
             _tell_parent("outcome", _portable(error))
+
+
+def _give_way() -> None:
+    """Workers fill every core, and must not slow a search or the rest of the user's work."""
+    if sys.platform == "win32":
+        import psutil
+
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)
 
 
 def _portable(error: Exception) -> Exception:
