@@ -156,9 +156,11 @@ def test_a_shows_opening_is_discounted_though_the_show_is_a_small_part_of_the_li
 
     library.index(tmp_path / "show" / "0.vtt")
     alone = place()
+    score = library.result(tmp_path / "show" / "0.vtt").keyphrases[alone].score
     library.index(tmp_path / "show", tmp_path / "others")
-    assert alone < 4 and place() >= alone + 3
-    assert library.result(tmp_path / "show" / "0.vtt").keyphrases[place()].text == "Harbour Radio Hour"
+    discounted = library.result(tmp_path / "show" / "0.vtt").keyphrases[place()]
+    assert place() > alone and discounted.score < score / 10
+    assert discounted.text == "Harbour Radio Hour"
     assert "Harbour Radio Hour" not in [phrase.text for phrase in library.phrases(limit=10)]
     assert len({hit.source for hit in library.search("harbour radio hour")}) == 4
     library.remove(*(tmp_path / "show" / f"{number}.vtt" for number in (1, 2, 3)))
