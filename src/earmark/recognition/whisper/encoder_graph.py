@@ -18,9 +18,10 @@ def build_encoder(net: Layers, spec: Spec, merging: list[int]) -> None:
     g = net.graph
     frames = g.input("frames", np.int64, ["frames"])
     sound = _stem(net, spec, g.input("power", np.float32, ["rows", BINS]))
-    # The last frame feels the convolution's edge, so the one before it stands for all the padding.
-    last = g("Shape", sound, end=1)
-    sound = g("Gather", sound, g("Where", g("Less", frames, last), frames, g("Sub", last, [2])))
+    # The stem's last frame feels the convolution's edge, so the one before it stands for the other padding.
+    last = g("Sub", g("Shape", sound, end=1), [1])
+    is_edge = g("Equal", frames, [spec.frames - 1])
+    sound = g("Gather", sound, g("Where", is_edge, last, g("Min", frames, g("Sub", last, [1]))))
     x = g("Add", sound, g("Gather", net.weights["encoder.embed_positions.weight"], frames))
     sizes = g("Expand", 1.0, g("Shape", frames))
     for layer in range(spec.encoder_layers):

@@ -93,8 +93,8 @@ class Engine:
                     joining.future.set_exception(CancelledError())
                 else:
                     jobs.append(joining)
-                    batch = batch or Batch(self._loaded(), self._capacity)
                     encoded = self._loaded().encode(joining.samples)
+                    batch = batch or Batch(self._loaded(), self._capacity)
                     joining.sizes = encoded.sizes
                     batch.tokens[batch.size], batch.positions[batch.size] = next(joining.script)
                     batch.add(encoded)

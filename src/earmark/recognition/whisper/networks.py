@@ -1,6 +1,8 @@
 """Running the two graphs: the encoder on one window, the decoder on a batch that windows join and leave."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -38,10 +40,12 @@ class Networks:
         # The graphs are written as they should run, and a plan for each new length would only use memory.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False
-        self._encoder, self.decoder = (
-            onnxruntime.InferenceSession(prepared.folder / name, options, ["CPUExecutionProvider"])
-            for name in ("encoder.onnx", "decoder.onnx")
-        )
+        load = partial(onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"])
+        # The decoder is not needed until a window is encoded, so another core can load it meanwhile.
+        loader = ThreadPoolExecutor(1)
+        self.decoder = loader.submit(load, prepared.folder / "decoder.onnx")
+        loader.shutdown(wait=False)
+        self._encoder = load(prepared.folder / "encoder.onnx")
         self._outputs = [output.name for output in self._encoder.get_outputs()]
         self.frames = spec.frames - sum(merge_counts(self._merging, spec.frames).values())
         """The most outputs that the encoder gives."""
@@ -63,7 +67,7 @@ class Batch:
     """
 
     def __init__(self, networks: Networks, capacity: int) -> None:
-        self._decoder = networks.decoder
+        self._decoder = networks.decoder.result()
         lengths = {"windows": capacity, "frames": networks.frames, "length": MAX_TOKENS}
         self._inputs: dict[str, NDArray[Any]] = {
             entry.name: np.zeros([lengths.get(size, size) for size in entry.shape], _TYPES[entry.type])

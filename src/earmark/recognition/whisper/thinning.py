@@ -26,9 +26,10 @@ def plan_for(spec: Spec) -> dict[int, float]:
 
 
 def frames_kept(plan: dict[int, float], sounding: int, total: int) -> NDArray[np.int64]:
-    """The frames that enter the encoder: all of the sound, and a sample of the padding."""
+    """The frames that enter the encoder: all of the sound, and a sample of the padding with its very end."""
     frames = np.arange(total, dtype=np.int64)
-    return frames[(frames < sounding + _PADDING_KEPT) | (frames % _PADDING_STRIDE == 0)] if plan else frames
+    sampled = frames[::-1] % _PADDING_STRIDE == 0
+    return frames[(frames < sounding + _PADDING_KEPT) | sampled] if plan else frames
 
 
 def merge_counts(plan: dict[int, float], entering: int) -> dict[int, int]:
