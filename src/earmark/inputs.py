@@ -20,8 +20,10 @@ from earmark.transcripts.vendors import SIGNATURE, shape_of
 _PREFERENCE = ("json", "ctm", "textgrid", "cues", "ass", "text")
 _TEXT_EXTENSIONS = (".txt", ".text", ".srt", ".vtt")
 _SHARED_WITH_SOURCE_CODE = (".ts", ".mts")
+# A library among the files is never even opened: on Unix, closing it would drop SQLite's locks.
 _CLUTTER = re.compile(
-    r"[.~].*|__macosx|@eadir|\$recycle\.bin|.*(?:\.part|\.crdownload|\.bak|~)", re.IGNORECASE
+    r"[.~].*|__macosx|@eadir|\$recycle\.bin|.*(?:\.part|\.crdownload|\.bak|~|\.sqlite(?:-wal|-shm|-journal)?)",
+    re.IGNORECASE,
 )
 _NOT_SPEECH = re.compile(r"(?:readme|licen[cs]e|copying|changelog|requirements)\b", re.IGNORECASE)
 _WINDOWS_HIDDEN = 2

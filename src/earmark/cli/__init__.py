@@ -29,7 +29,7 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     # Earmark keeps the cores busy itself; NumPy's spinning threads would only take them from it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = [*(sys.argv[1:] if argv is None else argv)]  # Here `list` may name the subcommand's module.
     name = words.pop(0) if words and words[0] in COMMANDS else None
     command = import_module(f"earmark.cli.{name or 'extract'}")
     parser = ArgumentParser(
