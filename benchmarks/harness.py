@@ -56,9 +56,21 @@ def peer_command(model: str, output: Path, recordings: Sequence[Path]) -> list[s
     return [peer_python("whisper"), PEERS / "whisper_yake.py", weights, output, *recordings]
 
 
-def earmark_command(model: str, output: Path, recordings: Sequence[Path]) -> list[str | Path]:
+def earmark_command(
+    model: str, output: Path, recordings: Sequence[Path], *, cache: bool = False
+) -> list[str | Path]:
     """The default main job, writing the same files."""
-    return [*EARMARK, *recordings, "--model", model, "--no-cache", "-f", "json", "-o", f"{output}/"]
+    return [
+        *EARMARK,
+        *recordings,
+        "--model",
+        model,
+        "-f",
+        "json",
+        "-o",
+        f"{output}/",
+        *["--no-cache"] * (not cache),
+    ]
 
 
 @contextmanager

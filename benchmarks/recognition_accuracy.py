@@ -2,7 +2,7 @@
 
 python benchmarks/recognition_accuracy.py DATA [--model ID] [--no-peer]
 
-Needs `pip install whisper-normalizer`. The peer's output is kept between runs.
+Needs `pip install whisper-normalizer`. What each recognised is kept between runs.
 """
 
 import argparse
@@ -16,7 +16,6 @@ import jiwer
 from harness import WORK, earmark_command, peer_command, print_heading, print_row, run
 from whisper_normalizer.english import EnglishTextNormalizer
 
-from earmark.audio import probe
 from earmark.evaluation import metrics
 from earmark.files import read_json_lines
 from earmark.transcripts import read_transcript
@@ -95,16 +94,13 @@ def main() -> None:
     data, model = arguments.data, arguments.model
     files = sorted([*(data / "recordings").iterdir(), *(data / "word-times").glob("*.flac")])
     ours, theirs = (WORK / "accuracy" / model / name for name in ("earmark", "peer"))
-    print_heading(
-        "", "WER", "WER, held out", "Longest drop", "Word starts", "F1@10", "kWER", "× real time", "Memory"
-    )
-    cost = run(earmark_command(model, ours, files))
-    speed = sum(probe(file).duration for file in files) / cost.seconds
-    print_row(model, *scores(data, ours), f"{speed:.0f}", f"{cost.megabytes:.0f} MB")
+    print_heading("", "WER", "WER, held out", "Longest drop", "Word starts", "F1@10", "kWER")
+    run(earmark_command(model, ours, files, cache=True))
+    print_row(model, *scores(data, ours))
     if not arguments.no_peer:
         if missing := [file for file in files if not (theirs / f"{file.stem}.json").exists()]:
             run(peer_command(model, theirs, missing))
-        print_row("Peer", *scores(data, theirs), "", "")
+        print_row("Peer", *scores(data, theirs))
 
 
 if __name__ == "__main__":

@@ -56,7 +56,8 @@ def main() -> None:
     data = arguments.data
 
     def commands(files: Sequence[Path]) -> list[list[str | Path]]:
-        return [make(arguments.model, WORK / "timed", files) for make in (earmark_command, peer_command)]
+        makers = earmark_command, peer_command
+        return [make(arguments.model, WORK / "timed" / make.__name__, files) for make in makers]
 
     inputs = {
         "dense": ("15 minutes of dense speech", [material.recording(data, 900)]),

@@ -19,7 +19,6 @@ _MICROSOFT_OPS = {
     "DynamicQuantizeMatMul",
     "GroupQueryAttention",
     "MatMulIntegerToFloat",
-    "MultiHeadAttention",
 }
 _INLINE_BYTES = 1024
 _ALIGNMENT = 65536  # Lets every system map the weights instead of copying them.

@@ -14,7 +14,10 @@ _END = 2**31
 
 
 def build_encoder(net: Layers, spec: Spec, merging: list[int]) -> None:
-    """`merging` lists the layers before which frames merge. `sizes` counts the frames behind each output."""
+    """`merging` lists the layers before which frames merge, where one past the last is the decoder.
+
+    `sizes` counts the frames behind each output.
+    """
     g = net.graph
     frames = g.input("frames", np.int64, ["frames"])
     sound = _stem(net, spec, g.input("power", np.float32, ["rows", BINS]))
@@ -24,11 +27,12 @@ def build_encoder(net: Layers, spec: Spec, merging: list[int]) -> None:
     sound = g("Gather", sound, g("Where", is_edge, last, g("Min", frames, g("Sub", last, [1]))))
     x = g("Add", sound, g("Gather", net.weights["encoder.embed_positions.weight"], frames))
     sizes = g("Expand", 1.0, g("Shape", frames))
-    for layer in range(spec.encoder_layers):
+    for layer in range(spec.encoder_layers + 1):
         if layer in merging:
             count = g.input(f"merge{layer}", np.int64, [1])
             x, sizes = _merge(g, x, x if layer else sound, sizes, count, merging.index(layer) % 2)
-        x = _layer(net, spec, f"encoder.layers.{layer}", x)
+        if layer < spec.encoder_layers:
+            x = _layer(net, spec, f"encoder.layers.{layer}", x)
     x = net.norm(x, "encoder.layer_norm")
     mean = g("ReduceMean", x, [0])
     centred = g("Sub", x, mean)
@@ -56,13 +60,30 @@ def _stem(net: Layers, spec: Spec, power: Value) -> Value:
 
 def _layer(net: Layers, spec: Spec, name: str, x: Value) -> Value:
     g = net.graph
-    normed = g("Unsqueeze", net.norm(x, f"{name}.self_attn_layer_norm"), [0])
-    parts = [net.linear(normed, *net.affine(f"{name}.self_attn.{part}_proj")) for part in "qkv"]
-    attended = g("Squeeze", g("MultiHeadAttention", *parts, num_heads=spec.encoder_heads), [0])
+    attended = _attention(net, spec, f"{name}.self_attn", net.norm(x, f"{name}.self_attn_layer_norm"))
     x = g("Add", x, net.linear(attended, *net.affine(f"{name}.self_attn.out_proj")))
     hidden = g("Gelu", net.linear(net.norm(x, f"{name}.final_layer_norm"), *net.affine(f"{name}.fc1")))
     # A few frames have huge values here, which would leave one shared scale no precision for the rest.
     return g("Add", x, net.row_linear(hidden, *net.affine(f"{name}.fc2"), after_gelu=True))
+
+
+def _attention(net: Layers, spec: Spec, name: str, x: Value) -> Value:
+    """One head at a time, so that its scores stay in the cache, and with the keys in 8 bits."""
+    g, heads = net.graph, spec.encoder_heads
+    keys = net.linear(x, *net.affine(f"{name}.k_proj"))
+    keys, scale = net.by_channel(g("Sub", keys, g("ReduceMean", keys, [0])))
+    scale = g("Mul", scale, (spec.width // heads) ** -0.5)
+    queries = g("Mul", net.linear(x, *net.affine(f"{name}.q_proj")), scale)
+    values = net.linear(x, *net.affine(f"{name}.v_proj"))
+    parts = (
+        g.several("Split", heads, whole, axis=axis, num_outputs=heads)
+        for whole, axis in ((queries, 1), (g("Transpose", keys), 0), (values, 1))
+    )
+    attended = []
+    for query, key, value in zip(*parts, strict=True):
+        scores = g("DynamicQuantizeMatMul", query, key, 1.0) if net.limit else g("MatMul", query, key)
+        attended.append(g("MatMul", g("Softmax", scores), value))
+    return g("Concat", *attended, axis=1)
 
 
 def _merge(
@@ -98,11 +119,7 @@ def _keys_and_values(net: Layers, spec: Spec, layer: int, centred: Value, mean: 
     g = net.graph
     for part, kind, order in (("k", "key", [1, 2, 0]), ("v", "value", [1, 0, 2])):
         weight, bias = net.affine(f"decoder.layers.{layer}.encoder_attn.{part}_proj")
-        x = net.linear(centred, weight, np.zeros_like(bias))
-        scale = g("Div", net.peak(x, 0), float(net.limit or 1))
-        x = g("Div", x, scale)
-        if net.limit:
-            x = g("QuantizeLinear", x, 1.0, np.int8(0))
+        x, scale = net.by_channel(net.linear(centred, weight, np.zeros_like(bias)))
         x = g("Transpose", g("Reshape", x, [0, spec.heads, -1]), perm=order)
         g.output(f"{kind}_scales{layer}", g("Reshape", scale, [spec.heads, 1, -1]))
         if kind == "value":

@@ -65,6 +65,12 @@ class Layers:
         product = g("Mul", g("MatMulIntegerToFloat", rows, whole, 1.0, scale, np.uint8(zero)), step)
         return g("Add", product, bias) if bias.any() else product
 
+    def by_channel(self, x: Value) -> tuple[Value, Value]:
+        """`x` as weights for another product, and the scale of each of its columns."""
+        scale = self.graph("Div", self.peak(x, 0), float(self.limit or 1))
+        x = self.graph("Div", x, scale)
+        return self.graph("QuantizeLinear", x, 1.0, np.int8(0)) if self.limit else x, scale
+
     def peak(self, x: Value, axis: int) -> Value:
         return self.graph("Add", self.graph("ReduceMax", self.graph("Abs", x), [axis]), TINY)
 

@@ -38,15 +38,15 @@ def prepare(name: str, *, exact: bool = False) -> Prepared:
     checkpoint = str(Path(name).resolve()) if Path(name).is_dir() else name
     key = repr((_FORMAT, checkpoint, exact, onnxruntime.__version__, instruction_sets()))
     folder = cache_folder("models") / xxhash.xxh3_64_hexdigest(ascii(key).encode())
-    if prepared := _open(folder, exact):
+    if prepared := _open(folder):
         return prepared
     import filelock
 
     try:
         with filelock.FileLock(made_folder("models") / f"{folder.name}.lock"):
-            if not (prepared := _open(folder, exact)):
+            if not (prepared := _open(folder)):
                 _build(name, folder, exact)
-                prepared = _open(folder, exact)
+                prepared = _open(folder)
     except OSError as error:
         raise ModelError(
             f"model {name} cannot be prepared: {error} (EARMARK_CACHE moves the cache)"
@@ -56,7 +56,7 @@ def prepare(name: str, *, exact: bool = False) -> Prepared:
     return prepared
 
 
-def _open(folder: Path, exact: bool) -> Prepared | None:
+def _open(folder: Path) -> Prepared | None:
     with suppress(OSError, ValueError, LookupError, TypeError):
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         # A checkpoint that is gone leaves its graphs usable; one that has changed does not.
@@ -68,7 +68,7 @@ def _open(folder: Path, exact: bool) -> Prepared | None:
         ):
             spec = Spec(**json.loads((folder / "spec.json").read_bytes()))
             fingerprint = xxhash.xxh3_128_hexdigest(json.dumps(manifest["digests"]).encode())
-            return Prepared(folder, spec, {} if exact else plan_for(spec), fingerprint)
+            return Prepared(folder, spec, dict(manifest["merging"]), fingerprint)
     return None
 
 
@@ -90,8 +90,9 @@ def _build(name: str, folder: Path, exact: bool) -> None:
     try:
         checkpoint = Checkpoint(source)
         spec, precision = checkpoint.spec(), None if exact else limit
+        merging = {} if exact else plan_for(spec)
         with Graph(draft / "encoder.onnx") as graph:
-            build_encoder(Layers(graph, checkpoint, precision), spec, [] if exact else list(plan_for(spec)))
+            build_encoder(Layers(graph, checkpoint, precision), spec, list(merging))
         with Graph(draft / "decoder.onnx") as graph:
             build_decoder(Layers(graph, checkpoint, precision), spec)
     except (ValueError, LookupError, TypeError, SafetensorError) as error:
@@ -100,7 +101,12 @@ def _build(name: str, folder: Path, exact: bool) -> None:
         raise ModelError(f"model {name} is not a usable Whisper checkpoint: {cause}") from error
     checkpoint.tokenizer().save(draft / "tokenizer.json", pretty=False)
     (draft / "spec.json").write_text(json.dumps(asdict(spec)), encoding="ascii")
-    manifest = {"sources": _stamps(checkpoint.files), "digests": _digests(draft), "limit": limit}
+    manifest = {
+        "sources": _stamps(checkpoint.files),
+        "digests": _digests(draft),
+        "limit": limit,
+        "merging": list(merging.items()),
+    }
     (draft / _MANIFEST).write_text(json.dumps(manifest), encoding="ascii")
     shutil.rmtree(folder, ignore_errors=True)
     draft.rename(folder)

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from earmark.recognition.whisper.spec import Spec
 
-# By the encoder's width and depth: the share of frames left on entering a layer. The effect on accuracy
-# is measured for these sizes only, so any other keeps every frame.
+# By the encoder's width and depth: the share of frames left on entering a layer and, last, the decoder.
+# The effect on accuracy is measured for these sizes only, so any other keeps every frame.
 _PLANS = {
-    (384, 4): {0: 0.85, 1: 0.72, 2: 0.62},
-    (512, 6): {0: 0.85, 1: 0.72, 3: 0.62},
-    (768, 12): {0: 0.85, 2: 0.72, 5: 0.62},
+    (384, 4): {0: 0.85, 1: 0.72, 2: 0.62, 4: 0.45},
+    (512, 6): {0: 0.85, 1: 0.72, 3: 0.62, 6: 0.45},
+    (768, 12): {0: 0.85, 2: 0.72, 5: 0.62, 12: 0.45},
 }
 _PADDING_KEPT = 50
 _PADDING_STRIDE = 8
