@@ -16,11 +16,11 @@ import earmark
 from earmark import files, text, transcripts
 from earmark.evaluation.metrics import f1, stems
 from earmark.phrases import prosody
-from earmark.phrases.hybrid import SILENCE, rank
+from earmark.phrases.hybrid import rank
 from earmark.phrases.ranker import load_ranker
 from earmark.phrases.scoring import describe, score
 from earmark.phrases.selection import select
-from earmark.text.tokens import PAUSE
+from earmark.text.tokens import PAUSE, SILENCE
 from earmark.training.ranker import without_marks
 
 PAUSES = (0.3, 0.5, PAUSE, 1.0, SILENCE)
@@ -92,7 +92,7 @@ def report(words, labels):
     print(f"| text alone | {interval(alone)} |")
     for row, scores in rows.items():
         print(f"| {row} | {100 * np.mean(scores):.1f} | {interval(scores, alone)} |")
-    print({cue: round(fit_weight(by_pause[PAUSE].values(), cue), 2) for cue in ("tones", "prominence")})
+    print({cue: f"{fit_weight(by_pause[PAUSE].values(), cue):.2f}" for cue in ("tones", "prominence")})
 
 
 def main(data, results=None):

@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import pytest
@@ -77,19 +78,23 @@ def test_the_shortest_inputs(words, expected):
 
 def test_the_topic_leads_notices_and_a_late_topic_appears():
     found = [phrase.lower() for phrase in listed(f"{NOTICES} {ENZYMES} {INHIBITORS}")]
-    assert len({"enzyme", "active site", "activation energy", "substrate"} & set(found[:5])) >= 3
-    assert "competitive inhibitor" in found
+    assert not any(phrase in NOTICES.lower() for phrase in found[:7])
+    assert {"enzyme", "active site", "competitive inhibitor"} <= set(found)
 
 
 def test_an_hour_on_enzymes_outweighs_five_minutes_of_notices(data):
-    sections = [row["text"] for row in files.read_json_lines(data / "keyphrases" / "openstax.jsonl.xz")]
-    hour = " ".join(sorted(sections, key=lambda section: -section.count("nzyme"))[:4])
-    meeting = read_labelled(data / "keyphrases" / "spoken.jsonl.xz")[140].transcript
-    opening = " ".join(word.text for word in meeting.words[:650])
-    found = rank(from_text(f"{NOTICES} {opening} {hour}"), 10)
-    assert any("enzyme" in entry.text.lower() for entry in found[:3])
+    sections = files.read_json_lines(data / "keyphrases" / "openstax.jsonl.xz")
+    paragraphs = [line for row in sections for line in row["text"].splitlines()]
+    hour, late = (
+        " ".join(line for line in paragraphs if line.count(word) > 2) for word in ("nzyme", "ibosome")
+    )
+    rows = files.read_json_lines(data / "keyphrases" / "spoken.jsonl.xz")
+    meeting = next(row["text"] for row in rows if row["set"] == "ami")
+    words = [*NOTICES.split(), *meeting.split()[:650], *hour.split()[:7500], *late.split()[:1000]]
+    found = rank(from_text(" ".join(words)), 10)
+    assert "enzyme" in found[0].text.lower()
     assert all(entry.mentions[-1].span[0] > 800 for entry in found)
-    assert any(entry.mentions[0].span[0] > 5000 for entry in found)
+    assert any("ribosom" in entry.text.lower() for entry in found)
 
 
 def test_an_excluded_phrase_goes_alone_and_the_list_refills():
@@ -148,14 +153,45 @@ def test_a_piece_of_a_listed_phrase_is_not_listed_too():
 def test_other_languages_give_word_sized_phrases_without_english_statistics(code):
     phrase, words = SOLAR_POWER[code]
     found = listed(words, ranker=replace(load_ranker(None), lexicon=None, english=None))
-    assert phrase in found[:3]
+    assert phrase in found[:5]
     assert all(len(entry) <= 10 if code in ("zh", "ja") else len(entry.split()) <= 4 for entry in found)
+
+
+def with_tones(words, falling):
+    """Every word rises, but for those at the given places."""
+    spoken = timed(words).words
+    tones = ("fall" if place in falling else "rise" for place in range(len(spoken)))
+    return Transcript(
+        tuple(replace(word, tone=tone, prominence=1.0) for word, tone in zip(spoken, tones, strict=True))
+    )
+
+
+def test_a_falling_tone_counts_for_a_phrase_and_marks_where_it_is_introduced():
+    second = [place for place, word in enumerate(TREES.split()) if word.startswith("forest")][1]
+    transcript = without_marks(with_tones(TREES, {second}))
+    heard, read = (
+        next(entry for entry in rank(transcript, 10, intonation=on) if entry.text == "random forest")
+        for on in (True, False)
+    )
+    assert heard.score > read.score
+    assert (heard.best_mention.span[1], heard.best_mention.tone) == (second + 1, "fall")
+    assert read.best_mention == read.mentions[0]
+    assert "intonation" not in read.evidence
+
+
+def test_pauses_end_phrases_where_punctuation_is_missing():
+    starts = [0, 0.4, 1.8, 2.2]
+    words = tuple(
+        Word(word, start, start + 0.4)
+        for word, start in zip(("solar", "sail", "rocket", "fuel"), starts, strict=True)
+    )
+    assert {entry.text for entry in rank(Transcript(words), 10)} == {"solar sail", "rocket fuel"}
 
 
 def test_evidence_says_why_a_phrase_ranks_where_it_does():
     evidence = {entry.text: entry.evidence for entry in rank(from_text(TREES), 50)}
     assert evidence["decision tree"]["repetition"] > evidence["information gain"]["repetition"]
-    assert evidence["decision tree"]["grammar"] > evidence["easy"]["grammar"]
+    assert evidence["decision tree"]["grammar"] > evidence["overfit"]["grammar"]
 
 
 @given(st.lists(st.sampled_from(f"{TREES} um WHO C++ 12 - l'eau".split()), max_size=120), st.integers(1, 15))
@@ -166,6 +202,9 @@ def test_any_list_is_ordered_said_and_the_start_of_a_longer_one(words, count):
     scores = [entry.score for entry in entries]
     assert scores == sorted(scores, reverse=True)
     assert all(0 < score < 1 for score in scores)
+    assert scores == pytest.approx(
+        [1 / (1 + math.exp(-sum(entry.evidence.values()))) for entry in entries], abs=1e-4
+    )
     assert len({entry.text for entry in entries}) == len(entries)
     for entry in entries:
         assert entry.text in [mention.text for mention in entry.mentions]

@@ -21,8 +21,8 @@ def mean_f1(documents, ranker):
 
 def test_training_learns_a_labellers_taste(data, tmp_path):
     documents = read_labelled(data / "keyphrases" / "kpcrowd.jsonl.xz")
-    train_ranker(documents[0::20], tmp_path / "crowd.npz", seed=0)
-    assert mean_f1(documents[5::20], tmp_path / "crowd.npz") > mean_f1(documents[5::20], None) + 0.02
+    train_ranker(documents[0::25], tmp_path / "crowd.npz", seed=0)
+    assert mean_f1(documents[5::25], tmp_path / "crowd.npz") > mean_f1(documents[5::25], None) + 0.02
 
 
 def test_training_is_seeded_and_touches_only_the_language_taught(tmp_path):

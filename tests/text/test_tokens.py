@@ -65,7 +65,7 @@ def test_capitals_make_a_name_only_among_small_letters():
 @pytest.mark.parametrize(
     "first",
     [
-        Word("solar", 0.0, 0.4),
+        Word("solar", 0.0, 0.2),
         Word("solar", 0.6, 1.0, speaker="A"),
         Word("solar", 0.6, 1.0, break_after=True),
     ],
@@ -73,6 +73,11 @@ def test_capitals_make_a_name_only_among_small_letters():
 def test_a_pause_a_new_speaker_or_a_break_ends_a_run(first):
     assert text.tokenize(Transcript((first, Word("sail", 1.0, 1.4))))[0].ends_run
     assert not text.tokenize(Transcript((Word("solar", 0.6, 1.0), Word("sail", 1.0, 1.4))))[0].ends_run
+
+
+def test_a_hesitation_in_punctuated_text_does_not_end_a_run():
+    words = (Word("Well,"), Word("solar", 0.0, 0.2), Word("sails", 1.2, 1.6), Word("fly."))
+    assert not text.tokenize(Transcript(words))[1].ends_run
 
 
 def test_a_loop_counts_once_and_a_true_repeat_stays():

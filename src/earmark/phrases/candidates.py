@@ -102,25 +102,10 @@ def arrange(tokens: Sequence[Token], language: Language) -> Text:
         KINDS.index(language.stop_words.get(word, "other")) if token.is_stop else CONTENT
         for token, word in zip(forms, folded, strict=True)
     ]
-    stem, kind = stems[form], np.array(kinds)[form]
     ends_run = np.array([token.ends_run for token in tokens])
-    ends_run[_strangers(tokens, stem, (kind == CONTENT) & ~ends_run, language)] = True
-    return Text(language, tokens, forms, folded, form, stem, hashes[form], kind, ends_run)
-
-
-def _strangers(tokens: Sequence[Token], stem: Array, runs_on: Array, language: Language) -> list[int]:
-    """Content words that merely stand before the next: no name, no repeat, and not a pair by grammar."""
-    firsts = np.flatnonzero(runs_on)
-    _, pair, repeats = np.unique(
-        stem[firsts] * len(stem) + stem[firsts + 1], return_inverse=True, return_counts=True
+    return Text(
+        language, tokens, forms, folded, form, stems[form], hashes[form], np.array(kinds)[form], ends_run
     )
-    return [
-        first
-        for first in firsts[repeats[pair] == 1].tolist()
-        if not tokens[first + 1].is_stop
-        and not language.pairs.match(written := f"{tokens[first].text} {tokens[first + 1].text}")
-        and not written.istitle()
-    ]
 
 
 def find_candidates(text: Text) -> Candidates:
@@ -131,6 +116,8 @@ def find_candidates(text: Text) -> Candidates:
     )
     # Chinese and Japanese have no word count to speak of: four long words would be a clause.
     glued = np.cumsum(np.r_[0, np.array([len(form.text) * form.glued for form in text.forms])[text.form]])
+    ends_phrase = text.ends_run.copy()
+    ends_phrase[_strangers(text)] = True
     spans = []
     starts = np.flatnonzero(content)
     for length in range(1, LONGEST + 1):
@@ -143,7 +130,7 @@ def find_candidates(text: Text) -> Candidates:
         spans.append(
             (_as_one_word(text, first, hashes) if length == 2 else hashes, first, first + length - 1)
         )
-        starts = starts[~text.ends_run[ends - 1]]
+        starts = starts[~ends_phrase[ends - 1]]
     hashes, first, last = (np.concatenate(column) for column in zip(*spans, strict=True))
     order = np.lexsort((first, hashes))
     distinct, offsets, owner, counts = np.unique(
@@ -158,3 +145,19 @@ def _as_one_word(text: Text, starts: Array, hashes: Array) -> Array:
     known, token = np.unique(spellings[:, 0], return_index=True)
     places = find(known, hash_spans(spellings, starts, 2))
     return np.where(places >= 0, text.hashes[token[places], 0], hashes)
+
+
+def _strangers(text: Text) -> list[int]:
+    """Content words that merely stand before the next: no name, no repeat, and not a pair by grammar."""
+    content = text.kind == CONTENT
+    firsts = np.flatnonzero(content & np.roll(content, -1) & ~text.ends_run)
+    pairs = text.stem[firsts] * len(content) + text.stem[firsts + 1]
+    _, pair, repeats = np.unique(pairs, return_inverse=True, return_counts=True)
+    return [
+        first
+        for first in firsts[repeats[pair] == 1].tolist()
+        if not text.language.pairs.match(
+            written := f"{text.tokens[first].text} {text.tokens[first + 1].text}"
+        )
+        and not written.istitle()
+    ]

@@ -12,10 +12,7 @@ from earmark.phrases.ranker import Ranker, load_ranker
 from earmark.phrases.scoring import describe, score
 from earmark.phrases.selection import select
 from earmark.records import Keyphrase, Transcript
-from earmark.text.tokens import PAUSE
-
-SILENCE = 2.0
-"""Seconds that part two phrases even when the speaker's delivery is ignored."""
+from earmark.text.tokens import PAUSE, SILENCE
 
 
 def rank(

@@ -29,10 +29,16 @@ class Network:
         odds: Array = np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
         return odds
 
-    def slopes(self, inputs: Array) -> Array:
-        """How fast each candidate's log-odds grow with each input."""
-        slopes: Array = ((inputs @ self.hidden + self.hidden_bias > 0) * self.output) @ self.hidden.T
-        return slopes
+    def contributions(self, inputs: Array) -> Array:
+        """What each input adds to the log-odds of an average candidate, whose inputs are all zero.
+
+        These are integrated gradients, which have a closed form for one layer, so they add up exactly.
+        """
+        moved = inputs @ self.hidden
+        gained = np.maximum(moved + self.hidden_bias, 0) - np.maximum(self.hidden_bias, 0)
+        slopes = np.divide(gained, moved, out=np.zeros_like(moved), where=moved != 0)
+        added: Array = (slopes * self.output) @ self.hidden.T * inputs
+        return added
 
 
 def tabulate(features: Features, names: Array) -> Array:

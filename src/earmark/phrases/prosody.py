@@ -9,8 +9,9 @@ from earmark.phrases.hashing import Array
 from earmark.phrases.scoring import Description
 from earmark.records import Transcript
 from earmark.text import Token
+from earmark.text.tokens import punctuated
 
-PROCLAIMING_WEIGHT = 0.4
+PROCLAIMING_WEIGHT = 0.5
 """Log-odds for each unit of `proclaimed`, as fitted by benchmarks/hybrid_intonation.py."""
 _PROCLAIMING = ("fall", "rise-fall")
 _EARLY_MENTIONS = 3
@@ -21,8 +22,12 @@ def proclaimed(transcript: Transcript, description: Description) -> Array:
     text, candidates = description.text, description.candidates
     tones = [transcript.words[token.last_word].tone for token in text.tokens]
     heard = (text.kind == CONTENT) & np.array([tone is not None for tone in tones])
+    if not heard.any():
+        return np.zeros(len(candidates))
     falls = np.array([tone in _PROCLAIMING for tone in tones])
-    beyond = (falls - falls[heard].sum() / max(heard.sum(), 1)) * heard
+    # Measured on punctuated text, the tones added nothing to what the words and marks already say.
+    unmarked = ~np.array(punctuated(transcript.words))[[token.word for token in text.tokens]]
+    beyond = (falls - falls[heard].mean()) * heard * unmarked
     # A phrase said once gives less to go on, so its share is drawn towards the usual one.
     shares: Array = candidates.total(beyond[candidates.last]) / (candidates.counts + 1)
     return shares

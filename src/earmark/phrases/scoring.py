@@ -12,7 +12,7 @@ from earmark.phrases.features_english import english_features
 from earmark.phrases.features_local import local_features
 from earmark.phrases.hashing import Array
 from earmark.phrases.lexicon import Lexicon
-from earmark.phrases.network import Network, tabulate
+from earmark.phrases.network import tabulate
 from earmark.phrases.ranker import Passes
 from earmark.phrases.rivals import rival_features
 from earmark.text import Language, Token
@@ -20,6 +20,13 @@ from earmark.text.frequencies import zipf_frequencies
 
 _SHORTLIST = 100
 _TOKENS_FOR_A_PLACE = 25
+# A subject is among the best candidates, and stands alone this often and as this share of all words.
+_SUBJECT_PLACES = 50
+_SUBJECT_MENTIONS = 30
+_SUBJECT_SHARE = 0.01
+_SUBJECT_LEAD = 0.1
+# Features of other signals that count mentions of some kind, and so are shown as repetition.
+_COUNTS = ("whole", "headed", "alone", "variety", "weighted", "surprise", "spread", "keyness_standing")
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ class Scores(NamedTuple):
     odds: Array
     shortlist: Array
     evidence: dict[str, Array]
-    """For each signal, what it adds to each candidate's log-odds."""
+    """For each signal, its part of each candidate's log-odds."""
 
 
 def describe(tokens: Sequence[Token], language: Language, lexicon: Lexicon | None) -> Description | None:
@@ -67,22 +74,33 @@ def second_look(description: Description, odds: Array) -> tuple[Array, Features]
 
 
 def score(description: Description, passes: Passes) -> Scores:
-    first = passes.first.inputs(tabulate(description.features, passes.first.names))
-    odds = passes.first.odds(first)
-    shortlist, features = second_look(description, odds)
-    second = passes.second.inputs(tabulate(features, passes.second.names))
-    revised = passes.second.odds(second)
+    first, second = passes.first, passes.second
+    inputs = first.inputs(tabulate(description.features, first.names))
+    rough = first.odds(inputs)
+    shortlist, features = second_look(description, rough)
+    revised = second.odds(second.inputs(tabulate(features, second.names)))
     # What missed the shortlist keeps its order, below all that made it.
-    odds -= max(0, odds[shortlist[-1]] - revised.min())
+    odds = rough - max(0, rough[shortlist[-1]] - revised.min())
     odds[shortlist] = revised
-    signals = sorted({name.partition(".")[0] for name in passes.second.names.tolist()})
-    evidence = _evidence(passes.first, first, signals)
-    evidence[shortlist] = _evidence(passes.second, second, signals)
-    return Scores(odds, shortlist, dict(zip(signals, evidence.T, strict=True)))
+
+    lift = _subject_lift(description, odds)
+    signals, signal = np.unique([_signal(name) for name in first.names.tolist()], return_inverse=True)
+    added = first.contributions(inputs) @ np.eye(len(signals), dtype=np.float32)[signal]
+    evidence = {"base": rough - added.sum(axis=1), **dict(zip(signals.tolist(), added.T, strict=True))}
+    return Scores(odds + lift, shortlist, evidence | {"rivals": odds - rough, "subject": lift})
 
 
-def _evidence(network: Network, inputs: Array, signals: Sequence[str]) -> Array:
-    """Slope times input, summed by signal: what each adds, against an average candidate, near this one."""
-    belongs = np.array([name.partition(".")[0] for name in network.names.tolist()])[:, None] == signals
-    evidence: Array = (network.slopes(inputs) * inputs) @ belongs.astype(np.float32)
-    return evidence
+def _subject_lift(description: Description, odds: Array) -> Array:
+    """Put "enzyme" at the head of an hour on enzymes. The labels hold few talks so long on one subject."""
+    alone, lift = description.features["borders.alone"], np.zeros_like(odds)
+    plausible = np.argsort(-odds, kind="stable")[:_SUBJECT_PLACES]
+    subject = plausible[alone[plausible].argmax()]
+    if alone[subject] >= max(_SUBJECT_MENTIONS, _SUBJECT_SHARE * len(description.text.tokens)):
+        lift[subject] = max(0, np.delete(odds, subject).max(initial=-np.inf) + _SUBJECT_LEAD - odds[subject])
+    return lift
+
+
+def _signal(name: str) -> str:
+    signal, _, feature = name.partition(".")
+    is_count = feature.startswith(_COUNTS) and not feature.endswith("_share") and signal != "capitals"
+    return "repetition" if is_count else signal

@@ -1,7 +1,7 @@
 """A transcript as tokens: what was said, less fillers, stutters and a stuck recogniser's loops."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from earmark.records import Transcript, Word
@@ -12,7 +12,11 @@ from earmark.text.pieces import Piece, ends_sentence, split_word
 from earmark.text.unspaced import UNSPACED, split_unspaced
 
 PAUSE = 0.7
-"""Seconds of silence that end a phrase."""
+"""Seconds between words that end a phrase where there is no punctuation to go by."""
+SILENCE = 2.0
+"""Seconds between words that end any phrase."""
+_NEARBY = 20
+_MARKS = tuple(".,;:!?。，、！？")
 _NEVER_ACRONYMS = frozenset({"ok", "okay", "am", "the", "and", "not", "very", "yes", "no"})
 
 
@@ -52,12 +56,27 @@ def tokenize(transcript: Transcript, *, pause: float = PAUSE) -> list[Token]:
     return _tokens(placed, breaks, language)
 
 
+def punctuated(words: Sequence[Word]) -> list[bool]:
+    """For each word, whether its stretch has punctuation: a recogniser may leave it out for minutes."""
+    marks = [0, *accumulate(word.text.endswith(_MARKS) for word in words)]
+    return [
+        marks[min(at + _NEARBY, len(words))] - marks[max(at - _NEARBY, 0)] >= 2 for at in range(len(words))
+    ]
+
+
 def _breaks(words: Sequence[Word], pause: float) -> list[bool]:
+    # Among punctuation, an unmarked pause is mostly a hesitation.
+    has_times = any(word.end is not None for word in words)
+    marked = punctuated(words) if has_times else []
     return [
         word.break_after
         or word.speaker != following.speaker
-        or (word.end is not None and following.start is not None and following.start - word.end >= pause)
-        for word, following in pairwise(words)
+        or (
+            word.end is not None
+            and following.start is not None
+            and following.start - word.end >= (SILENCE if marked[at] else pause)
+        )
+        for at, (word, following) in enumerate(pairwise(words))
     ] + [True]
 
 

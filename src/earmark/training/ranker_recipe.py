@@ -15,10 +15,8 @@ from earmark.training.ranker import Lesson, fit_passes, make_lesson, without_mar
 
 LABELS = Path(__file__).with_name("ranker_labels.jsonl")
 """Keyphrases that a language model chose for this project, for stretches of texts in the data folder."""
-ENGLISH = {"spoken": 1.5, "podcasts": 1.0, "news": 1.0, "textbooks": 1.0, "inspec": 0.3}
+WEIGHTS = {"spoken": 1.5, "podcasts": 1.0, "news": 1.0, "textbooks": 1.0, "inspec": 0.3}
 """The weight of each set's documents."""
-PORTABLE = {"spoken": 1.0, "podcasts": 1.0, "news": 1.0, "textbooks": 1.0, "kpcrowd": 0.3}
-"""Inspec's long phrases need English compounds and the tagger; the crowd's single words need neither."""
 _TEXTS = {
     "podcasts": "corpus/podcasts-*",
     "news": "keyphrases/kpcrowd.*",
@@ -32,8 +30,7 @@ def training_sets(data: Path) -> dict[str, list[LabelledDocument]]:
 
     sets = {
         "spoken": labelled("spoken"),
-        "inspec": [document for document in labelled("inspec") if document.split == "train"],
-        "kpcrowd": labelled("kpcrowd")[::2],
+        "inspec": [document for document in labelled("inspec") if document.split != "test"],
         **{name: _own_set(name, data) for name in _TEXTS},
     }
     return {
@@ -60,14 +57,14 @@ def _own_set(name: str, data: Path) -> list[LabelledDocument]:
 
 def lessons_for(name: str, document: LabelledDocument, lexicon: Lexicon | None) -> list[Lesson]:
     """The document as it is and, if it is like speech, without capitals and punctuation too."""
-    weights = ENGLISH if lexicon else PORTABLE
-    if name not in weights:
+    # Inspec's long compounds are a habit of English that other languages should not learn.
+    if name == "inspec" and lexicon is None:
         return []
     versions = [document.transcript]
-    if name not in ("inspec", "kpcrowd"):
+    if name != "inspec":
         versions.append(without_marks(document.transcript))
     lessons = (make_lesson(version, document.keyphrases, lexicon) for version in versions)
-    return [replace(lesson, weight=weights[name]) for lesson in lessons if lesson]
+    return [replace(lesson, weight=WEIGHTS[name]) for lesson in lessons if lesson]
 
 
 def fit_ranker(sets: Mapping[str, Sequence[LabelledDocument]], lexicon: Lexicon) -> Ranker:
