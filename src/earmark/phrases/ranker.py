@@ -38,7 +38,7 @@ class Ranker:
 
 def load_ranker(path: StrPath | None) -> Ranker:
     """The ranker in a file that `earmark train` wrote, or the shipped one."""
-    if path is None:
+    if path is None or Path(path).resolve() == SHIPPED_RANKER.resolve():
         return _load((SHIPPED_RANKER, SHIPPED_LEXICON), 0)
     try:
         return _load((Path(path).resolve(),), Path(path).stat().st_mtime_ns)

@@ -1,5 +1,6 @@
 """Build the English lexicon that the ranker reads: python -m earmark.training.ranker_lexicon CORPUS_FOLDER"""
 
+import json
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,12 +16,15 @@ from earmark.phrases.hashing import Array, hash_spans, hash_words, shorten
 from earmark.phrases.lexicon import LOG_STEPS, SHIPPED_LEXICON
 from earmark.phrases.tagger import TAGS, endings
 from earmark.text import language_for
+from earmark.text.languages import LANGUAGES
 from earmark.text.pieces import Piece, make_piece, split_word
+from earmark.text.unspaced import UNSPACED
 from earmark.training.ranker_recipe import LABELS
 from earmark.training.ranker_teachers import count_tags, word_vectors
 
 _WORDS = 100_000
 _VECTORS = 50_000
+_COMMON_WORDS = 250
 _PASSAGE = 1000
 _LEAST_PASSAGES = 4
 
@@ -160,7 +164,18 @@ def vector_tables(words: Sequence[str]) -> dict[str, Array]:
     return {"vector_keys": keys, "vectors": word_vectors([forms[stem] for stem in stems])[order]}
 
 
+def common_words() -> str:
+    """The commonest words of each language that wordfreq has and that is written with spaces, as JSON."""
+    lists = {}
+    for code in sorted(set(wordfreq.available_languages("small")) - set(UNSPACED)):
+        words = wordfreq.top_n_list(code, 2 * _COMMON_WORDS)
+        words = [word for word in words if word[0].isalpha() and not any(map(str.isdigit, word))]
+        lists[code] = " ".join(words[:_COMMON_WORDS])
+    return json.dumps(lists, ensure_ascii=False, indent=0)
+
+
 def main(folder: Path) -> None:
+    (LANGUAGES / "common-words.json").write_text(common_words(), encoding="utf-8")
     paths = sorted(folder.glob("*.jsonl*"))
     corpus = read_corpus(paths)
     words = vocabulary(corpus)
