@@ -64,6 +64,12 @@ def read_head(path: StrPath) -> str | None:
         return _decode(file.read(HEAD_BYTES))
 
 
+def is_binary(path: StrPath) -> bool:
+    """Whether the file starts as no text does. Most recordings do, which spares loading the detector."""
+    with naming(path), Path(path).open("rb") as file:
+        return bytes(4) in file.read(HEAD_BYTES)
+
+
 def content_type(path: StrPath) -> str:
     """What a file's first bytes say that it is, such as "audio/mpeg"."""
     import chardet

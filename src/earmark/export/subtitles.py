@@ -136,10 +136,14 @@ def _width(units: Sequence[_Unit]) -> int:
 def _fits(units: Sequence[_Unit]) -> bool:
     lines, used = 1, -1
     for index, unit in enumerate(units):
-        used += width(unit.text) + 1
+        used += width(unit.text) + (not index or _spaced(units[index - 1].text, unit.text))
         if used > LINE_WIDTH and index:
             lines, used = lines + 1, width(unit.text)
     return lines <= 2 and units[-1].end - units[0].start <= LONGEST_CUE
+
+
+def _spaced(before: str, after: str) -> bool:
+    return after.isascii() or " " in joined([before[-1:], after[:1]])
 
 
 def _best_cut(cue: Sequence[_Unit], following: _Unit) -> int:
@@ -165,7 +169,7 @@ def _line(units: Sequence[_Unit], escape: Callable[[str], str]) -> str:
     line = previous = ""
     for bold, group in groupby(units, key=lambda unit: unit.bold):
         text = joined(unit.text for unit in group)
-        space = " " * (bool(previous) and " " in joined([previous[-1], text[:1]]))
+        space = " " * (bool(previous) and _spaced(previous, text))
         core = text.rstrip(".,;:?!。，、")
         line += space + (f"<b>{escape(core)}</b>{text[len(core) :]}" if bold else escape(text))
         previous = text

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from earmark.errors import InputError
-from earmark.files import HEAD_BYTES, naming, parse_json, read_head, read_text
+from earmark.files import HEAD_BYTES, is_binary, naming, parse_json, read_head, read_text
 from earmark.options import StrPath
 from earmark.records import Transcript
 from earmark.transcripts.ctm import read_ctm
@@ -16,11 +16,19 @@ from earmark.transcripts.vendors import read_json
 
 __all__ = ["from_text", "is_transcript", "read_transcript"]
 
+_DOCUMENTS = (".doc", ".docx", ".odt", ".pages", ".pdf")
+_FORMATTED = "a web page or formatted document, not a transcript: save it as plain text"
+
 
 def is_transcript(path: StrPath) -> bool:
     """Whether the file is text, to be read and not decoded. Prose under a name like "talk.mp3" is not."""
-    head, file = read_head(path), Path(path)
-    return head is not None and (file.suffix.lower() not in MEDIA_EXTENSIONS or kind_of(head, file) != "text")
+    file = Path(path)
+    named_as_media = file.suffix.lower() in MEDIA_EXTENSIONS
+    if named_as_media and is_binary(path):
+        return False
+    if (head := read_head(path)) is None:
+        return file.suffix.lower() in _DOCUMENTS
+    return not named_as_media or kind_of(head, file) != "text"
 
 
 def read_transcript(path: StrPath, *, tier: str | None = None) -> Transcript:
@@ -28,6 +36,8 @@ def read_transcript(path: StrPath, *, tier: str | None = None) -> Transcript:
 
     `tier` names the tier of a TextGrid that holds the words. Raises InputError if the file cannot be used.
     """
+    if Path(path).suffix.lower() in _DOCUMENTS and read_head(path) is None:
+        raise InputError(f"{path}: {_FORMATTED}")
     text = read_text(path)
     with naming(path):
         transcript = _read(text, Path(path), tier)
@@ -53,4 +63,4 @@ def _read(text: str, path: Path, tier: str | None) -> Transcript:
         case "playlist":
             raise InputError("a playlist or link, which Earmark never follows: name the recording itself")
         case "markup":
-            raise InputError("a web page or formatted document, not a transcript: save it as plain text")
+            raise InputError(_FORMATTED)

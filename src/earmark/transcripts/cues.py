@@ -3,12 +3,12 @@
 import html
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from earmark.records import Seconds, Word
 from earmark.transcripts.drafts import Draft, finish, slow_speech
-from earmark.transcripts.speakers import split_turns, take_speakers
+from earmark.transcripts.speakers import split_turns, take_name_lines, take_speakers
 from earmark.transcripts.values import clock_seconds, speaker_name
 
 _INLINE_TIME = re.compile(r"<((?:\d{1,5}:)?\d\d:\d\d[.,]\d{1,3})>")
@@ -16,6 +16,7 @@ _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?\s([^<>]{1,200})>", re.IGNORECASE)
 _MARKUP = re.compile(
     r"<rt>[^<]*|</?(?!v[\s.])[a-z][^<>\n]{0,200}>|\{\\[^{}]*\}|<[/\w:.]{0,20}\s*\Z", re.IGNORECASE
 )
+_HIGHLIGHT = re.compile(r"<u>|<font color", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"<br ?/?>|\\N")
 _ASIDE = re.compile(r"\s*(?:- ?)?\((?!speaker)[^()]*\)\s*", re.IGNORECASE)
 # Two or three lines of captions hold far fewer words than this.
@@ -35,14 +36,37 @@ def cue_words(cues: Iterable[Cue]) -> tuple[Word, ...]:
     ordered = list(cues)
     if all(cue.start is not None for cue in ordered):
         ordered.sort(key=lambda cue: cue.start or 0.0)
+    ordered = _without_highlights(ordered)
     lines = [_lines(cue) for cue in ordered]
+    take_name_lines(lines)
     _drop_rolled(ordered, lines)
     take_speakers([line for shown in lines for line in shown], captions=True)
-    for cue, following in pairwise(ordered):
-        # Automatic captions stay on screen while the next ones are spoken.
+    for (cue, shown), (following, next_shown) in pairwise(zip(ordered, lines, strict=True)):
+        # Automatic captions stay on screen while the next ones are spoken, but two people may overlap.
+        if shown and next_shown and shown[-1].speaker != next_shown[-1].speaker:
+            continue
         if cue.start is not None and cue.end and following.start and cue.start < following.start < cue.end:
             cue.end = following.start
     return finish(piece for cue, shown in zip(ordered, lines, strict=True) for piece in _pieces(cue, shown))
+
+
+def _without_highlights(cues: list[Cue]) -> list[Cue]:
+    """Whisper's --highlight_words shows a sentence again for each of its words. Keep one copy."""
+    if sum(bool(_HIGHLIGHT.search(cue.text)) for cue in cues) < len(cues) / 3:
+        return cues
+    kept: list[Cue] = []
+    sentence, seen = "", set[str]()
+    for cue in cues:
+        bare = _MARKUP.sub("", cue.text).strip()
+        # Between two words nothing is lit; the same word lit again means that the sentence was repeated.
+        if kept and bare == sentence and cue.text.strip() not in seen:
+            kept[-1] = replace(kept[-1], end=cue.end)
+        else:
+            kept.append(cue)
+            sentence, seen = bare, set()
+        if _HIGHLIGHT.search(cue.text):
+            seen.add(cue.text.strip())
+    return kept if len(kept) <= len(cues) / 2 else cues
 
 
 def _lines(cue: Cue) -> list[Draft]:

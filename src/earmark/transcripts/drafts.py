@@ -23,8 +23,15 @@ _SOUND = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _MAY_HOLD_SOUND = re.compile(r"[\[(*<{%+♩-♬🎵🎶]")
-# Chinese and Japanese have no spaces, so their punctuation is the only place to part a cue.
-_CLAUSE_END = re.compile(r"(?<=[。，、！？；])(?=\w)")
+# Chinese and Japanese have no spaces. Their clauses are cut as recognisers cut them, into characters and
+# runs of kana; `text.tokenize` finds the true words again.
+_HAN, _HIRAGANA, _KATAKANA = "\u3005\u3400-\u9fff", "\u3041-\u3096", "\u30a1-\u30fa"
+_UNSPACED = f"{_HAN}{_HIRAGANA}{_KATAKANA}\u30fc"
+_CLAUSE = re.compile(f"[{_UNSPACED}]{{5}}")
+_SEAM = re.compile(
+    rf"(?<=[。，、！？；])(?=\w)|(?<=[{_UNSPACED}])(?=[{_HAN}「『（])"
+    rf"|(?<=[{_HAN}{_KATAKANA}\u30fc」』])(?=[{_HIRAGANA}])|(?<=[{_HAN}{_HIRAGANA}」』])(?=[{_KATAKANA}])"
+)
 _CLOSING = frozenset(".,;:!?…)]»”’%。，、！？；：」』،؟।")
 _OPENING = frozenset("¿¡(«“„「『")
 
@@ -45,6 +52,9 @@ def finish(drafts: Iterable[Draft]) -> tuple[Word, ...]:
     """One word each, without sounds, with punctuation attached and missing times estimated."""
     spoken = list(drafts)
     drop_sounds(spoken)
+    if _has_clauses(spoken):
+        for draft in spoken:
+            draft.text = _SEAM.sub(" ", draft.text)
     words = _attach_punctuation(word for draft in spoken for word in _split(draft))
     if all(word.start is None and word.end is None for word in words):
         return tuple(_word(word, None, None, estimated=False) for word in words)
@@ -95,9 +105,16 @@ def _ends_turn(word: Word, following: Word) -> bool:
     return word.text[-1] in ".?!。" or (following.start or 0.0) - (word.end or 0.0) >= _TURN_PAUSE
 
 
+def _has_clauses(drafts: Sequence[Draft]) -> bool:
+    """Whether the text is unspaced, and neither cut into words already nor merely quoting a name."""
+    clauses = sum(
+        len(part) for d in drafts if not d.text.isascii() for part in d.text.split() if _CLAUSE.search(part)
+    )
+    return clauses > 0 and clauses > 0.3 * sum(len(draft.text) for draft in drafts)
+
+
 def _split(draft: Draft) -> list[Draft]:
-    text = clean(draft.text)
-    parts = (text if text.isascii() else _CLAUSE_END.sub(" ", text)).split()
+    parts = clean(draft.text).split()
     if len(parts) <= 1:
         draft.text = "".join(parts)
         return [draft]

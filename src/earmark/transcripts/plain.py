@@ -8,23 +8,26 @@ from itertools import pairwise
 from earmark.records import Transcript
 from earmark.transcripts.drafts import Draft, finish
 from earmark.transcripts.speakers import split_turns, take_speakers
-from earmark.transcripts.values import clean, clock_seconds
+from earmark.transcripts.timed_lines import take_times
+from earmark.transcripts.values import clean
 
-_CLOCK = r"(?P<clock>(?:\d{1,3}:)?\d{1,3}:[0-5]\d(?:[.,]\d{1,3})?)"
-_LEADING_TIME = re.compile(rf"(?P<name>)[\[(]?{_CLOCK}[\])]?(?: -)?(?: |$)")
-_NAME_AND_TIME = re.compile(rf"(?P<name>[^\W\d][\w.'’ -]{{0,40}}?) [\[(]?{_CLOCK}(?:[\])]:(?: |$)|[\])]?$)")
 _MARKER = re.compile(r"(?:#{1,6}|[*•]|-(?= [A-Z])|\d{1,2}[.)](?= [A-Z])) ")
+_MARKDOWN = re.compile(
+    r"(?<![\w*])\*\*(?=\S)([^*\n]{1,200})\*\*|\[([^\[\]\n]{1,200})\]\(https?:[^\s()]{1,999}\)"
+)
 _TITLE_WORDS = 12
 
 
 def from_text(text: str) -> Transcript:
     """Words from plain text. Paragraph ends and titles end phrases; the ends of wrapped lines do not."""
-    rows = [" ".join(row.split()) for row in unicodedata.normalize("NFC", clean(text)).splitlines()]
+    text = _MARKDOWN.sub(lambda found: found[1] or found[2], unicodedata.normalize("NFC", clean(text)))
+    rows = [" ".join(row.split()) for row in text.splitlines()]
     lines = [Draft(part) for row in _single_spaced(rows) for part in split_turns(row)]
-    if not _take_times(lines):
+    notices = take_times(lines)
+    if notices is None:
         _mark_breaks(lines)
     take_speakers(lines, captions=False)
-    return Transcript(finish(lines))
+    return Transcript(finish(lines), warnings=notices or ())
 
 
 def _single_spaced(rows: Sequence[str]) -> Sequence[str]:
@@ -35,27 +38,6 @@ def _single_spaced(rows: Sequence[str]) -> Sequence[str]:
     if wrapped and not any(row and following for row, following in pairwise(rows)) and "." in "".join(filled):
         return "\n".join(rows).replace("\n\n", "\n").split("\n")
     return rows
-
-
-def _take_times(lines: Sequence[Draft]) -> bool:
-    """Move times such as "[00:01:02]" out of the text, if they start near the top and run forward."""
-    stamped = [
-        (index, stamp)
-        for index, line in enumerate(lines)
-        if (stamp := _LEADING_TIME.match(line.text) or _NAME_AND_TIME.match(line.text))
-    ]
-    times = [clock_seconds(stamp["clock"]) for _, stamp in stamped]
-    if (
-        len(times) < 2
-        or times != sorted(times)
-        or sum(len(line.text) for line in lines[: stamped[0][0]]) > 300
-    ):
-        return False
-    for (index, stamp), time in zip(stamped, times, strict=True):
-        lines[index].text, lines[index].speaker = stamp.string[stamp.end() :], stamp["name"] or None
-        spoken = next((line for line in lines[index : index + 3] if line.text), lines[index])
-        spoken.start = time
-    return True
 
 
 def _mark_breaks(lines: Sequence[Draft]) -> None:

@@ -47,6 +47,23 @@ def take_speakers(lines: Sequence[Draft], *, captions: bool) -> None:
         line.speaker = speaker
 
 
+def take_name_lines(turns: Sequence[Sequence[Draft]]) -> None:
+    """Where every turn opens with a line that is only a name, as in Teams' documents, make it the speaker."""
+    named = [
+        (turn, label[1])
+        for turn in turns
+        if len(turn) > 1 and turn[1].text and (label := _LABEL.fullmatch(f"{turn[0].text.strip()}:"))
+        if _is_name(label[1]) and len(label[1].split()) <= 5 and not _NOT_NAMES.search(label[1])
+    ]
+    # The same few people speak again and again; the first lines of captions differ.
+    most_people = min(0.7 * len(named), 3 * len(named) ** 0.5)
+    if len(named) < 0.8 * len(turns) or len({name for _, name in named}) > most_people:
+        return
+    for (first, second, *_), name in named:
+        first.text, second.speaker = "", speaker_name(name)
+        first.start, second.start = None, first.start
+
+
 def split_turns(line: str) -> list[str]:
     """Broadcast captions start a new turn with ">>", even in the middle of a line."""
     return re.split(r"(?<=\s)(?=>>)", line) if ">>" in line else [line]

@@ -17,9 +17,12 @@ _CLOCK = r"(?:\d{1,9}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,9})?"
 # The comma is YouTube's SBV, and the brackets are what Whisper prints while it runs.
 TIMING = re.compile(rf"\[?({_CLOCK})(?:\s*(?:[-–—]{{1,3}} ?>|→)\s*|,(?=\d:))({_CLOCK})(?:\](.*)|\s.*)?")
 _DAMAGED_TIMING = re.compile(r".{0,20}\d[:,.]\d.{0,20}-->.*|.{0,30}-->.{0,10}\d[:,.]\d.*")
+# Teams pads nothing, so its "0:0:2.90" is 90 milliseconds past the second.
+_UNPADDED = re.compile(r"--> \d:\d:\d\d?\.\d")
+_MILLISECONDS = re.compile(r"\b(\d\d?:\d\d?:\d\d?)\.(\d\d?)\b")
 _CUE_NUMBER = re.compile(r"[#-]?\d+[a-z.)]?")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)\b|[\d:,. >-]+$")
-_LANGUAGE = re.compile(r"^language *: *(\S+)", re.IGNORECASE | re.MULTILINE)
+_LANGUAGE = re.compile(r"^(?:note )?language *: *(\S+)", re.IGNORECASE | re.MULTILINE)
 # pysubs2's own ways to find these take time that grows with the square of a line's length.
 _ASS_TAGS = re.compile(r"\{[^{}]*\}")
 _ASS_SPACE = re.compile(r"\\[hn]")
@@ -29,6 +32,8 @@ _ASS_FIELDS = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
 
 def read_cues(text: str) -> Transcript:
     """SRT or WebVTT."""
+    if _UNPADDED.search(text):
+        text = _MILLISECONDS.sub(lambda time: f"{time[1]}.{time[2]:0>3}", text)
     rows = [row.strip() for row in clean(text).split("\n")]
     # A doubled line end leaves an empty line after every line.
     if not any(rows[1::2]):

@@ -10,13 +10,16 @@ from earmark.records import Seconds, Transcript
 from earmark.transcripts.drafts import Draft, finish, interleave
 from earmark.transcripts.own import is_own, read_own
 from earmark.transcripts.values import expecting, field, language_code, probability, seconds, speaker_name
-from earmark.transcripts.whisper import read_whisper, read_whisper_cpp
+from earmark.transcripts.whisper import read_chunks, read_whisper, read_whisper_cpp
+from earmark.transcripts.youtube import read_json3, read_snippets
 
 SIGNATURE = re.compile(
     r'"(?:segments|transcription|transcripts?|alternatives|words|conf|acoustic_model|speakers|speaker_labels'
-    r'|transcription_config|transaction_key|audio_url|utterances|keyphrases)"\s*:|"text"\s*:\s*"[^"]{1000}'
+    r'|transcription_config|transaction_key|audio_url|utterances|keyphrases|wireMagic)"\s*:'
+    r'|"text"\s*:\s*"(?:[^"]{1000}|[^"]*",\s*"start")'
 )
 """What the start of a recogniser's JSON holds, for when reading it all would take too long."""
+_BARE_KEYS = {"text", "partial", "usage", "logprobs"}
 
 
 def read_json(document: Any) -> Transcript:
@@ -38,7 +41,27 @@ def shape_of(document: Any) -> tuple[str, Callable[[Any], Transcript]] | None:
     # AssemblyAI's words, saved without the job around them, still have whole milliseconds.
     if isinstance(_at(document, "words.*.end"), int) and _at(document, "words.*.confidence") is not None:
         return "AssemblyAI", _assemblyai
+    if _is_bare_text(document):
+        return "Vosk", _vosk
+    if (
+        isinstance(document, list)
+        and _at(document, "*.text") is not None
+        and _at(document, "*.start") is not None
+    ):
+        if _at(document, "*.duration") is not None and _at(document, "*.end") is None:
+            return "YouTube", read_snippets
+        if isinstance(_at(document, "*.end"), float):
+            return "Whisper", _segments
     return None
+
+
+def _is_bare_text(document: Any) -> bool:
+    """What Vosk and OpenAI's service give unless they are asked for times."""
+    results = _as_list(document)[:200]
+    return bool(results) and all(
+        isinstance(result, dict) and result.keys() & {"text", "partial"} and result.keys() <= _BARE_KEYS
+        for result in results
+    )
 
 
 def _at(value: Any, path: str) -> Any:
@@ -235,4 +258,6 @@ _SHAPES: tuple[tuple[str, Callable[[Any], Transcript], str], ...] = (
     ("Vosk", _vosk_transcriber, "monologues.*.terms"),
     ("Whisper", read_whisper, "segments.*.text segments.*.words segments.[] words.*.word word_segments"),
     ("Whisper", _segments, "*.words.*.word *.avg_logprob"),
+    ("Transformers", read_chunks, "chunks.*.timestamp"),
+    ("YouTube", read_json3, "wireMagic events.*.segs"),
 )

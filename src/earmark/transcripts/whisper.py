@@ -25,6 +25,17 @@ def read_whisper(document: Any) -> Transcript:
     )
 
 
+def read_chunks(document: Any) -> Transcript:
+    """The pipeline of Hugging Face's Transformers, with times for words or for segments."""
+    chunks = document["chunks"]
+    return Transcript(
+        finish(
+            _word({**chunk, "start": chunk["timestamp"][0], "end": chunk["timestamp"][1]}, {})
+            for chunk in chunks
+        )
+    )
+
+
 def read_whisper_cpp(document: Any) -> Transcript:
     drafts: list[Draft] = []
     segments = document["transcription"]
