@@ -3,10 +3,11 @@
 import glob
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from earmark.errors import InputError
 from earmark.export.stamp import is_export, is_report
@@ -31,6 +32,10 @@ _TAG = re.compile(
     r"\.(?:[a-z]{2}(?:[-_][a-z0-9]+)*|eng|deu|ger|fra|fre|spa|por|ita|nld|dut|rus|zho|chi|jpn|sdh|transcript)$"
 )
 _FEWEST_WORDS_A_SECOND = 0.4
+_UNOPENED = "unopened"
+
+Known: TypeAlias = Mapping[Path, Path | None]
+"""Transcripts that are unchanged since they were read, each with its recording. They need not be opened."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,21 +61,18 @@ def item_for(path: StrPath) -> Item:
     return Item(None, file, str(path)) if text else Item(file, None, str(path))
 
 
-def find_items(paths: Iterable[StrPath], *, language: str | None = None) -> list[Item]:
+def find_items(
+    paths: Iterable[StrPath], *, language: str | None = None, known: Known | None = None
+) -> list[Item]:
     """The items in files, folders and patterns such as "*.mp3", each once and in order.
 
     What cannot be read is an item too, so that it is reported. `language` chooses among subtitles.
     """
     items: dict[str, Item] = {}
     for path in (match for pattern in paths for match in _expand(pattern)):
-        for item in _in_tree(Path(path), language) if os.path.isdir(path) else [item_for(path)]:  # noqa: PTH112
+        for item in _in_tree(Path(path), language, known or {}) if os.path.isdir(path) else [item_for(path)]:  # noqa: PTH112
             items.setdefault(os.path.realpath(item.name), item)
     return list(items.values())
-
-
-def is_users_own(path: Path) -> bool:
-    """Whether the file is a recording or a transcript that Earmark did not write, or one edited since."""
-    return (kind := _kind(path)) is not None and (kind == "media" or not is_export(path))
 
 
 def _expand(pattern: StrPath) -> Sequence[StrPath]:
@@ -82,7 +84,7 @@ def _expand(pattern: StrPath) -> Sequence[StrPath]:
     return sorted(glob.glob(text.replace("[", "[[]"), recursive=True)) or [pattern]  # noqa: PTH207
 
 
-def _in_tree(root: Path, language: str | None) -> list[Item]:
+def _in_tree(root: Path, language: str | None, known: Known) -> list[Item]:
     items: list[Item] = []
     exports: list[Item] = []
     pending = [root]
@@ -92,22 +94,51 @@ def _in_tree(root: Path, language: str | None) -> list[Item]:
             with os.scandir(folder) as listing:
                 entries = sorted(filter(_is_visible, listing), key=lambda entry: entry.name)
             pending += (Path(entry) for entry in reversed(entries) if entry.is_dir(follow_symlinks=False))
-            kinds = {Path(entry): _kind(Path(entry)) for entry in entries if entry.is_file()}
+            kinds = _kinds([Path(entry) for entry in entries if entry.is_file()], known)
         except OSError:
             items.append(Item(None, folder, str(folder)))
             continue
-        ours = [path for path, kind in kinds.items() if kind not in (None, "media") and is_export(path)]
+        ours = [
+            path for path, kind in kinds.items() if kind not in (None, "media", _UNOPENED) and is_export(path)
+        ]
         place = folder.relative_to(root)
         exports += (Item(None, path, str(path), place) for path in ours if ".chapters." not in path.name)
         kinds.update(dict.fromkeys(ours))
         items += _paired({path: kind for path, kind in kinds.items() if kind}, place, language)
     # A folder of nothing but Earmark's own transcripts was named in order to have them read.
-    return items or exports
+    only_ours = (not item.media and Path(item.name) in known and is_export(Path(item.name)) for item in items)
+    return items + exports if exports and all(only_ours) else items
 
 
 def _is_visible(entry: os.DirEntry[str]) -> bool:
     hidden = os.name == "nt" and getattr(entry.stat(), "st_file_attributes", 0) & _WINDOWS_HIDDEN
     return not hidden and not _CLUTTER.fullmatch(entry.name)
+
+
+def _kinds(files: Sequence[Path], known: Known) -> dict[Path, str | None]:
+    """A known transcript is opened after all if its recording, or a rival for that recording, is new."""
+    kinds = {path: _UNOPENED if path in known else _kind(path) for path in files}
+    recordings = _by_name(path for path, kind in kinds.items() if kind == "media")
+    owners = {path: _owners(path, recordings) for path, kind in kinds.items() if kind not in (None, "media")}
+    claims = Counter(recording for owned in owners.values() for recording in owned)
+    for path, owned in owners.items():
+        if path in known and owned and (known[path] not in owned or max(map(claims.__getitem__, owned)) > 1):
+            kinds[path] = _kind(path)
+    return kinds
+
+
+def _by_name(recordings: Iterable[Path]) -> dict[str, list[Path]]:
+    named = defaultdict(list)
+    for recording in recordings:
+        for name in {recording.stem, recording.name}:
+            named[folded_name(name)].append(recording)
+    return named
+
+
+def _owners(transcript: Path, recordings: Mapping[str, list[Path]]) -> list[Path]:
+    """The recordings that a transcript is named after."""
+    stem = folded_name(transcript.stem)
+    return recordings.get(stem) or recordings.get(_TAG.sub("", stem), [])
 
 
 def _kind(path: Path) -> str | None:
@@ -141,23 +172,16 @@ def _holds_words(head: str, *, whole: bool) -> bool:
 
 def _paired(kinds: dict[Path, str], place: Path, language: str | None) -> Iterator[Item]:
     """One folder's items. Transcripts named after a recording go with it."""
-    recordings = [path for path, kind in kinds.items() if kind == "media"]
-    names = {folded_name(name) for path in recordings for name in (path.stem, path.name)}
-    beside: dict[str, list[Path]] = defaultdict(list)
-    alone = set()
-    for path in (path for path, kind in kinds.items() if kind != "media"):
-        stem = folded_name(path.stem)
-        if owner := next((name for name in (stem, _TAG.sub("", stem)) if name in names), None):
-            beside[owner].append(path)
-        else:
-            alone.add(path)
+    recordings = _by_name(path for path, kind in kinds.items() if kind == "media")
+    owners = {path: _owners(path, recordings) for path, kind in kinds.items() if kind != "media"}
+    beside: dict[Path, dict[Path, str]] = defaultdict(dict)
+    for path, owned in owners.items():
+        for recording in owned:
+            beside[recording][path] = kinds[path]
     for path, kind in kinds.items():
         if kind == "media":
-            choices = {
-                other: kinds[other] for name in (path.stem, path.name) for other in beside[folded_name(name)]
-            }
-            yield Item(path, _best_transcript(path, choices, language), str(path), place)
-        elif path in alone:
+            yield Item(path, _best_transcript(path, beside[path], language), str(path), place)
+        elif not owners[path]:
             yield Item(None, path, str(path), place)
 
 
@@ -169,7 +193,7 @@ def _best_transcript(recording: Path, choices: dict[Path, str], language: str | 
     else:
         # Among several languages all but one are translations, which hold words that were never said.
         usable = list(choices) if len({tag[:2] for tag in tags.values()} - {""}) <= 1 else original
-    best = min(usable, key=lambda path: _PREFERENCE.index(choices[path]), default=None)
+    best = min(usable, key=lambda path: (_UNOPENED, *_PREFERENCE).index(choices[path]), default=None)
     return None if best and choices[best] == "text" and _is_notes(best, recording) else best
 
 

@@ -5,13 +5,16 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from formats.talk import saved, srt, talk, whisper, zoom
 
 import earmark
+from earmark import export
 from earmark.cli.console import ProgressBar
+from earmark.cli.outputs import Target, first_obstacle
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, links or terminals")
 
@@ -159,3 +162,24 @@ def test_the_progress_bar_shows_on_a_terminal_only(monkeypatch, terminal):
     bar.close()
     shown = screen.getvalue()
     assert all(part in shown for part in ("2/2 [b]\ufffd.mp3", "50%", "left")) if terminal else shown == ""
+
+
+def test_an_output_folder_loses_only_earlier_outputs(cli):
+    flags = [part for format in export.FORMATS if format != "txt" for part in ("-f", format)]
+    for _ in range(2):
+        assert cli("talks/a.srt", "-o", "out/", *flags).returncode == 0
+    assert json.loads(Path("out/a.chapters.json").read_text("utf-8"))["chapters"]
+    for format, kind in export.FORMATS.items():
+        mine = Path(f"mine{kind.extension}")
+        mine.write_text('{"title": "My notes"}' if "json" in format else "My notes")
+        assert "your own file" in first_obstacle([Target(mine, format, named=False)], set()), format
+
+
+def test_help_loads_nothing_heavy():
+    script = (
+        "import sys, contextlib; from earmark.cli import main\n"
+        "for command in ([], ['index'], ['serve']):\n"
+        "    with contextlib.suppress(SystemExit): main([*command, '--help'])\n"
+        "sys.exit(bool({'numpy', 'chardet', 'earmark.transcripts'} & sys.modules.keys()))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], stdout=subprocess.DEVNULL).returncode == 0

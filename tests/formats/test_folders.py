@@ -1,11 +1,12 @@
 import shutil
+import sys
 import wave
 from pathlib import Path
 
 import pytest
 from formats.talk import aws, saved, srt, talk, whisper, zoom
 
-from earmark import Result, export
+from earmark import Result, export, inputs
 from earmark.inputs import find_items
 from earmark.transcripts import read_transcript
 
@@ -109,3 +110,30 @@ def test_wildcards_that_the_shell_left_alone():
         (None, "talks [2020]/b.srt"),
         (None, "*.mp3"),
     ]
+
+
+def test_known_transcripts_are_opened_only_when_their_company_changes(monkeypatch):
+    put("alone.srt", saved(srt))
+    put("talk.wav")
+    put("talk.txt", "A solar sail. " * 20)
+    known = {Path("alone.srt"): None, Path("talk.txt"): Path("talk.wav")}
+    with monkeypatch.context() as patch:
+        for name in ("read_head", "is_export", "read_transcript"):
+            patch.setattr(inputs, name, lambda path: pytest.fail(f"{path} was opened"))
+        assert found(known=known) == [(None, "alone.srt"), ("talk.wav", "talk.txt")]
+    put("talk.json", saved(whisper))
+    put("alone.wav")
+    assert found(known=known) == found() == [("alone.wav", "alone.srt"), ("talk.wav", "talk.json")]
+
+
+def test_a_new_export_beside_known_ones_is_found():
+    put("source.json", saved(whisper))
+    for name in ("words/a.json", "words/b.json"):
+        export.write(read_transcript("source.json"), name)
+    assert found("words", known={Path("words/a.json"): None}) == found("words")
+
+
+def test_a_recording_is_known_without_the_encoding_detector(monkeypatch):
+    put("talk.wav")
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    assert found("talk.wav") == [("talk.wav", None)]

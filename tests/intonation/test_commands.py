@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -148,3 +150,15 @@ def test_overlap_with_a_researchers_lists(cli, clip, words, tmp_path):
     flags = ["--reference", tmp_path / "mine.txt", "--list", tmp_path / "watson.txt", "--transcript", words]
     total = json.loads(cli("evaluate", "overlap", clip, *flags, "-f", "json").stdout)["total"]
     assert (total["reference"], total["reference ∩ intonation"], total["watson ∩ intonation"]) == (2, 1, 2)
+
+
+def test_tones_reads_standard_input_and_one_side(clip):
+    command = [sys.executable, "-m", "earmark", "tones", "-", "--channel", "left", "-f", "json"]
+    found = json.loads(subprocess.run(command, input=clip.read_bytes(), capture_output=True).stdout)
+    assert (found["source"], [unit["tone"] for unit in found["units"]]) == ("stdin", TONES)
+
+
+def test_a_second_run_replaces_the_first_runs_outputs(cli, clip, tmp_path):
+    flags = [part for kind in ("table", "json", "csv", "textgrid", "png", "svg") for part in ("-f", kind)]
+    for _ in range(2):
+        assert cli("tones", clip.parent, "-o", tmp_path / "out", *flags).returncode == 0

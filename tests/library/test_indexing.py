@@ -14,7 +14,7 @@ from library.shelf import contents, sources, talk, write_captions, write_silence
 import earmark
 from earmark import Library, OptionError
 from earmark.export import from_json, to_json
-from earmark.library import LibraryError, NotIndexedError, indexing
+from earmark.library import LibraryError, NotIndexedError, choices, indexing
 
 
 @pytest.fixture(scope="module")
@@ -245,3 +245,20 @@ def test_a_plain_script_indexes_speech_into_the_default_library(example, tmp_pat
     assert after.words == before.words and len(after.keyphrases) == 3
     assert "whisper-tiny" in library.recording(hit.source).recogniser
     assert after.settings == {**before.settings, "top": 3}
+
+
+def test_unchanged_transcripts_are_not_opened(library, archive, monkeypatch):
+    monkeypatch.setattr("earmark.inputs.read_head", lambda path: pytest.fail(f"{path} was opened"))
+    assert len(library.index(archive).unchanged) == 3
+
+
+def test_an_export_leaves_notes_of_the_same_name_alone(library, archive):
+    (archive / "talk-000.md").write_text("My notes")
+    for _ in range(2):
+        report = library.export(archive, format="markdown")
+        assert (len(report.added), len(report.failed)) == (2, 1)
+    assert (archive / "talk-000.md").read_text() == "My notes"
+
+
+def test_help_states_the_librarys_own_default(cli):
+    assert f"to list (default: {choices.TOP})" in cli("index", "--help").stdout

@@ -33,15 +33,15 @@ def add_files(parser: ArgumentParser, formats: Sequence[str], *, inputs: str = _
     add("--transcript", metavar="FILE", help="use these words with the audio instead of recognising it")
 
 
-def add_options(parser: ArgumentParser) -> None:
+def add_options(parser: ArgumentParser, *, top: int = Options.top) -> None:
     """Every flag of the main job that applies to any number of inputs."""
-    add_ranking_options(parser)
+    add_ranking_options(parser, top=top)
     add_recognition_options(parser)
 
 
-def add_ranking_options(parser: ArgumentParser) -> None:
+def add_ranking_options(parser: ArgumentParser, *, top: int = Options.top) -> None:
     add = parser.add_argument_group("keyphrases").add_argument
-    add("-n", "--top", type=int, metavar="N", help=f"how many phrases to list (default: {Options.top})")
+    add("-n", "--top", type=int, metavar="N", help=f"how many phrases to list (default: {top})")
     add(
         "--method",
         choices=get_args(Method),
@@ -71,7 +71,7 @@ def add_recognition_options(parser: ArgumentParser) -> None:
     add("--vocabulary", metavar="FILE", help="names and jargon to listen for, one on each line")
     add(
         "--channel",
-        type=_channel,
+        type=channel,
         metavar="C",
         help="one side of a call (1, 2, left, right), or 'each' to treat every channel as a speaker",
     )
@@ -88,7 +88,7 @@ def options_from(arguments: Namespace) -> dict[str, Any]:
     return options
 
 
-def _channel(text: str) -> int | str:
+def channel(text: str) -> int | str:
     name = text.lower()
     if name == "each":
         return name

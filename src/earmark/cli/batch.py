@@ -1,48 +1,37 @@
 """Run a job over the inputs of a command line, and deliver each result as soon as it is ready."""
 
-import os
 import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import earmark
 from earmark import export
 from earmark.cli.arguments import options_from
 from earmark.cli.console import ProgressBar, say, wants_colour
-from earmark.cli.outputs import Target, identities, obstacle, plan
-from earmark.errors import EarmarkError, OptionError
+from earmark.cli.gather import about, files_read, gather
+from earmark.cli.outputs import Target, first_obstacle, identities, plan
+from earmark.errors import EarmarkError
 from earmark.export.display import one_line
 from earmark.export.table import table
-from earmark.inputs import Item, find_items, item_for
+from earmark.inputs import Item
 from earmark.records import Result, Transcript
-
-_FILE_OPTIONS = ("transcript", "vocabulary", "exclude", "ranker", "background")
 
 
 def run_batch(arguments: Namespace, *, keyphrases: bool) -> int:
     """The exit status is 1 if any input failed. The others are finished all the same."""
     options = options_from(arguments)
     with ExitStack() as stack:
-        items, failed = _gather(arguments.inputs, options.get("language"), stack)
+        items, failed = gather(arguments.inputs, options.get("language"), stack)
         several = len(arguments.inputs) > 1 or len(items) != 1 or Path(arguments.inputs[0]).is_dir()
-        if "transcript" in options and len(items) > 1:
-            raise OptionError(
-                "--transcript goes with one recording; in a folder, name each after its recording"
-            )
+        inputs = identities(files_read(items, arguments))
         extensions = export.extensions(keyphrases=keyphrases)
         targets = plan(items, arguments.output or (), arguments.format or (), extensions, several=several)
-        named = [Path(options[name]) for name in _FILE_OPTIONS if name in options]
-        inputs = identities(
-            [*named, *(path for item in items for path in (item.media, item.transcript) if path)]
-        )
         work = []
         for item, own in zip(items, targets, strict=True):
-            if reason := next(filter(None, (obstacle(target, inputs) for target in own)), None):
+            if reason := first_obstacle(own, inputs):
                 say(reason)
                 failed = True
             else:
@@ -60,48 +49,12 @@ def run_batch(arguments: Namespace, *, keyphrases: bool) -> int:
             bar.update(index, 1.0)
             with bar.aside():
                 if isinstance(outcome, EarmarkError):
-                    say(_about(item, outcome))
+                    say(about(item, outcome))
                     failed = True
                 else:
                     failed |= not _deliver(outcome, item, own, several=len(items) > 1, first=not printed)
                     printed += 1
         return int(failed)
-
-
-def _gather(inputs: Sequence[str], language: str | None, stack: ExitStack) -> tuple[list[Item], bool]:
-    """The items, and whether some folder had none."""
-    if inputs.count("-") > 1:
-        raise OptionError("standard input can be read only once")
-    items: dict[str, Item] = {}
-    empty = False
-    for name in inputs:
-        if name == "-" or _is_pipe(name):
-            items[name] = _spooled(
-                name,
-                Path(stack.enter_context(TemporaryDirectory(prefix="earmark-", ignore_cleanup_errors=True))),
-            )
-        elif found := find_items([name], language=language):
-            for item in found:
-                items.setdefault(os.path.realpath(item.name), item)
-        else:
-            say(f"{name}: holds no recordings or transcripts")
-            empty = True
-    return list(items.values()), empty
-
-
-def _is_pipe(name: str) -> bool:
-    return os.path.exists(name) and Path(name).is_fifo()  # noqa: PTH110  (Path.exists raises on odd names)
-
-
-def _spooled(name: str, folder: Path) -> Item:
-    """A stream as a private file, since many containers cannot be read without seeking."""
-    if name == "-" and (sys.stdin is None or sys.stdin.isatty()):
-        raise OptionError("- reads standard input, and nothing is piped in")
-    copy = folder / "stdin"
-    with ExitStack() as stack:
-        stream = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
-        shutil.copyfileobj(stream, stack.enter_context(copy.open("wb")))
-    return replace(item_for(copy), name="stdin" if name == "-" else name)
 
 
 def _size(item: Item) -> int:
@@ -110,20 +63,11 @@ def _size(item: Item) -> int:
     return max(path.stat().st_size, 1) if path and identities([path]) else 1
 
 
-def _about(item: Item, message: object) -> str:
-    """A message that names the input as the user knows it."""
-    text = str(message)
-    path = item.media or item.transcript
-    if path and text.startswith(f"{path}: "):
-        return item.name + text.removeprefix(str(path))
-    return text if item.name in text or str(item.transcript) in text else f"{item.name}: {text}"
-
-
 def _deliver(
     outcome: Result | Transcript, item: Item, targets: Sequence[Target], *, several: bool, first: bool
 ) -> bool:
     for warning in (outcome.transcript if isinstance(outcome, Result) else outcome).warnings:
-        say(_about(item, warning))
+        say(about(item, warning))
     delivered = True
     for target in targets:
         try:

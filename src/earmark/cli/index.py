@@ -7,14 +7,13 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from earmark.cli.arguments import add_options
-from earmark.cli.library_shared import add_library, index_options, open_library, say_failures
+from earmark.cli.library_shared import TOP, add_library, index_options, open_library, say_failures
 from earmark.errors import OptionError
 
 if TYPE_CHECKING:
     from earmark.library import IndexReport
 
-_EXAMPLES = """A library keeps 20 phrases of each recording unless --top says otherwise.
-Each item remembers its options; one that is given other options is made again.
+_EXAMPLES = """Each item remembers its options; one that is given other options is made again.
 
 examples:
   earmark index lectures/                              add what is new or changed
@@ -33,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--rerank", action="store_true", help="rank the stored words again, for PATH or the whole library")
     add("--moved", nargs=2, metavar=("OLD", "NEW"), help="point what was under folder OLD at folder NEW")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="do the work on this Dask cluster")
-    add_options(parser)
+    add_options(parser, top=TOP)
 
 
 def run(arguments: Namespace) -> int:

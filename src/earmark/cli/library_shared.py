@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from earmark.library import IndexReport, Library
 
+TOP = 20
+"""The library's own default, repeated for --help because importing the library takes too long."""
+
 
 def add_library(parser: ArgumentParser) -> None:
     parser.add_argument(

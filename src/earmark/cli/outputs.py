@@ -8,9 +8,9 @@ from pathlib import Path
 
 from earmark.errors import OptionError
 from earmark.export import format_for
-from earmark.export.stamp import STAMPED, is_export
+from earmark.export.stamp import is_replaceable
 from earmark.files import folded_name
-from earmark.inputs import Item, is_users_own
+from earmark.inputs import Item
 
 # Several of these, one after another, are still readable as a whole.
 _JOINABLE = ("table", "json", "csv", "markdown", "txt", "ctm")
@@ -76,17 +76,15 @@ def identities(paths: Iterable[Path]) -> set[tuple[int, int] | str]:
     return found
 
 
-def obstacle(target: Target, inputs: set[tuple[int, int] | str]) -> str | None:
-    """Why this target must not be written, if it must not."""
-    if target.path is None or not (existing := identities([target.path])):
-        return None
-    if existing & inputs:
-        return f"{target.path}: is an input, and is never overwritten: choose another --output"
-    # A TextGrid with no words is no transcript, but it may be hours of someone's work.
-    if not target.named and (
-        not is_export(target.path) if target.format in STAMPED else is_users_own(target.path)
-    ):
-        return f"{target.path}: is your own file, and is never overwritten: choose another --output"
+def first_obstacle(targets: Iterable[Target], inputs: set[tuple[int, int] | str]) -> str | None:
+    """Why one of these targets must not be written, if there is a reason."""
+    for target in targets:
+        if target.path is None or not (existing := identities([target.path])):
+            continue
+        if existing & inputs:
+            return f"{target.path}: is an input, and is never overwritten: choose another --output"
+        if not target.named and not is_replaceable(target.path, target.format):
+            return f"{target.path}: is your own file, and is never overwritten: choose another --output"
     return None
 
 

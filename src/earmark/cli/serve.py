@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from earmark.cli.arguments import add_options
-from earmark.cli.library_shared import add_library, index_options, open_library
+from earmark.cli.library_shared import TOP, add_library, index_options, open_library
 from earmark.errors import needs_extra
 
 
@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help="uploads that may be in hand at once; 0 allows none (default: 8)",
     )
-    add_options(parser)
+    add_options(parser, top=TOP)
 
 
 def run(arguments: Namespace) -> int:

@@ -6,19 +6,22 @@ A unit is the speech between two pauses, with the tone of its last accent."""
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earmark.cli import outputs
-from earmark.cli.arguments import add_files
+from earmark.cli.arguments import add_files, channel
 from earmark.cli.console import say
+from earmark.cli.gather import about, files_read, gather
 from earmark.cli.outputs import Target
-from earmark.errors import EarmarkError, InputError, OptionError, OutputError
+from earmark.errors import EarmarkError, InputError, OptionError
 from earmark.export.stamp import stamped
 from earmark.files import atomic_write
-from earmark.inputs import Item, find_items
+from earmark.inputs import Item
 from earmark.intonation.settings import DEFAULTS, Settings
+from earmark.options import Options
 from earmark.transcripts import read_transcript
 
 if TYPE_CHECKING:
@@ -56,9 +59,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.usage = "earmark tones INPUT... [options]"
     parser.epilog = _EXAMPLES
     add = parser.add_argument
-    add_files(parser, list(_EXTENSIONS), inputs="audio, video or a folder")
+    add_files(parser, list(_EXTENSIONS), inputs="audio, video, a folder, or - for standard input")
     add("--tier", metavar="NAME", help="the tier of a TextGrid that holds the words")
-    add("--channel", type=int, metavar="N", help="one channel, counted from 1 (default: all, mixed)")
+    add("--channel", type=channel, metavar="C", help="1, 2, left or right (default: all, mixed)")
     add("--start", type=float, default=0.0, metavar="S", help="where a picture starts, in seconds")
     add("--end", type=float, metavar="S", help="where a picture ends, at most two minutes on")
     add_settings(parser)
@@ -80,37 +83,35 @@ def settings_from(arguments: Namespace) -> Settings:
 
 def run(arguments: Namespace) -> int:
     settings = settings_from(arguments)
-    items = find_items(arguments.inputs)
-    # A folder's stray transcripts are no fault, but one that was named is.
-    items = [item for item in items if item.media or item.name in arguments.inputs]
-    if not items:
-        raise InputError(f"{', '.join(arguments.inputs)}: holds no recordings")
-    plan = _plan(items, arguments)
-    named = [Path(arguments.transcript)] if arguments.transcript else []
-    inputs = outputs.identities(
-        [*named, *(path for item in items for path in (item.media, item.transcript) if path)]
-    )
-    delivered = 0
-    for item, targets in zip(items, plan, strict=True):
-        try:
-            for target in targets:
-                if reason := outputs.obstacle(target, inputs):
-                    raise OutputError(reason)
-            report = _analyse(item, settings, arguments)
-            for target in targets:
-                _deliver(report, target, arguments, first=not delivered)
-            delivered += 1
-        except EarmarkError as error:
-            say(error)
-    return int(delivered < len(items))
+    with ExitStack() as stack:
+        items, failed = gather(arguments.inputs, None, stack)
+        # A folder's stray transcripts are no fault, but one that was named is.
+        items = [item for item in items if item.media or item.name in (*arguments.inputs, "stdin")]
+        if not items:
+            if failed:
+                return 1
+            raise InputError(f"{', '.join(arguments.inputs)}: holds no recordings")
+        inputs = outputs.identities(files_read(items, arguments))
+        delivered = 0
+        for item, targets in zip(items, _plan(items, arguments), strict=True):
+            if reason := outputs.first_obstacle(targets, inputs):
+                say(reason)
+                continue
+            try:
+                report = _analyse(item, settings, arguments)
+                for target in targets:
+                    _deliver(report, target, arguments, first=not delivered)
+                delivered += 1
+            except EarmarkError as error:
+                say(about(item, error))
+        return int(failed or delivered < len(items))
 
 
 def _plan(items: Sequence[Item], arguments: Namespace) -> list[list[Target]]:
     """Where each recording's tones go. Every wrong option is refused here, before any work."""
-    if len(items) > 1 and arguments.transcript:
-        raise OptionError("--transcript goes with one recording; in a folder, name each after its recording")
-    if arguments.channel is not None and arguments.channel < 1:
-        raise OptionError(f"channel must be a whole number from 1 up, not {arguments.channel}")
+    if arguments.channel == "each":
+        raise OptionError("tones takes one channel at a time: use a number, left or right")
+    Options(channel=arguments.channel)
     several = len(items) > 1 or Path(arguments.inputs[0]).is_dir()
     plan = outputs.plan(items, arguments.output or (), arguments.format or (), _EXTENSIONS, several=several)
     if Target(None, "png") in plan[0] and sys.stdout.isatty():

@@ -4,13 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from earmark.errors import OptionError, OutputError
-from earmark.export.document import from_json, to_json
 from earmark.export.stamp import stamped
 from earmark.files import atomic_write
 from earmark.options import StrPath
 from earmark.records import Result, Transcript
+
+if TYPE_CHECKING:
+    from earmark.export.document import from_json, to_json
 
 __all__ = ["FORMATS", "Format", "extensions", "format_for", "from_json", "render", "to_json", "write"]
 
@@ -82,8 +85,14 @@ def write(result: Result | Transcript, path: StrPath, format: str | None = None)
     format = format or format_for(path, extensions(keyphrases=isinstance(result, Result)))
     if format is None:
         raise OptionError(f"{path}: the extension names no format")
-    text = render(result, format)
     # A file name that is not valid Unicode reaches here as surrogates.
-    content = (text + "\n" * (format == "chapters-vtt")).encode(errors="replace")
+    content = render(result, format).encode(errors="replace")
     with atomic_write(path) as file:
         file.write(stamped(content, format))
+
+
+def __getattr__(name: str) -> Any:
+    """Reading JSON back brings in every transcript reader, which the command's start can do without."""
+    if name not in ("from_json", "to_json"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.document"), name)

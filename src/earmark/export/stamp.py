@@ -10,8 +10,14 @@ import re
 import zlib
 from pathlib import Path
 
-STAMPED = ("txt", "srt", "vtt", "ctm", "textgrid", "chapters-vtt")
-"""The formats that users also write themselves."""
+_STAMPED = {
+    **dict.fromkeys(
+        ("txt", "srt", "vtt", "ctm", "textgrid", "markdown", "chapters-json", "chapters-youtube"), b""
+    ),
+    "chapters-vtt": b"\n",
+    "ffmetadata": b";\n",
+}
+"""The formats that users also write themselves, each with a last line that can carry the checksum."""
 
 _BITS = 24
 _BLANKS = bytes.maketrans(b"01", b" \t")
@@ -21,12 +27,18 @@ _REPORT = re.compile(
     r"|\A\d+\.\d{6}\t\d+\.\d{6}\t"  # Audacity's labels
     r'|\AFile type(?:.*\n){9,11}? +name = "(?:moves|units|tones)"'  # a TextGrid of tones, which has no words
 )
+_OTHER_OUTPUT = re.compile(
+    r"\A\Z|\A\ufeff(?:rank,keyphrase,score|source,kind,start),"
+    r"|\A<!doctype html>.{0,300}default-src &#39;none&#39;; script-src &#39;sha256-"
+    r'|pitch_floor(?:=|": )[\d.]+,? "?pitch_ceiling',  # Tones carry their settings, in every format.
+    re.DOTALL,
+)
 
 
 def stamped(content: bytes, format: str) -> bytes:
-    if format not in STAMPED:
+    if format not in _STAMPED:
         return content
-    body = content.removesuffix(b"\n")
+    body = (content + _STAMPED[format]).removesuffix(b"\n")
     return body + _checksum(body) + b"\n"
 
 
@@ -45,6 +57,18 @@ def is_export(path: Path) -> bool:
             return mark == _checksum(file.read(size)) + b"\n"
     except OSError:
         return False
+
+
+def is_replaceable(path: Path, format: str) -> bool:
+    """Whether a file that stands where an output would go is only an earlier output."""
+    if is_export(path):
+        return True
+    try:
+        with path.open("rb") as file:
+            head = file.read(4096).decode(errors="replace")
+    except OSError:
+        return False
+    return format not in _STAMPED and (is_report(head) or bool(_OTHER_OUTPUT.search(head)))
 
 
 def is_report(head: str) -> bool:

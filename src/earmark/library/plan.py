@@ -1,5 +1,6 @@
 """Compare the files on disk with the library, to find the least work that brings it up to date."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -100,9 +101,17 @@ def _sources(
         if len(files := stored.source.files) > 1
         for file in files
     }
+    folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112
+    known = {
+        source.transcript: source.media
+        for stored in items.values()
+        if (source := stored.source).transcript
+        and any(is_under(source.path, place) for place in folders)
+        and _is_untouched(stored)
+    }
     for path in paths:
         try:
-            found = find_items([path], language=language)
+            found = find_items([path], language=language, known=known)
         except OSError as error:
             report.failed.append(describe(path, error))
             continue
@@ -112,3 +121,10 @@ def _sources(
             # Naming one half of an indexed pair must not part it from the other.
             pair = pairs.get(source.path) if len(source.files) == 1 else None
             yield pair if pair and all(map(exists, pair.files)) else source
+
+
+def _is_untouched(stored: Stored) -> bool:
+    try:
+        return stored.source.stamp() == stored.stamp
+    except OSError:
+        return False
