@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-from earmark import __version__, intonation
-from earmark.coherence import filter_keyphrases, load_background
+from earmark import __version__, intonation, misheard
+from earmark.coherence import Background, filter_keyphrases, load_background
 from earmark.errors import EarmarkError, InputError
 from earmark.files import read_list
 from earmark.hearing import Heard, Progress, Source, hear_many
 from earmark.options import Options, StrPath
-from earmark.records import Keyphrase, Rejection, Result, Transcript
+from earmark.recognition import Rescorer
+from earmark.records import Keyphrase, Result, Transcript
 from earmark.sections import find_sections
 from earmark.text import detect_language
 
@@ -51,27 +53,36 @@ def transcribe_many(
 ) -> Iterator[Transcript | EarmarkError]:
     """A transcript for each source in order, or the error that it gave."""
     chosen = Options(**options)
-    for heard in hear_many(sources, chosen, _listed(chosen.vocabulary), progress):
-        yield heard if isinstance(heard, EarmarkError) else _with_language(heard.transcript)
+    vocabulary = _listed(chosen.vocabulary)
+    for heard in hear_many(sources, chosen, vocabulary, progress):
+        yield heard if isinstance(heard, EarmarkError) else _words(heard, vocabulary)
 
 
 def _analyse(heard: Heard, options: Options, vocabulary: Sequence[str], exclude: Sequence[str]) -> Result:
-    transcript = _with_language(heard.transcript)
+    transcript = _words(heard, vocabulary)
     # The list is deeper than the user sees: it refills the top, and names the sections.
-    depth = max(_LEAST_DEPTH, 2 * options.top, len(transcript.words) // _WORDS_PER_PHRASE)
-    ranked = _rank(transcript, heard, depth, options, exclude)
-    shown, rejected = ranked[: options.top], list[Rejection]()
+    depth = max(_LEAST_DEPTH, 3 * options.top, len(transcript.words) // _WORDS_PER_PHRASE)
+    rank = partial(_rank, heard=heard, depth=depth, options=options, exclude=exclude)
+    if options.filter == "auto":
+        transcript, ranked, rejected = misheard.review(
+            transcript,
+            rank,
+            options.top,
+            vocabulary=vocabulary,
+            exclude=exclude,
+            background=load_background(options.background, transcript.language or "en")
+            if options.background
+            else None,
+            ear=_ear(heard),
+        )
+    else:
+        ranked, rejected = rank(transcript), []
+    shown = ranked[: options.top]
     if options.filter in ("sum", "max") and shown:
-        background = load_background(options.background, transcript.language or "en")
-        if background is None:
-            raise InputError(
-                f"the {options.filter} filter has no word statistics for the language {transcript.language!r}: "
-                "make them with 'earmark background build' and give them as --background"
-            )
         shown, rejected = filter_keyphrases(
             shown,
             transcript,
-            background,
+            _background_for(transcript, options),
             variant=options.filter,
             threshold=options.threshold,
             exclude=exclude,
@@ -109,6 +120,22 @@ def _rank(
     return intonation.rank(transcript, contour, depth, exclude=exclude)
 
 
+def _ear(heard: Heard) -> misheard.Ear | None:
+    if heard.recording is None or not isinstance(heard.recogniser, Rescorer):
+        return None
+    return misheard.Ear(heard.recording, heard.recogniser)
+
+
+def _background_for(transcript: Transcript, options: Options) -> Background:
+    background = load_background(options.background, transcript.language or "en")
+    if background is None:
+        raise InputError(
+            f"the {options.filter} filter has no word statistics for the language {transcript.language!r}: "
+            "make them with 'earmark background build' and give them as --background"
+        )
+    return background
+
+
 def _check_models(options: Options) -> None:
     """Fail on a wrong file now, not after an hour of recognition."""
     if options.background is not None:
@@ -118,10 +145,12 @@ def _check_models(options: Options) -> None:
         _rank(nothing, Heard(nothing), 1, options, ())
 
 
-def _with_language(transcript: Transcript) -> Transcript:
-    if transcript.language or not transcript.words:
+def _words(heard: Heard, vocabulary: Sequence[str]) -> Transcript:
+    transcript = heard.transcript
+    if not transcript.words:
         return transcript
-    return replace(transcript, language=detect_language(transcript))
+    transcript = replace(transcript, language=transcript.language or detect_language(transcript))
+    return misheard.apply_vocabulary(transcript, vocabulary)
 
 
 def _settings(

@@ -5,22 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from earmark.audio import Samples
 from earmark.audio.activity import HOP, Activity, deepest_pause, measure
 from earmark.errors import OptionError
-from earmark.recognition.whisper.engine import Engine
+from earmark.recognition.whisper.biasing import bias
+from earmark.recognition.whisper.engine import Engine, Script
 from earmark.recognition.whisper.prepared import Prepared
-from earmark.recognition.whisper.scripts import Draft, weigh, write_down
+from earmark.recognition.whisper.scripts import Draft, write_down
+from earmark.recognition.whisper.spec import FRAME_SECONDS
 from earmark.recognition.whisper.timing import Spoken, timed_words
-from earmark.records import Transcript
+from earmark.recognition.whisper.weighing import Scales, Speller, weigh_all
+from earmark.records import Transcript, Word
 from earmark.text import language_for
-
-if TYPE_CHECKING:
-    from tokenizers import CompiledTokenizer
 
 _RETRIES = 3
 _SKIPPED_FRAMES = 60  # This much loud sound with no word in it is heard again.
@@ -35,25 +34,24 @@ class Whisper:
     def __init__(self, name: str, prepared: Prepared, cores: int) -> None:
         self.name = name
         self.fingerprint = prepared.fingerprint
-        self._prepared = prepared
         self._spec = prepared.spec
         self._engine = Engine(prepared, cores)
         self.concurrency = self._engine.concurrency
 
     def recognise(self, samples: Samples, language: str | None, vocabulary: Sequence[str] = ()) -> Transcript:
         samples = _audible(samples)
-        spoken, language = self._hear(samples, measure(samples), self._code(language), _RETRIES)
-        return Transcript(tuple(word.word() for word in spoken), language)
+        words, language = self._hear(samples, measure(samples), self._code(language), vocabulary, _RETRIES)
+        return Transcript(tuple(words), language)
 
     def rescore(self, samples: Samples, texts: Sequence[str], language: str) -> Sequence[float]:
-        tokens = [self._tokenizer.encode(f" {text}", add_special_tokens=False).ids for text in texts]
-        return self._engine.run(_audible(samples), weigh(self._spec, self._code(language), tokens))
+        tokens = [self._speller.tokens(text.split()) for text in texts]
+        return self._engine.run(
+            _audible(samples), weigh_all(self._spec, self._code(language) or "en", tokens)
+        )
 
     @cached_property
-    def _tokenizer(self) -> "CompiledTokenizer":
-        from tokenizers import Tokenizer
-
-        return Tokenizer.from_file(self._prepared.folder / "tokenizer.json").compile()
+    def _speller(self) -> Speller:
+        return Speller(self._spec)
 
     def _code(self, language: str | None) -> str | None:
         code = language and language_for(language).code
@@ -64,33 +62,52 @@ class Whisper:
         return code
 
     def _hear(
-        self, samples: Samples, activity: Activity, language: str | None, retries: int, margin: float = 0.0
-    ) -> tuple[list[Spoken], str]:
-        frames = len(activity.loud)
-        draft = self._engine.run(samples, write_down(self._spec, language, frames))
-        words = timed_words(self._spec, draft, activity) if _is_speech(draft, margin) else []
-        # A loop's text cannot be trusted, and music can hide speech. Halves seldom fail in the same way.
-        crammed = _crammed(words)
-        has_failed = (draft.looped or bool(crammed)) if words else retries == _RETRIES
-        words = [word for index, word in enumerate(words) if index not in crammed]
-        if not retries:
-            parts = []
-        elif has_failed and frames >= _LEAST_TO_SPLIT:
-            middle = deepest_pause(activity.level, frames // 3, 2 * frames // 3)
-            words, parts = [], [(0, middle), (middle, frames)]
-        else:
-            parts, margin = _gaps(words, activity), _GAP_MARGIN
-        heard_in = draft.language
+        self,
+        samples: Samples,
+        activity: Activity,
+        language: str | None,
+        vocabulary: Sequence[str],
+        retries: int,
+        margin: float = 0.0,
+    ) -> tuple[list[Word], str]:
+        words, parts, heard_in = self._engine.run(
+            samples, self._pass(activity, language, vocabulary, retries, margin)
+        )
+        margin = _GAP_MARGIN if words else margin
         for first, last in parts:
             more, heard_in = self._hear(
                 samples[first * HOP : last * HOP],
                 activity.between(first, last),
                 heard_in if words else language,
+                vocabulary,
                 retries - 1,
                 margin,
             )
-            words += [replace(word, start=word.start + first, end=word.end + first) for word in more]
-        return sorted(words, key=lambda word: word.start), heard_in
+            shift = first * FRAME_SECONDS
+            words += [
+                replace(word, start=(word.start or 0) + shift, end=(word.end or 0) + shift) for word in more
+            ]
+        return sorted(words, key=lambda word: word.start or 0), heard_in
+
+    def _pass(
+        self, activity: Activity, language: str | None, vocabulary: Sequence[str], retries: int, margin: float
+    ) -> Script[tuple[list[Word], list[tuple[int, int]], str]]:
+        """The words of one pass, the stretches of frames to hear again, and the language."""
+        frames = len(activity.loud)
+        draft = yield from write_down(self._spec, language, frames)
+        spoken = timed_words(self._spec, draft, activity) if _is_speech(draft, margin) else []
+        # A loop's text cannot be trusted, and music can hide speech. Halves seldom fail in the same way.
+        crammed = _crammed(spoken)
+        has_failed = (draft.looped or bool(crammed)) if spoken else retries == _RETRIES
+        if retries and has_failed and frames >= _LEAST_TO_SPLIT:
+            middle = deepest_pause(activity.level, frames // 3, 2 * frames // 3)
+            return [], [(0, middle), (middle, frames)], draft.language
+        spoken = [word for index, word in enumerate(spoken) if index not in crammed]
+        words = [word.word() for word in spoken]
+        if vocabulary:
+            scales = Scales(self._spec, draft.language)
+            words = yield from bias(words, vocabulary, language_for(draft.language), scales, self._speller)
+        return words, _gaps(spoken, activity) if retries else [], draft.language
 
 
 def _is_speech(draft: Draft, margin: float) -> bool:

@@ -1,6 +1,5 @@
-"""What is asked of the decoder: to write down a window, or to weigh given texts against it."""
+"""Asking the decoder to write down a window."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -111,27 +110,6 @@ def write_down(spec: Spec, language: str | None, frames: int) -> Script[Draft]:
     confidences = [choice.tokens[token] for choice, token in zip(choices, text, strict=False)]
     attention = np.repeat(np.array([choice.attention for choice in choices]), step.sizes, axis=1)
     return Draft(list(text), confidences, attention[:, :frames], language, no_speech, bool(surplus))
-
-
-def weigh(spec: Spec, language: str, texts: Sequence[Sequence[int]]) -> Script[list[float]]:
-    """Each text's log probability. Texts share the work on the tokens that they start with."""
-    step, position, _, _ = yield from _prompt(spec, language)
-    room = min(MAX_TOKENS, spec.positions) - position
-    scores = [0.0] * len(texts)
-    branches: list[tuple[int, int, list[int]]] = []
-    members, depth = list(range(len(texts))), 0
-    while True:
-        onward: dict[int, list[int]] = {}
-        for index in members:
-            if depth < len(texts[index]):
-                scores[index] += math.log(step.probabilities[texts[index][depth]] + 1e-30)
-            if depth + 1 < min(len(texts[index]), room):
-                onward.setdefault(texts[index][depth], []).append(index)
-        branches += [(token, depth + 1, group) for token, group in onward.items()]
-        if not branches:
-            return scores
-        token, depth, members = branches.pop()
-        step = yield token, position + depth - 1
 
 
 def repeated_tail(tokens: Sequence[int]) -> int:

@@ -1,0 +1,157 @@
+"""Respelling the doubtful words of the best phrases."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.misheard.forest import chance
+from earmark.misheard.listening import Ear, Question
+from earmark.misheard.spellings import Proposal, proposal_features, propose
+from earmark.misheard.suspicion import Suspicion
+from earmark.misheard.wording import Wording
+from earmark.phrases.hashing import Array
+from earmark.records import Keyphrase, Transcript
+from earmark.text.pieces import ends_sentence
+from earmark.text.respelling import bare
+
+_LEAST_DOUBT = 0.1
+_MOST_SUSPECTS = 8
+_RIVALS = 3
+SURE = 0.8
+"""The chance from which a spelling replaces the one that was heard."""
+WORTH_HEARING = 0.15
+_SECONDS_FOR_A_QUESTION = 120
+# Logarithms of a count in the corpus.
+_BY_EAR = 3.0
+_RARE = 5.5
+
+
+class Offer(NamedTuple):
+    """The likeliest other spellings of a term, with the log-odds that the text gives each."""
+
+    term: int
+    spellings: list[str]
+    odds: Array
+
+
+def repair(suspicion: Suspicion, phrases: Sequence[Keyphrase], ear: Ear | None = None) -> Transcript | None:
+    """The transcript with what can safely be mended in these phrases, or None if nothing can."""
+    if not suspicion.is_english:
+        return None
+    wording = suspicion.wording
+    listed = list(dict.fromkeys(term for phrase in phrases for term in wording.keywords_in(phrase.text)))
+    offers = _offers_for(suspicion, suspects_among(dict(zip(listed, suspicion.doubts(listed), strict=True))))
+    if ear is not None:
+        unsettled = [offer for offer in offers if WORTH_HEARING < chance(offer.odds[0]) < SURE]
+        # Each question costs as much as some ten seconds of recognition.
+        allowed = round((wording.transcript.duration or 0) / _SECONDS_FOR_A_QUESTION)
+        from_text, from_sound, constant = suspicion.detector.hearing
+        for offer, heard in listen(wording, unsettled[:allowed], ear):
+            offers.append(offer._replace(odds=from_text * offer.odds + from_sound * heard + constant))
+    chosen = {
+        offer.term: offer.spellings[offer.odds.argmax()]
+        for offer in offers
+        if chance(offer.odds.max()) >= SURE
+    }
+    for variant, term in _spellings_by_ear(suspicion, listed):
+        chosen.setdefault(variant, chosen.get(term) or wording.spelling(term))
+    # Two terms must not trade places.
+    replaced = {wording.names[term].stem for term in chosen}
+    chosen = {term: text for term, text in chosen.items() if wording.language.stem(text) not in replaced}
+    return _rewritten(wording, chosen) if chosen else None
+
+
+def suspects_among(doubts: Mapping[int, float]) -> list[int]:
+    """The most doubtful terms, in their given order."""
+    worst = sorted(doubts, key=lambda term: -doubts[term])[:_MOST_SUSPECTS]
+    return [term for term, doubt in doubts.items() if term in worst and doubt >= _LEAST_DOUBT]
+
+
+def _offers_for(suspicion: Suspicion, terms: Sequence[int]) -> list[Offer]:
+    if not terms or not (proposals := propose(suspicion, terms)):
+        return []
+    return best_offers(
+        proposals, suspicion.detector.respelling.log_odds(proposal_features(suspicion, proposals))
+    )
+
+
+def best_offers(proposals: Sequence[Proposal], odds: Array) -> list[Offer]:
+    best: dict[int, list[int]] = {proposal.term: [] for proposal in proposals}
+    for row in np.argsort(-odds, kind="stable").tolist():
+        best[proposals[row].term].append(row)
+    return [
+        Offer(term, [proposals[row].spelling for row in rows[:_RIVALS]], odds[rows[:_RIVALS]])
+        for term, rows in best.items()
+    ]
+
+
+def listen(wording: Wording, offers: Sequence[Offer], ear: Ear) -> Iterator[tuple[Offer, Array]]:
+    """The sound's log-odds for each offer, at the first timed mention of its term."""
+    words = wording.transcript.words
+    asked = []
+    for offer in offers:
+        for place in wording.places(offer.term).tolist():
+            word = words[index := int(wording.words[place])]
+            if word.start is not None and word.end is not None:
+                texts = [bare(_respelt(wording, place, word.text, spelling)) for spelling in offer.spellings]
+                asked.append((offer, Question(index, texts)))
+                break
+    answers = ear.log_odds(wording.transcript, [question for _, question in asked])
+    return zip((offer for offer, _ in asked), answers, strict=True)
+
+
+def _spellings_by_ear(suspicion: Suspicion, listed: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """Each all but unknown word that sounds just like a better-attested rare one, and that other word."""
+    wording = suspicion.wording
+    commonness = np.zeros(len(wording.names))
+    np.maximum.at(commonness, wording.terms, suspicion.context.commonness[wording.sequence])
+    rare = np.flatnonzero((commonness < _RARE) & wording.is_keyword)
+    by_sound = defaultdict(list)
+    for term, sound in zip(rare.tolist(), wording.sounds(rare), strict=True):
+        if len(sound) > 2 and wording.names[term].written[1:].islower():
+            by_sound[sound].append(term)
+    for terms in by_sound.values():
+        if len(terms) > 1 and not set(terms).isdisjoint(listed) and not _are_contrasted(wording, terms):
+            best = max(
+                terms, key=lambda t: (t in suspicion.trusted, commonness[t] + 2 * np.log(wording.counts[t]))
+            )
+            for term in terms:
+                if term != best and commonness[term] < _BY_EAR and term not in suspicion.trusted:
+                    yield term, best
+
+
+def _are_contrasted(wording: Wording, terms: Sequence[int]) -> bool:
+    """Two spellings side by side, as in "Katrin and Katryn", are meant to differ."""
+    places = np.flatnonzero(np.isin(wording.terms, terms))
+    return bool(((np.diff(places) <= 3) & (np.diff(wording.terms[places]) != 0)).any())
+
+
+def _rewritten(wording: Wording, chosen: Mapping[int, str]) -> Transcript:
+    words = list(wording.transcript.words)
+    for term, spelling in chosen.items():
+        for place in wording.places(term).tolist():
+            word = words[index := wording.words[place]]
+            if (text := _respelt(wording, place, word.text, spelling)) != word.text:
+                words[index] = replace(word, text=text, heard=word.heard or word.text)
+    return replace(wording.transcript, words=tuple(words))
+
+
+def _respelt(wording: Wording, place: int, word: str, spelling: str) -> str:
+    """The word with the spelling in this place, in the ending and the capitals that the place asks for."""
+    part = wording.parts[wording.sequence[place]]
+    usual = wording.spelling(wording.terms[place]).lower()
+    shared = len(commonprefix([usual, part.form]))
+    if not spelling.lower().endswith(usual[shared:]):
+        return word
+    spelling = spelling[: len(spelling) - len(usual) + shared] + part.form[shared:]
+    before = wording.transcript.words[wording.words[place] - 1]
+    if not wording.is_cased:
+        spelling = spelling.upper() if part.written.isupper() else spelling.lower()
+    elif part.written[0].isupper() and (place == 0 or ends_sentence(before.text[-2:])):
+        spelling = spelling[0].upper() + spelling[1:]
+    return re.sub(rf"(?<!\w){re.escape(part.written)}(?!\w)", lambda _: spelling, word)

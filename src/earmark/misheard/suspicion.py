@@ -1,0 +1,81 @@
+"""The chance that each keyword of a list was never said."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from earmark.coherence import Background, load_background
+from earmark.misheard.context import Context
+from earmark.misheard.evidence import Features, portable_features, sample_of
+from earmark.misheard.forest import chance
+from earmark.misheard.model import Detector, load_detector, load_tables
+from earmark.misheard.wording import parts_of, wording_of
+from earmark.records import Transcript
+from earmark.text.unspaced import UNSPACED
+
+_VOUCHED_DOUBT = 0.03
+"""At most, for a word that was repaired or that the user's vocabulary or background model vouches for."""
+
+
+class Suspicion:
+    """Weighs the words of one transcript as they are asked for. `background` is the user's own, if any."""
+
+    def __init__(
+        self,
+        transcript: Transcript,
+        vocabulary: Sequence[str] = (),
+        background: Background | None = None,
+        detector: Detector | None = None,
+    ) -> None:
+        self.wording = wording_of(transcript)
+        self.is_english = self.wording.language.code == "en"
+        self.background = background
+        self._vocabulary, self._detector = vocabulary, detector
+        self._doubts: dict[int, float] = {}
+
+    @property
+    def detector(self) -> Detector:
+        return self._detector or load_detector()
+
+    @property
+    def has_evidence(self) -> bool:
+        wording = self.wording
+        return self.is_english or (
+            wording.confidences is not None and wording.language.list_code not in UNSPACED
+        )
+
+    @cached_property
+    def context(self) -> Context:
+        return Context(self.wording, load_tables().usage)
+
+    @cached_property
+    def trusted(self) -> set[int]:
+        wording = self.wording
+        texts = [*self._vocabulary, *(word.text for word in wording.transcript.words if word.heard)]
+        stems = {
+            part.stem for text in texts for word in text.split() for part in parts_of(word, wording.language)
+        }
+        trusted = np.array([name.stem in stems for name in wording.names], bool)
+        if self.background is not None:
+            forms = [name.form for name in wording.names]
+            shipped = load_background(None, wording.language.code)
+            trusted |= self.background.knows(forms) & ~(shipped.knows(forms) if shipped else np.False_)
+        return set(np.flatnonzero(trusted).tolist())
+
+    def doubts(self, terms: Sequence[int]) -> list[float]:
+        if new := [term for term in dict.fromkeys(terms) if term not in self._doubts]:
+            forest = self.detector.english if self.is_english else self.detector.portable
+            for term, doubt in zip(new, chance(forest.log_odds(self.features(new))).tolist(), strict=True):
+                self._doubts[term] = min(doubt, _VOUCHED_DOUBT) if term in self.trusted else doubt
+        return [self._doubts[term] for term in terms]
+
+    def features(self, terms: Sequence[int]) -> Features:
+        sample = sample_of(self.wording, terms)
+        features = portable_features(self.wording, sample)
+        if not self.is_english:
+            return features
+        overall = {name: np.full(len(terms), value) for name, value in self.context.overall.items()}
+        return (
+            features | overall | self.context.fit([self.wording.names[term].form for term in terms], sample)
+        )

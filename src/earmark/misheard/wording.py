@@ -1,0 +1,133 @@
+"""A transcript's words as arrays, made quickly enough to look over hours of speech."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.phrases.hashing import Array
+from earmark.records import Transcript
+from earmark.text import Language, language_for
+from earmark.text.languages import fold
+from earmark.text.pieces import split_word
+from earmark.text.sounds import sounds_of
+
+_SHORTEST = 3
+
+
+class Part(NamedTuple):
+    """A word, or one part of a hyphenated word, without a possessive ending."""
+
+    written: str
+    form: str
+    """In lower case."""
+    stem: str
+    is_stop: bool
+
+
+@lru_cache(maxsize=1 << 16)
+def parts_of(word: str, language: Language) -> tuple[Part, ...]:
+    parts = []
+    for piece in split_word(word, language):
+        if piece.folded in language.fillers:
+            continue
+        if piece.is_stop or piece.text.isalpha():
+            parts.append(Part(piece.text, piece.folded, piece.key, piece.is_stop))
+        else:
+            bare = piece.text.removesuffix("'s").removesuffix("’s").removesuffix("'S").rstrip("'’")
+            parts += [Part(p, fold(p), language.stem(p), language.is_stop(p)) for p in bare.split("-") if p]
+    return tuple(parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    """A *place* counts parts from the start. A *term* is all the parts with one stem, by its number."""
+
+    transcript: Transcript
+    language: Language
+    parts: Sequence[Part]
+    """Each distinct part."""
+    sequence: Array
+    """At each place, the index in `parts`."""
+    words: Array
+    """At each place, the index in `transcript.words`."""
+    terms: Array
+    """At each place, the term."""
+    names: Sequence[Part]
+    """Each term as it was first written."""
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """The term of each stem."""
+        return {name.stem: term for term, name in enumerate(self.names)}
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.terms, minlength=len(self.names))
+
+    @cached_property
+    def is_keyword(self) -> Array:
+        """For each term, whether it can be called misheard. Numerals and tiny words have no one spelling."""
+        return np.array(
+            [not n.is_stop and len(n.stem) >= _SHORTEST and n.stem.isalpha() for n in self.names], bool
+        )
+
+    @cached_property
+    def capitals(self) -> Array:
+        """At each place, whether only the first letter is a capital."""
+        return np.array([part.written.istitle() for part in self.parts], bool)[self.sequence]
+
+    @cached_property
+    def is_cased(self) -> bool:
+        return bool(self.capitals.mean() > 0.03)
+
+    @cached_property
+    def confidences(self) -> Array | None:
+        """At each place; None if the recogniser gave none, or one value throughout."""
+        given = np.array([word.confidence for word in self.transcript.words], float)[self.words]
+        known = given[~np.isnan(given)]
+        if 2 * len(known) <= len(given) or known.min() == known.max() > 0.99:
+            return None
+        return np.nan_to_num(given, nan=float(np.median(known))).clip(0, 1)
+
+    def sounds(self, terms: Array) -> list[str]:
+        return sounds_of([self.names[term].form for term in terms.tolist()], self.language.code)
+
+    def commonest(self, count: int) -> Array:
+        """The keywords that are said most often."""
+        keywords = np.flatnonzero(self.is_keyword)
+        return keywords[np.argsort(-self.counts[keywords], kind="stable")[:count]]
+
+    def spelling(self, term: int) -> str:
+        """The term as it is most often written."""
+        parts = Counter(self.sequence[self.places(term)].tolist())
+        return self.parts[max(parts, key=parts.__getitem__)].written
+
+    def places(self, term: int) -> Array:
+        return np.flatnonzero(self.terms == term)
+
+    def keywords_in(self, text: str) -> list[int]:
+        stems = dict.fromkeys(part.stem for word in text.split() for part in parts_of(word, self.language))
+        return [
+            term for stem in stems if (term := self.numbers.get(stem)) is not None and self.is_keyword[term]
+        ]
+
+
+def wording_of(transcript: Transcript) -> Wording:
+    language = language_for(transcript.language)
+    texts = [word.text for word in transcript.words]
+    numbers: dict[Part, int] = {}
+    split = {
+        text: [numbers.setdefault(part, len(numbers)) for part in parts_of(text, language)]
+        for text in dict.fromkeys(texts)
+    }
+    each = [split[text] for text in texts]
+    sequence = np.array([number for word in each for number in word], np.intp)
+    firsts: dict[str, tuple[int, Part]] = {}
+    terms = np.array([firsts.setdefault(part.stem, (len(firsts), part))[0] for part in numbers], np.intp)
+    words = np.repeat(np.arange(len(texts)), np.fromiter(map(len, each), np.intp))
+    names = [part for _, part in firsts.values()]
+    return Wording(transcript, language, list(numbers), sequence, words, terms[sequence], names)

@@ -1,0 +1,47 @@
+"""The tables that the detector takes from the corpus."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from earmark import files
+from earmark.coherence import load_background
+from earmark.misheard.usage import hash_forms, hash_pairs, pack
+from earmark.misheard.wording import parts_of
+from earmark.phrases.hashing import Array
+from earmark.text import language_for
+from earmark.text.sounds import sounds_of
+
+_LEAST_PAIR = 4
+_LEAST_WORD = 2
+_SPELLINGS = 70_000
+
+
+def usage_table(corpus: Path) -> Array:
+    """Punctuation is passed over, as many recognisers write none."""
+    numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers))
+    rows = (row for path in sorted(corpus.glob("*.jsonl*")) for row in files.read_json_lines(path))
+    written = np.concatenate(
+        [np.fromiter(map(numbers.__getitem__, row["text"].split()), np.int32) for row in rows]
+    )
+    split = [parts_of(word, language_for("en")) for word in numbers]
+    hashes = hash_forms(part.form for parts in split for part in parts)
+    sizes = np.array([len(parts) for parts in split], np.int32)
+    ends, lengths = np.cumsum(sizes, dtype=np.int32)[written], sizes[written]
+    shifts = np.repeat(ends - np.cumsum(lengths, dtype=np.int32), lengths)
+    text = hashes[shifts + np.arange(len(shifts), dtype=np.int32)]
+    tables = []
+    for sought, least in ((text, _LEAST_WORD), (hash_pairs(text[:-1], text[1:]), _LEAST_PAIR)):
+        keys, counts = np.unique(sought, return_counts=True)
+        tables.append(pack(keys[counts >= least], counts[counts >= least]))
+    return np.unique(np.concatenate(tables))
+
+
+def spelling_tables() -> dict[str, Array]:
+    """The background's commonest words with their sounds."""
+    background = load_background()
+    assert background is not None
+    words = [word for word in background.spellings if len(word) > 2 and word.isalpha()][:_SPELLINGS]
+    spellings, sounds = ("\n".join(column).encode() for column in (words, sounds_of(words, "en")))
+    return {"spellings": np.frombuffer(spellings, np.uint8), "sounds": np.frombuffer(sounds, np.uint8)}

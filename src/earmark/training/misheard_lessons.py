@@ -1,0 +1,99 @@
+"""From documents to labelled rows of features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from earmark.evaluation.datasets import RecognisedDocument
+from earmark.misheard.evidence import Features
+from earmark.misheard.forest import Forest, chance
+from earmark.misheard.repair import suspects_among
+from earmark.misheard.spellings import Proposal, proposal_features, propose
+from earmark.misheard.suspicion import Suspicion
+from earmark.misheard.wording import Wording, wording_of
+from earmark.phrases.hashing import Array
+from earmark.records import Keyphrase, Transcript
+from earmark.training.misheard_data import Script
+
+_SLACK = 2
+DEPTH = 30
+
+
+@dataclass(frozen=True)
+class Rows:
+    names: tuple[str, ...]
+    table: Array
+    answers: Array
+
+    @property
+    def features(self) -> Features:
+        return dict(zip(self.names, self.table.T, strict=True))
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What one document teaches."""
+
+    set: str
+    document: RecognisedDocument
+    terms: list[int]
+    """The keywords of its best phrases, which are the rows of `words`."""
+    words: Rows
+    proposals: Sequence[Proposal] = field(default_factory=list)
+    respellings: Rows | None = None
+
+
+def lesson_from(name: str, document: RecognisedDocument, phrases: Sequence[Keyphrase]) -> Lesson | None:
+    suspicion = Suspicion(document.recognised)
+    wording = suspicion.wording
+    terms = list(
+        dict.fromkeys(term for phrase in phrases[:DEPTH] for term in wording.keywords_in(phrase.text))
+    )
+    if not terms:
+        return None
+    script = None if document.manual is document.recognised else Script(document.manual.text)
+    unsaid = [bool(script and script.unsaid([wording.names[term].form])) for term in terms]
+    return Lesson(name, document, terms, _rows(suspicion.features(terms), unsaid))
+
+
+def with_respellings(lesson: Lesson, english: Forest) -> Lesson:
+    """Other spellings are sought for the words that the detector doubts, as they will be in use."""
+    doubts = chance(english.log_odds(lesson.words.features))
+    suspects = suspects_among(dict(zip(lesson.terms, doubts.tolist(), strict=True)))
+    if not suspects:
+        return lesson
+    suspicion = Suspicion(lesson.document.recognised)
+    if not (proposals := propose(suspicion, suspects)):
+        return lesson
+    marker = Marker(suspicion.wording, lesson.document.manual)
+    rows = _rows(
+        proposal_features(suspicion, proposals), [marker.is_right(proposal) for proposal in proposals]
+    )
+    return replace(lesson, proposals=proposals, respellings=rows)
+
+
+def _rows(features: Features, answers: Sequence[bool]) -> Rows:
+    return Rows(tuple(features), np.array(list(features.values()), np.float32).T, np.array(answers))
+
+
+class Marker:
+    """Knows which words of a transcript were never said, and what was said in their place."""
+
+    def __init__(self, wording: Wording, manual: Transcript) -> None:
+        self._wording, self._script = wording, Script(manual.text)
+        said = wording_of(manual)
+        self._said = [said.names[term].stem for term in said.terms]
+        self._spans = np.zeros((len(wording.terms), 2), int)
+        for block in Levenshtein.opcodes([wording.names[term].stem for term in wording.terms], self._said):
+            self._spans[block.src_start : block.src_end] = block.dest_start, block.dest_end
+
+    def is_unsaid(self, term: int) -> bool:
+        return bool(self._script.unsaid([self._wording.names[term].form]))
+
+    def is_right(self, proposal: Proposal) -> bool:
+        stem = self._wording.language.stem(proposal.spelling)
+        spans = self._spans[self._wording.places(proposal.term)]
+        found = [stem in self._said[max(first - _SLACK, 0) : last + _SLACK] for first, last in spans]
+        return 2 * sum(found) >= len(found) and self.is_unsaid(proposal.term)
