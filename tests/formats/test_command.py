@@ -183,3 +183,10 @@ def test_help_loads_nothing_heavy():
         "sys.exit(bool({'numpy', 'chardet', 'earmark.transcripts'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", script], stdout=subprocess.DEVNULL).returncode == 0
+
+
+def test_a_language_is_known_by_its_name_or_refused(cli):
+    shutil.copy("talks/a.srt", "-a.srt")
+    assert json.loads(cli("-f", "json", "--language", "English", "--", "-a.srt").stdout)["language"] == "en"
+    done = cli("talks/a.srt", "--language", "Klingon")
+    assert done.returncode == 2 and "a code such as" in done.stderr

@@ -10,6 +10,7 @@ from earmark import InputError, export
 from earmark.transcripts import from_text
 
 TURNS = (("Lee, Ann", "Solar sails fly."), ("Roy, Bob", "Thin film works.")) * 2
+MILLISECONDS = ((0, 1500), (1500, 3000), (3000, 5000), (9000, 11_000))
 
 
 def laid_out(layout, times):
@@ -67,12 +68,25 @@ def test_a_time_copied_from_youtube_ends_where_its_spoken_form_does(read):
 @pytest.mark.parametrize(
     "text",
     [
-        "start\tend\ttext\n" + laid_out("{time}\t{time}\t{text}\n", (0, 1500, 3000, 9000)),
-        "start,end,text\n" + laid_out('{time},{time}," {text}"\n', (0, 1500, 3000, 9000)),
+        "start\tend\ttext\n" + laid_out("{time[0]}\t{time[1]}\t{text}\n", MILLISECONDS),
+        "start,end,text\n" + laid_out('{time[0]},{time[1]}," {text}"\n', MILLISECONDS),
+        'My talk\n"Text";"End";"Start"\n' + laid_out('"{text}";{time[1]}.0;{time[0]}.0\n', MILLISECONDS),
+        "start;end;text\n" + laid_out("{time};{text}\n", ("0;1,5", "1,5;3", "3;5", "9;11")),
+        "start,end,text\n" + laid_out("0:0{time},0:11,{text}\n", (0, 1.5, 3, 9)),
     ],
 )
-def test_whispers_tables_count_milliseconds(read, text):
+def test_tables(read, text):
     assert [start for _, start in openings(read(text))] == [0, 1.5, 3, 9]
+
+
+def test_a_table_keeps_its_speakers_and_quotes_and_names_a_bad_time(read):
+    words = read('speaker\tstart\tend\ttext\nAnn\t0\t900\t"Solar\nBob\t900\t2000\tsails"').words
+    assert [(word.speaker, word.text, word.end) for word in words] == [
+        ("Ann", '"Solar', 0.9),
+        ("Bob", 'sails"', 2),
+    ]
+    with pytest.raises(InputError, match="line 2: '1 500' is not a time"):
+        read("start;end;text\n0;1 500;Solar sails")
 
 
 def test_zooms_times_of_day_count_from_the_first_even_past_midnight(read):

@@ -42,8 +42,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.add_argument("--version", action="version", version=f"earmark {__version__}")
         listing = "\n".join(f"  earmark {other:<12}{summary}" for other, summary in COMMANDS.items())
         parser.epilog = f"{parser.epilog or ''}\n\nother commands, each with its own --help:\n{listing}"
-    # Inputs may follow flags, though argparse cannot allow that in a command with subcommands of its own.
-    parse = parser.parse_args if name in ("evaluate", "background") else parser.parse_intermixed_args
+    # Inputs may follow flags, though argparse cannot allow that with subcommands, and then forgets a "--".
+    in_order = name in ("evaluate", "background") or "--" in words
+    parse = parser.parse_args if in_order else parser.parse_intermixed_args
     prepare_streams()
     try:
         status: int = command.run(parse(words))

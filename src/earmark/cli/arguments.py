@@ -66,12 +66,12 @@ def add_ranking_options(parser: ArgumentParser, *, top: int = Options.top) -> No
 
 def add_recognition_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("recognition").add_argument
-    add("--language", metavar="CODE", help="such as en or de (default: detected)")
+    add("--language", type=language_value, metavar="CODE", help="such as en or de (default: detected)")
     add("--model", metavar="ID", help=f"a Whisper checkpoint's hub id or folder (default: {DEFAULT_MODEL})")
     add("--vocabulary", metavar="FILE", help="names and jargon to listen for, one on each line")
     add(
         "--channel",
-        type=channel,
+        type=channel_value,
         metavar="C",
         help="one side of a call (1, 2, left, right), or 'each' to treat every channel as a speaker",
     )
@@ -88,7 +88,17 @@ def options_from(arguments: Namespace) -> dict[str, Any]:
     return options
 
 
-def channel(text: str) -> int | str:
+def language_value(text: str) -> str:
+    """A name that passed for a code would silently get no stop words and no stemmer."""
+    from earmark.transcripts.values import language_code
+
+    code = language_code(text) or text.lower()
+    if not (code.isascii() and code.isalpha() and len(code) in (2, 3)):
+        raise ArgumentTypeError(f"use a code such as en, de or sv, not {text!r}")
+    return code
+
+
+def channel_value(text: str) -> int | str:
     name = text.lower()
     if name == "each":
         return name

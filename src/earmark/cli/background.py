@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+from earmark.cli.arguments import language_value
 from earmark.cli.console import say
 from earmark.errors import InputError, ModelError, OptionError, OutputError
 
@@ -25,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("-o", "--output", required=True, type=Path, metavar="FILE", help="where to write the model")
     add("--add", action="store_true", help="add the corpus to the English model that comes with Earmark")
-    add("--language", metavar="CODE", help="such as en or de (default: detected)")
+    add("--language", type=language_value, metavar="CODE", help="such as en or de (default: detected)")
     add(
         "--credit",
         action="append",

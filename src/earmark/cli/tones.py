@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earmark.cli import outputs
-from earmark.cli.arguments import add_files, channel
+from earmark.cli.arguments import add_files, channel_value
 from earmark.cli.console import say
 from earmark.cli.gather import about, files_read, gather
 from earmark.cli.outputs import Target
@@ -61,7 +61,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add_files(parser, list(_EXTENSIONS), inputs="audio, video, a folder, or - for standard input")
     add("--tier", metavar="NAME", help="the tier of a TextGrid that holds the words")
-    add("--channel", type=channel, metavar="C", help="1, 2, left or right (default: all, mixed)")
+    add("--channel", type=channel_value, metavar="C", help="1, 2, left or right (default: all, mixed)")
     add("--start", type=float, default=0.0, metavar="S", help="where a picture starts, in seconds")
     add("--end", type=float, metavar="S", help="where a picture ends, at most two minutes on")
     add_settings(parser)

@@ -42,8 +42,9 @@ def find_borders(words: Sequence[Word], tokens: Sequence[Token], count: int | No
     """The index of each section's first word."""
     cues = break_strengths(words, tokens)
     topic = _uses([token for token in tokens if not token.is_stop])
-    if count is not None and (count := min(count, len(words))) > MOST_SECTIONS:
+    if count is not None and min(count, len(words)) > MOST_SECTIONS:
         raise OptionError(f"sections must be at most {MOST_SECTIONS}, not {count}")
+    count = count and min(count, len(words))
     spacing, fewest, most = _grid(len(words), count)
     breaks = strongest_breaks(cues, spacing)
     if count is None and len(breaks) < 2 * fewest:

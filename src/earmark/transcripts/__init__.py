@@ -11,6 +11,7 @@ from earmark.transcripts.ctm import read_ctm
 from earmark.transcripts.kinds import MEDIA_EXTENSIONS, kind_of
 from earmark.transcripts.plain import from_text
 from earmark.transcripts.subtitles import read_ass, read_cues
+from earmark.transcripts.table import read_table
 from earmark.transcripts.textgrid import read_textgrid
 from earmark.transcripts.vendors import read_json
 
@@ -58,6 +59,8 @@ def _read(text: str, path: Path, tier: str | None) -> Transcript:
             return read_ctm(text)
         case "textgrid":
             return read_textgrid(text, tier)
+        case "table":
+            return read_table(text)
         case "text":
             return from_text(text)
         case "playlist":

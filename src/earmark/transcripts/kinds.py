@@ -6,8 +6,9 @@ from typing import Literal, TypeAlias
 
 from earmark.transcripts.ctm import LINE
 from earmark.transcripts.subtitles import TIMING
+from earmark.transcripts.table import find_header
 
-Kind: TypeAlias = Literal["json", "textgrid", "ctm", "cues", "ass", "text", "playlist", "markup"]
+Kind: TypeAlias = Literal["json", "textgrid", "ctm", "cues", "ass", "table", "text", "playlist", "markup"]
 
 _MEDIA = """3g2 3gp aac ac3 aif aifc aiff amr ape asf au avi caf dss dts eac3 flac flv gsm m2ts m4a m4b m4v
 mka mkv mov mp2 mp3 mp4 mpeg mpg mpga mts mxf oga ogg ogv opus ra rm sph spx ts vob w64 wav weba webm wma
@@ -37,6 +38,8 @@ def kind_of(head: str, path: Path) -> Kind:
     rows = [row for row in map(str.strip, head.split("\n", 200)[:200]) if row]
     if any(TIMING.fullmatch(row) for row in rows[:12]):
         return "cues"
+    if find_header(head):
+        return "table"
     entries = [row for row in rows if not row.startswith((";;", "#"))][:9]
     fitting = sum(bool(LINE.fullmatch(row)) for row in entries)
     if fitting >= len(entries) / 2 if entries else head.startswith(";;"):

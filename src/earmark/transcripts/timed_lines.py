@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from earmark.records import Seconds
 from earmark.transcripts.drafts import Draft
 from earmark.transcripts.speakers import take_name_lines
-from earmark.transcripts.values import clock_seconds, seconds
+from earmark.transcripts.values import clock_seconds
 
 # Video editors count frames after the seconds, at a rate that they do not state.
 _CLOCK = r"(?P<clock>(?:\d{1,3}:)?\d{1,3}:[0-5]\d(?:[.,]\d{1,3})?)(?:[:;]\d\d)?"
@@ -29,8 +29,6 @@ _STAMPS = tuple(
         ),
     )
 )
-_TABLE_HEADER = re.compile(r"start[ ,]end[ ,](?:speaker,)?text", re.IGNORECASE)
-_TABLE_ROW = re.compile(r'(\d{1,11})[ ,](\d{1,11})(?:(?:,([\d?]))?,"(.*)"|[ ,](.*))?')
 _NOTICE = re.compile(r"Transcribed by https://otter\.ai|.{1,80} (?:started|stopped) transcription")
 _LONGEST_HEADING = 300
 _DAY = 24 * 3600
@@ -43,8 +41,6 @@ def take_times(lines: Sequence[Draft]) -> tuple[str, ...] | None:
 
     Gives any notices for the user, or None if the text is not timed.
     """
-    if _take_table(lines):
-        return ()
     stamped = [(index, stamp) for index, line in enumerate(lines) if (stamp := _stamp(line.text))]
     if len(stamped) < 2 or sum(len(line.text) for line in lines[: stamped[0][0]]) > _LONGEST_HEADING:
         return None
@@ -80,16 +76,3 @@ def _run_forward(times: Sequence[Seconds]) -> bool:
     """Where people talk over each other, a few turns are out of order."""
     steps_back = [time - following for time, following in pairwise(times) if following < time]
     return len(steps_back) <= len(times) / 4 and all(step <= 120 for step in steps_back)
-
-
-def _take_table(lines: Sequence[Draft]) -> bool:
-    """Whisper's TSV and whisper.cpp's CSV, which count milliseconds."""
-    if not lines or not _TABLE_HEADER.fullmatch(lines[0].text):
-        return False
-    rows = [(line, row) for line in lines[1:] if (row := _TABLE_ROW.fullmatch(line.text))]
-    for line, row in rows:
-        line.start, line.end, line.speaker = seconds(row[1], 1000), seconds(row[2], 1000), row[3]
-        line.text = (row[4] or row[5] or "").replace('""', '"')
-    if rows:
-        lines[0].text = ""
-    return bool(rows)
