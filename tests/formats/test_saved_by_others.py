@@ -1,6 +1,7 @@
 """Files in the layouts that meeting software, video sites and recognisers' scripts save."""
 
 import json
+import random
 
 import pytest
 from formats.talk import clock
@@ -217,3 +218,25 @@ def test_a_chinese_name_in_english_text_stays_whole():
 def test_words_that_a_recogniser_has_cut_keep_their_times(read):
     words = [{"word": text, "start": n, "end": n + 1} for n, text in enumerate(["太阳帆", "利用", "光子"])]
     assert [word.text for word in read(json.dumps({"words": words})).words] == ["太阳帆", "利用", "光子"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        laid_out("[{name}] 10:00:0{time}\n{text}\n\n", range(4)),
+        laid_out("0:0:{time}.0 --> 0:0:{time}.90\n{name}\n{text}\n", range(4)),
+        "start,end,text\n" + laid_out('{time[0]},{time[1]},"{text}"\n', MILLISECONDS),
+        '{"wireMagic": "pb3", "events": [{"tStartMs": 5, "segs": [{"utf8": "sail", "tOffsetMs": 7}]}]}',
+    ],
+)
+def test_damage_gives_sound_words_or_a_clear_error(read, text):
+    chance = random.Random(1)
+    for _ in range(60):
+        place = chance.randrange(len(text))
+        scrap = chance.choice(["", "9" * 12, '"', "\n", "null", "[", "-", ":", "1e99", ","])
+        try:
+            words = read(text[:place] + scrap + text[place + chance.choice([0, 1, 3, 999]) :]).words
+        except InputError as error:
+            assert "talk.dat: " in str(error)
+        else:
+            assert all(word.text and (word.start is None or 0 <= word.start <= word.end) for word in words)

@@ -57,7 +57,8 @@ def build_background(
     stems, tallies = np.zeros(0, np.uint64), np.zeros((2, 0), np.int64)
     shards = _shards(texts, shard_characters)
     count = partial(count_shard, language_code=language)
-    with tempfile.TemporaryDirectory(prefix="earmark-") as name:
+    # Windows cannot delete a shard that a failure has left mapped, and that must not hide the failure.
+    with tempfile.TemporaryDirectory(prefix="earmark-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         with closing(run_tasks(count, shards, scheduler=scheduler, processes=processes)) as outcomes:
             for number, (_, shard) in enumerate(outcomes):

@@ -9,6 +9,7 @@ from earmark.export.clock import timestamp
 from earmark.export.display import joined, one_line
 from earmark.export.spreadsheet import to_csv
 from earmark.export.textgrid import to_textgrid
+from earmark.export.words import span
 from earmark.intonation.listener import Intonation
 from earmark.intonation.settings import STEP
 from earmark.intonation.tones import Move, Unit, find_moves, find_units
@@ -47,7 +48,7 @@ def analyse(intonation: Intonation, transcript: Transcript | None = None, *, sou
 
 
 def middle(word: Word) -> Seconds:
-    return sum(_span(word)) / 2
+    return sum(span(word)) / 2
 
 
 def to_table(report: Report) -> str:
@@ -88,7 +89,7 @@ def to_praat(report: Report) -> str:
     duration = report.intonation.duration
     tiers: dict[str, list[tuple[Seconds, Seconds, str]]] = {}
     if report.words:
-        tiers["words"] = [(*_span(word), word.text) for word in report.words]
+        tiers["words"] = [(*span(word), word.text) for word in report.words]
     tiers["moves"] = [(move.start, move.end, move.tone) for move in report.moves]
     tiers["units"] = [(unit.start, unit.end, unit.tone) for unit in report.units]
     tiers["notes"] = [(0.0, duration, settings_text(report))]
@@ -97,10 +98,6 @@ def to_praat(report: Report) -> str:
 
 def settings_text(report: Report) -> str:
     return " ".join(f"{name}={value}" for name, value in report.settings.items())
-
-
-def _span(word: Word) -> tuple[Seconds, Seconds]:
-    return word.start or 0.0, word.end or 0.0
 
 
 def _rows(report: Report) -> list[_Row]:
