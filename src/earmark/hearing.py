@@ -27,6 +27,7 @@ Progress: TypeAlias = Callable[[int, float], object]
 """Told the index of a source and how much of it is done, from any thread."""
 
 _SOURCES_AHEAD = 48
+_OVERRUN: Seconds = 5.0
 
 
 @dataclass(frozen=True)
@@ -133,11 +134,13 @@ class _Starter:
         if recording is None:
             return Heard(transcript)
         recording = replace(recording, channel=None if options.channel == "each" else options.channel)
-        if not options.intonation:
-            return Heard(replace(transcript, duration=recording.info().duration), recording)
-        sound = _Pass(recording, self.abandoned, listen=True)
-        sound.run()
-        return sound.joined_to(sound.describe(transcript))
+        if options.intonation:
+            sound = _Pass(recording, self.abandoned, listen=True)
+            sound.run()
+            heard = sound.joined_to(sound.describe(transcript))
+        else:
+            heard = Heard(replace(transcript, duration=recording.info().duration), recording)
+        return replace(heard, transcript=_checked_against_length(heard.transcript))
 
     def _start_channels(self, recording: Recording, report: Callable[[float], object]) -> _Pending:
         info = recording.info()
@@ -218,6 +221,15 @@ class _Pass:
         if self._contour is not None:
             transcript = intonation.annotate(transcript, self._contour)
         return Heard(transcript, self._recording, self._contour, recogniser)
+
+
+def _checked_against_length(transcript: Transcript) -> Transcript:
+    """Words long after the sound has ended are probably another recording's."""
+    last = max((word.start or 0.0 for word in transcript.words), default=0.0)
+    if transcript.duration is None or last <= transcript.duration + _OVERRUN:
+        return transcript
+    notice = f"the transcript runs to {last:.0f} s, but the sound ends at {transcript.duration:.0f} s"
+    return replace(transcript, warnings=(*transcript.warnings, notice))
 
 
 def _parts(source: Source) -> tuple[Recording | None, StrPath | Transcript | None, str | None]:

@@ -7,6 +7,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 from earmark.errors import OptionError
+from earmark.language_codes import chosen_language
 from earmark.records import Transcript
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ class Options:
     threads: int | None = None
 
     def __post_init__(self) -> None:
+        if self.language is not None:
+            object.__setattr__(self, "language", chosen_language(self.language))
         for name, choices in (("method", get_args(Method)), ("filter", get_args(Filter))):
             if (value := getattr(self, name)) not in choices:
                 raise OptionError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

@@ -1,6 +1,7 @@
 """The frozen records that stages pass to each other. What is unknown is None."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -9,6 +10,14 @@ Seconds: TypeAlias = float
 """A time on the player's clock."""
 
 Tone: TypeAlias = Literal["fall", "rise", "rise-fall", "fall-rise", "level"]
+
+_UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+_SEAM = re.compile(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
+
+
+def joined(words: Iterable[str]) -> str:
+    """Words as running text, without spaces in the scripts that use none."""
+    return _SEAM.sub("", " ".join(words))
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +60,7 @@ class Transcript:
 
     @property
     def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+        return joined(word.text for word in self.words)
 
 
 @dataclass(frozen=True, slots=True)

@@ -45,6 +45,19 @@ def test_a_recogniser_of_ones_own(talk):
         earmark.extract(talk, model=object())
 
 
+def test_words_from_a_longer_recording_get_a_notice(talk):
+    for start, notices in ((41, 0), (600, 1)):
+        words = Transcript((Word("Photosynthesis", start, start + 1),))
+        assert len(earmark.transcribe(talk, transcript=words).warnings) == notices
+
+
+def test_a_language_may_be_named_as_users_write_it(talk):
+    for name in ("German", "de-DE", "DE"):
+        assert earmark.transcribe(talk, model=Counting(), language=name).language == "de"
+    with pytest.raises(earmark.OptionError, match="must be a code"):
+        earmark.transcribe(talk, model=Counting(), language="Elvish")
+
+
 def test_speech_is_cached_by_content_model_and_options(talk):
     model, other = Counting(), Counting("other")
     first = earmark.transcribe(talk, model=model)

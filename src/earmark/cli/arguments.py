@@ -66,7 +66,7 @@ def add_ranking_options(parser: ArgumentParser, *, top: int = Options.top) -> No
 
 def add_recognition_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("recognition").add_argument
-    add("--language", type=language_value, metavar="CODE", help="such as en or de (default: detected)")
+    add("--language", metavar="CODE", help="such as en or de (default: detected)")
     add("--model", metavar="ID", help=f"a Whisper checkpoint's hub id or folder (default: {DEFAULT_MODEL})")
     add("--vocabulary", metavar="FILE", help="names and jargon to listen for, one on each line")
     add(
@@ -84,18 +84,8 @@ def options_from(arguments: Namespace) -> dict[str, Any]:
     """The keywords for `earmark.extract` that the flags set, checked before any work starts."""
     given = {field.name: getattr(arguments, field.name, None) for field in fields(Options)}
     options = {name: value for name, value in given.items() if value is not None}
-    Options(**options)
-    return options
-
-
-def language_value(text: str) -> str:
-    """A name that passed for a code would silently get no stop words and no stemmer."""
-    from earmark.transcripts.values import language_code
-
-    code = language_code(text) or text.lower()
-    if not (code.isascii() and code.isalpha() and len(code) in (2, 3)):
-        raise ArgumentTypeError(f"use a code such as en, de or sv, not {text!r}")
-    return code
+    checked = Options(**options)
+    return {name: getattr(checked, name) for name in options}
 
 
 def channel_value(text: str) -> int | str:

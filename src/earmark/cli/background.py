@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from earmark.cli.arguments import language_value
 from earmark.cli.console import say
 from earmark.errors import InputError, ModelError, OptionError, OutputError
+from earmark.language_codes import chosen_language
 
 _LANGUAGE_SAMPLE = 20
 
@@ -26,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("-o", "--output", required=True, type=Path, metavar="FILE", help="where to write the model")
     add("--add", action="store_true", help="add the corpus to the English model that comes with Earmark")
-    add("--language", type=language_value, metavar="CODE", help="such as en or de (default: detected)")
+    add("--language", metavar="CODE", help="such as en or de (default: detected)")
     add(
         "--credit",
         action="append",
@@ -51,6 +51,7 @@ def run(arguments: Namespace) -> int:
     from earmark.export.display import counted
 
     output: Path = arguments.output
+    given_language = arguments.language and chosen_language(arguments.language)
     if not 0 < arguments.scale < math.inf:
         raise OptionError(f"--scale must be a number above 0, not {arguments.scale}")
     if arguments.threads is not None and arguments.threads < 1:
@@ -90,7 +91,7 @@ def run(arguments: Namespace) -> int:
             raise InputError(f"{', '.join(arguments.corpus)}: holds no text")
         sample = transcripts.from_text("\n".join(content[:5000] for content in first))
         # Jargon can hide a text's language, and only English can be added to.
-        language = arguments.language or text.detect_language(sample)
+        language = given_language or text.detect_language(sample)
         if language == "und" and not arguments.add:
             raise InputError("the corpus's language is not clear: name it with --language")
         model = build_background(

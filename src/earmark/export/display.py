@@ -2,21 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_SEAM = re.compile(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
 
 
 def one_line(text: str) -> str:
     """The text with every control character, line ends included, made a plain mark or a space."""
     return _UNSAFE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
-
-
-def joined(words: Iterable[str]) -> str:
-    """Words as running text, without spaces in the scripts that use none."""
-    return _SEAM.sub("", " ".join(words))
 
 
 def width(text: str) -> int:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from earmark.export.clock import timestamp
-from earmark.export.display import joined, one_line, width
+from earmark.export.display import one_line, width
 from earmark.export.words import SENTENCE_END, span, speaker_label
-from earmark.records import Result, Seconds
+from earmark.records import Result, Seconds, joined
 
 LINE_WIDTH = 42
 LONGEST_CUE = 7.0

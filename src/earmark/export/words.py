@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from earmark.export.display import joined, one_line
-from earmark.records import Result, Word
+from earmark.export.display import one_line
+from earmark.records import Result, Word, joined
 
 SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’»)」]*$")
 _PARAGRAPH_PAUSE = 1.5

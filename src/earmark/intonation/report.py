@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 
 from earmark.export.clock import timestamp
-from earmark.export.display import joined, one_line
+from earmark.export.display import one_line
 from earmark.export.spreadsheet import to_csv
 from earmark.export.textgrid import to_textgrid
 from earmark.export.words import span
@@ -14,7 +14,7 @@ from earmark.intonation.listener import Intonation
 from earmark.intonation.settings import STEP
 from earmark.intonation.tones import Move, Unit, find_moves, find_units
 from earmark.intonation.words import annotate
-from earmark.records import Seconds, Transcript, Word
+from earmark.records import Seconds, Transcript, Word, joined
 
 FORMAT_VERSION = 1
 _Row = tuple[str, Seconds, Seconds, str, float | None, float | None, str]

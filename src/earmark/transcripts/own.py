@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from earmark.errors import InputError
+from earmark.language_codes import language_code
 from earmark.records import Tone, Transcript, Word
-from earmark.transcripts.values import clean, language_code, probability, seconds, speaker_name
+from earmark.transcripts.values import clean, probability, seconds, speaker_name
 
 FORMAT = 1
 _TONES = (None, *get_args(Tone))

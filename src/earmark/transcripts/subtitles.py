@@ -9,9 +9,10 @@ import warnings
 from collections.abc import Sequence
 
 from earmark.errors import InputError
+from earmark.language_codes import language_code
 from earmark.records import Transcript
 from earmark.transcripts.cues import Cue, cue_words
-from earmark.transcripts.values import clean, clock_seconds, expecting, language_code, seconds, speaker_name
+from earmark.transcripts.values import clean, clock_seconds, expecting, seconds, speaker_name
 
 _CLOCK = r"(?:\d{1,9}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,9})?"
 # The comma is YouTube's SBV, and the brackets are what Whisper prints while it runs.

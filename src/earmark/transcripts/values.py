@@ -15,23 +15,6 @@ MAX_SECONDS = 10_000 * 3600
 _UNSPEAKABLE = re.compile(
     "\x1b\\[[0-9;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
-_LANGUAGE_TAG = re.compile(r"([a-z]{2})(?:[-_][a-z0-9]+)*")
-# OpenAI's hosted Whisper spells the language out, as users do; media files have three-letter codes.
-_SPELLED_OUT = {
-    "ar": "arabic ara",
-    "de": "german deutsch deu ger",
-    "en": "english eng",
-    "es": "spanish español spa",
-    "fr": "french français fra fre",
-    "it": "italian italiano ita",
-    "ja": "japanese jpn jp",
-    "ko": "korean kor kr",
-    "nl": "dutch nederlands nld dut",
-    "pt": "portuguese português por",
-    "ru": "russian rus",
-    "zh": "chinese mandarin zho chi cmn cn",
-}
-_LANGUAGE_NAMES = {name: code for code, names in _SPELLED_OUT.items() for name in names.split()}
 
 
 @contextmanager
@@ -90,10 +73,3 @@ def probability(value: Any) -> float | None:
 
 def speaker_name(value: Any) -> str | None:
     return None if value is None else " ".join(clean(str(value)).split()) or None
-
-
-def language_code(value: Any) -> str | None:
-    """ "en" from "en-US", "en_us" or "English"."""
-    name = str(value).strip().lower()
-    tag = _LANGUAGE_TAG.fullmatch(name)
-    return _LANGUAGE_NAMES.get(name) or (tag[1] if tag else None)

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from earmark.errors import InputError
+from earmark.language_codes import language_code
 from earmark.records import Seconds, Transcript
 from earmark.transcripts.drafts import Draft, finish, interleave
 from earmark.transcripts.own import is_own, read_own
-from earmark.transcripts.values import expecting, field, language_code, probability, seconds, speaker_name
+from earmark.transcripts.values import expecting, field, probability, seconds, speaker_name
 from earmark.transcripts.whisper import read_chunks, read_whisper, read_whisper_cpp
 from earmark.transcripts.youtube import read_json3, read_snippets
 

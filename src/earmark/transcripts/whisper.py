@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
+from earmark.language_codes import language_code
 from earmark.records import Transcript
 from earmark.transcripts.drafts import Draft, finish
-from earmark.transcripts.values import field, language_code, probability, seconds, speaker_name
+from earmark.transcripts.values import field, probability, seconds, speaker_name
 
 _SPECIAL_TOKEN = re.compile(r"\[_\w+\]|<\|.*\|>")
 
