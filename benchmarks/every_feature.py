@@ -187,7 +187,8 @@ def main() -> None:
             python = feature.python and Cost(in_python(feature.python, source).seconds)
             print_row(name, size, shown(command), shown(python), shown(feature.http and feature.http(source)))
     if arguments.ten_hours:
-        source = material.recording(arguments.data, 36_000)
+        source = SCRATCH / "ten-hours.mp3"
+        material.repeat_recording(material.recording(arguments.data, 6000), 36_000, source)
         print_row("main job", "10 h", shown(run([*EARMARK, source, "--no-cache"])), "", "")
 
 

@@ -24,6 +24,20 @@ def recording(data: Path, seconds: int) -> Path:
     return path
 
 
+def repeat_recording(source: Path, seconds: float, target: Path) -> None:
+    with av.open(source) as clip, av.open(target, "w") as output:
+        track = clip.streams.audio[0]
+        stream = output.add_stream_from_template(track)
+        packets, position = [packet for packet in clip.demux(track) if packet.size][1:-1], 0
+        for content, duration in cycle([(bytes(packet), packet.duration) for packet in packets]):
+            copy = av.Packet(content)
+            copy.stream, copy.time_base, copy.pts, copy.dts = stream, track.time_base, position, position
+            output.mux(copy)
+            position += duration
+            if position * track.time_base >= seconds:
+                return
+
+
 def clips(data: Path, count: int) -> list[Path]:
     """A folder of clips of 5 to 25 seconds."""
     paths = [WORK / "material" / f"clips-{count}" / f"{index:03}.mp3" for index in range(count)]

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import chain, cycle, islice
 from pathlib import Path
 
-import av
+from material import repeat_recording
 from playwright.sync_api import Browser, sync_playwright
 from sections_material import SECONDS_A_WORD, held_out_pools, joined
 
@@ -28,20 +28,6 @@ CLICK = """async () => {
     await new Promise(painted => requestAnimationFrame(() => setTimeout(painted)));
     return performance.now() - began;
 }"""
-
-
-def repeat_recording(source: Path, seconds: float, target: Path) -> None:
-    with av.open(source) as clip, av.open(target, "w") as output:
-        track = clip.streams.audio[0]
-        stream = output.add_stream_from_template(track)
-        packets, position = [packet for packet in clip.demux(track) if packet.size][1:-1], 0
-        for content, duration in cycle([(bytes(packet), packet.duration) for packet in packets]):
-            copy = av.Packet(content)
-            copy.stream, copy.time_base, copy.pts, copy.dts = stream, track.time_base, position, position
-            output.mux(copy)
-            position += duration
-            if position * track.time_base >= seconds:
-                return
 
 
 def measure(hours: float, spoken: list[str], data: Path, folder: Path, browser: Browser) -> None:
