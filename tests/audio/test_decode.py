@@ -66,7 +66,13 @@ def test_a_damaged_packet_is_skipped_and_the_clock_holds(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "codec", "options"),
-    [("a.mp3", "mp3", {}), ("a.flac", None, {}), ("a.m4a", "aac", {"movflags": "faststart"})],
+    [
+        ("a.mp3", "mp3", {}),
+        ("a.flac", None, {}),
+        ("a.wav", None, {}),
+        ("a.ogg", "libopus", {}),
+        ("a.m4a", "aac", {"movflags": "faststart"}),
+    ],
 )
 def test_a_cut_off_download_gives_what_there_is(tmp_path, name, codec, options):
     path = write(tmp_path / name, BEEPS, codec=codec, options=options)
@@ -74,6 +80,25 @@ def test_a_cut_off_download_gives_what_there_is(tmp_path, name, codec, options):
     warnings = []
     assert onsets(load(path, warn=warnings.append))[:2] == pytest.approx([1, 4], abs=0.02)
     assert any("cut off" in warning for warning in warnings)
+
+
+def test_a_lost_ogg_page_is_reported_and_the_clock_holds(tmp_path):
+    path = write(tmp_path / "damaged.ogg", BEEPS, codec="libopus")
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+    warnings = []
+    assert onsets(load(path, warn=warnings.append))[-1] == pytest.approx(10, abs=0.02)
+    assert ["damaged" in warning for warning in warnings] == [True]
+
+
+def test_a_wav_from_a_pipe_states_no_size_and_is_whole(tmp_path):
+    path = write(tmp_path / "piped.wav", BEEPS)
+    content = bytearray(path.read_bytes())
+    for place in (4, content.index(b"data") + 4):
+        content[place : place + 4] = b"\xff" * 4
+    path.write_bytes(content)
+    assert len(load(path, warn=pytest.fail)) == len(BEEPS)
 
 
 @pytest.mark.parametrize("readable", [0, 100_000])

@@ -7,6 +7,7 @@ import numpy as np
 
 from earmark.audio.container import open_container, sound_track
 from earmark.audio.convert import BLOCK_SECONDS, Converter, shape_of
+from earmark.audio.endings import is_cut_off
 from earmark.audio.samples import RATE, Samples
 from earmark.errors import InputError
 from earmark.options import StrPath
@@ -20,8 +21,6 @@ MAX_HOURS = 100
 _JITTER = 0.06  # Timestamps wobble by a packet or two; only a larger step is a gap.
 _LONGEST_GAP = 3600.0
 _MAX_FAILED_READS = 1000
-# FFmpeg guesses the length of these from the bit rate, unless an MP3 has an encoder's header.
-_GUESSED_LENGTH = {"mp3", "aac", "ac3", "eac3", "amr", "dts"}
 
 
 class _Piece(NamedTuple):
@@ -57,6 +56,8 @@ def decode_blocks(
             if not -1 < gap <= longest_gap:
                 zero += gap  # The timestamps start afresh, as where files were joined; players carry on.
             elif gap > _JITTER:
+                if position and container.format.name == "ogg":  # It has no gaps but its lost pages.
+                    damaged.append(position)
                 position += gap
             if position > MAX_HOURS * 3600:
                 raise InputError(f"{path}: it is longer than the limit of {MAX_HOURS} hours")
@@ -76,8 +77,8 @@ def decode_blocks(
             raise InputError(f"{path}: none of its sound can be decoded")
         if damaged:
             warn(f"skipped {len(damaged)} damaged piece(s) of sound, the first at {damaged[0]:.1f} s")
-        if (stated := _stated_length(container, track)) > position * 1.01 + 1:
-            warn(f"the sound is cut off at {position:.1f} s of {stated:.1f} s")
+        if is_cut_off(path, container, track, position):
+            warn(f"the file is cut off at {position:.1f} s")
 
 
 def _pieces(
@@ -98,8 +99,10 @@ def _pieces(
                 except av.FFmpegError:
                     yield _Piece(None, (packet.duration or 0) * tick, None, damaged=True)
                     continue
+                # In a WAV file the mark means only that the last packet is short.
+                is_damaged = packet.is_corrupt and container.format.name != "wav"
                 for frame in frames:
-                    yield _Piece(frame.time, frame.samples / frame.sample_rate, frame, packet.is_corrupt)
+                    yield _Piece(frame.time, frame.samples / frame.sample_rate, frame, is_damaged)
             return
         except (av.FFmpegError, IndexError):  # PyAV raises IndexError when a new stream appears midway.
             yield _Piece(None, 0.0, None, damaged=True)
@@ -109,12 +112,3 @@ def _silence(length: Seconds) -> Iterator[Samples]:
     count, block = round(length * RATE), BLOCK_SECONDS * RATE
     for start in range(0, count, block):
         yield np.zeros(min(block, count - start), np.float32)
-
-
-def _stated_length(container: "InputContainer", track: "AudioStream") -> Seconds:
-    """The length that the file vouches for, or zero."""
-    if container.format.name in _GUESSED_LENGTH and not track.start_time:
-        return 0.0
-    if track.duration and track.time_base:
-        return float(track.duration * track.time_base)
-    return (container.duration or 0) / 1e6 if len(container.streams) == 1 else 0.0
