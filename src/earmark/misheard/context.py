@@ -1,4 +1,4 @@
-"""How well a spelling fits where an English word stands: its rarity, its neighbours and the whole transcript."""
+"""How well a spelling fits in an English word's place: its rarity, its neighbours and the whole topic."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -76,7 +76,8 @@ class Context:
 
     def _neighbours(self, hashes: Array, common: Array, sample: Sample) -> Features:
         own, own_common = sample.each(hashes), sample.each(common)
-        features, lifts = {}, []
+        features: Features = {}
+        lifts = []
         for side, step in (("before", -1), ("after", 1)):
             near, far = (self._hashes.take(sample.places + n * step, mode="wrap") for n in (1, 2))
             near_common, far_common = (
@@ -108,7 +109,7 @@ class Context:
             "pmi": self._background.pmi(forms, [wording.names[term].form for term in self._topic]),
             "meaning": self._meanings(list(map(wording.language.stem, forms))) @ self._vectors.T,
         }
-        features = {}
+        features: Features = {}
         for name, table in tables.items():
             padded = np.pad(table * others, ((0, 0), (0, 10)))
             best, nearby = -np.sort(-padded, axis=1), padded[rows, near]

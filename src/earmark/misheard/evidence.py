@@ -1,4 +1,4 @@
-"""Signs that a word was misheard which need no statistics of a language: repetition and the recogniser's doubt."""
+"""Signs that a word was misheard, in any language: repetition and the recogniser's doubt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _MENTIONS = 12
 _RIVALS = 400
 _LEAST_CONFIDENCE = 0.005
 _APART = 60
-"""A recogniser that reads its own words repeats its mistakes. Mentions this many places apart are heard anew."""
+"""A recogniser copies its own recent mistakes. Mentions this many places apart are heard anew."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _heard_anew(sample: Sample) -> Array:
 def _beside(values: Array, sample: Sample, reach: int = 1) -> Array:
     """A row for each neighbour of the mentions."""
     steps = np.array([step for step in range(-reach, reach + 1) if step])
-    return values.take(sample.places + steps[:, None], mode="wrap")
+    return np.asarray(values.take(sample.places + steps[:, None], mode="wrap"))
 
 
 def _rivals(wording: Wording, sample: Sample) -> Features:

@@ -10,7 +10,7 @@ from earmark.phrases.hashing import Array
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """All the trees' nodes in one row. A node's children are neighbours, and a leaf is its own first child."""
+    """All nodes in one row. A node's children are neighbours, and a leaf is its own first child."""
 
     names: Array
     """The features that it reads, in order."""

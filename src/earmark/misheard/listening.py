@@ -39,7 +39,7 @@ class Ear:
     rescorer: Rescorer
 
     def log_odds(self, transcript: Transcript, questions: Sequence[Question]) -> list[Array]:
-        """For each spelling, how much likelier the sound makes it than the word as heard. Words need times."""
+        """How much likelier the sound makes each spelling than the word as heard. Words need times."""
         clips = [self._clip(transcript.words, question) for question in questions]
         sounds: dict[int, Samples] = {}
         for channel in {clip.channel for clip in clips}:
@@ -51,7 +51,7 @@ class Ear:
             heard, *others = self.rescorer.rescore(
                 sounds[number], clips[number].texts, transcript.language or "en"
             )
-            return np.clip(np.array(others) - heard, -_STRONGEST, _STRONGEST)
+            return np.asarray(np.clip(np.array(others) - heard, -_STRONGEST, _STRONGEST))
 
         with ThreadPoolExecutor(getattr(self.rescorer, "concurrency", 1)) as pool:
             return list(pool.map(weigh, range(len(clips))))

@@ -37,7 +37,7 @@ class Detector:
     respelling: Forest
     """The log-odds that another spelling is what was said, from the text alone."""
     hearing: Array
-    """What those log-odds, the sound's own log-odds for the spelling, and a constant count once it is heard."""
+    """The weights of those log-odds, of the sound's, and of a constant, once a spelling has been heard."""
 
 
 @cache

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from earmark.misheard.forest import chance
 from earmark.misheard.listening import Ear, Question
@@ -19,10 +19,10 @@ from earmark.records import Keyphrase, Transcript
 from earmark.text.pieces import ends_sentence
 from earmark.text.respelling import bare
 
-_LEAST_DOUBT = 0.1
+LEAST_DOUBT = 0.1
 _MOST_SUSPECTS = 8
 _RIVALS = 3
-SURE = 0.8
+SURE = 0.75
 """The chance from which a spelling replaces the one that was heard."""
 WORTH_HEARING = 0.15
 _SECONDS_FOR_A_QUESTION = 120
@@ -54,9 +54,7 @@ def repair(suspicion: Suspicion, phrases: Sequence[Keyphrase], ear: Ear | None =
         for offer, heard in listen(wording, unsettled[:allowed], ear):
             offers.append(offer._replace(odds=from_text * offer.odds + from_sound * heard + constant))
     chosen = {
-        offer.term: offer.spellings[offer.odds.argmax()]
-        for offer in offers
-        if chance(offer.odds.max()) >= SURE
+        offer.term: _best_spelling(wording, offer) for offer in offers if chance(offer.odds.max()) >= SURE
     }
     for variant, term in _spellings_by_ear(suspicion, listed):
         chosen.setdefault(variant, chosen.get(term) or wording.spelling(term))
@@ -66,10 +64,17 @@ def repair(suspicion: Suspicion, phrases: Sequence[Keyphrase], ear: Ear | None =
     return _rewritten(wording, chosen) if chosen else None
 
 
+def _best_spelling(wording: Wording, offer: Offer) -> str:
+    """The odds are those of a stem, so a plural that was heard stays one."""
+    best = offer.spellings[offer.odds.argmax()]
+    known = [*offer.spellings, *(part.form for part in wording.parts)]
+    return f"{best}s" if wording.spelling(offer.term).endswith("s") and f"{best}s" in known else best
+
+
 def suspects_among(doubts: Mapping[int, float]) -> list[int]:
     """The most doubtful terms, in their given order."""
     worst = sorted(doubts, key=lambda term: -doubts[term])[:_MOST_SUSPECTS]
-    return [term for term, doubt in doubts.items() if term in worst and doubt >= _LEAST_DOUBT]
+    return [term for term, doubt in doubts.items() if term in worst and doubt >= LEAST_DOUBT]
 
 
 def _offers_for(suspicion: Suspicion, terms: Sequence[int]) -> list[Offer]:
@@ -145,7 +150,7 @@ def _respelt(wording: Wording, place: int, word: str, spelling: str) -> str:
     """The word with the spelling in this place, in the ending and the capitals that the place asks for."""
     part = wording.parts[wording.sequence[place]]
     usual = wording.spelling(wording.terms[place]).lower()
-    shared = len(commonprefix([usual, part.form]))
+    shared = Prefix.similarity(usual, part.form)
     if not spelling.lower().endswith(usual[shared:]):
         return word
     spelling = spelling[: len(spelling) - len(usual) + shared] + part.form[shared:]

@@ -1,6 +1,6 @@
 """Likelier spellings of a doubtful English word, from the rest of the recording and from the corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -46,7 +46,7 @@ def propose(suspicion: Suspicion, terms: Sequence[int]) -> list[Proposal]:
     for spellings, their_sounds in dictionaries:
         for offer, places in zip(offers, _look_up(sounds, their_sounds), strict=True):
             offer += [spellings[place] for place in places]
-    proposals = {}
+    proposals: dict[tuple[int, str], Proposal] = {}
     for term, offer in zip(terms, offers, strict=True):
         for spelling in offer:
             if wording.language.stem(spelling) != wording.names[term].stem and not wording.language.is_stop(
@@ -67,8 +67,8 @@ def _look_up(sounds: Sequence[str], dictionary: Sequence[str]) -> list[Array]:
     rough = cdist(sounds, dictionary, scorer=Indel.normalized_similarity, score_cutoff=least)
     found = []
     for sound, row in zip(sounds, rough, strict=True):
-        places = np.flatnonzero(row)
-        alike = likeness([sound], [dictionary[place] for place in places])[0]
+        places = np.flatnonzero(row > 0)
+        alike = likeness([sound], [dictionary[place] for place in places.tolist()])[0]
         found.append(places[_best(alike - _COMMON_WORD_BONUS * np.log(places + 1000), _FROM_CORPUS, -np.inf)])
     return found
 
@@ -112,7 +112,7 @@ def _resemblance(heard: Sequence[str], offered: Sequence[str]) -> Features:
     letters = list(zip(heard, offered, strict=True))
     sounds = list(zip(sounds_of(heard, "en"), sounds_of(offered, "en"), strict=True))
     blurred = [blur(pair) for pair in sounds]
-    measures = {
+    measures: dict[str, tuple[Callable[..., float], Sequence[Sequence[str]]]] = {
         "sound": (Indel.normalized_similarity, sounds),
         "sound_edits": (Levenshtein.distance, sounds),
         "blurred": (Indel.normalized_similarity, blurred),

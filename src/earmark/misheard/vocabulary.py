@@ -69,7 +69,7 @@ def _commonness(forms: Sequence[str], language: Language) -> float:
     """Of the rarest word. In other languages a word is either listed or rare."""
     if language.code == "en":
         return float(log_counts(load_tables().usage, hash_forms("-".join(forms).split("-"))).min())
-    return _RARE if min(zipf_frequencies(forms, language.list_code)) > 1 else _UNKNOWN
+    return _RARE if min(zipf_frequencies(forms, language.list_code)) > 1 else 0.0
 
 
 def _go_together(forms: Sequence[str], language: Language) -> bool:

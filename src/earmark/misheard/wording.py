@@ -91,7 +91,7 @@ class Wording:
         known = given[~np.isnan(given)]
         if 2 * len(known) <= len(given) or known.min() == known.max() > 0.99:
             return None
-        return np.nan_to_num(given, nan=float(np.median(known))).clip(0, 1)
+        return np.asarray(np.nan_to_num(given, nan=float(np.median(known))).clip(0, 1))
 
     def sounds(self, terms: Array) -> list[str]:
         return sounds_of([self.names[term].form for term in terms.tolist()], self.language.code)
@@ -103,7 +103,7 @@ class Wording:
 
     def spelling(self, term: int) -> str:
         """The term as it is most often written."""
-        parts = Counter(self.sequence[self.places(term)].tolist())
+        parts: Counter[int] = Counter(self.sequence[self.places(term)].tolist())
         return self.parts[max(parts, key=parts.__getitem__)].written
 
     def places(self, term: int) -> Array:

@@ -24,19 +24,24 @@ from earmark.options import DEFAULT_MODEL
 from earmark.phrases import hybrid
 from earmark.phrases.hashing import Array
 from earmark.recognition.whisper import load_whisper
+from earmark.records import Transcript, Word
 from earmark.training.misheard_corpus import spelling_tables, usage_table
 from earmark.training.misheard_data import FOLDS, fold_of, training_documents
 from earmark.training.misheard_forest import fit_forest
-from earmark.training.misheard_lessons import DEPTH, Lesson, Rows, lesson_from, with_respellings
+from earmark.training.misheard_lessons import Lesson, Rows, lesson_from, with_respellings
 from earmark.training.misheard_speech import degrade_recordings, speak_texts
 
+_DEPTH = 30
 # Whisper's errors are few here and the commonest in use. A recogniser that errs on half its words is rare.
 _WEIGHTS = {"whisper": 3.0, "whisper-text": 1.5, "earnings-kaldi-untuned": 0.5}
 
 
 def prepare_lessons(documents: Iterable[tuple[str, RecognisedDocument]]) -> list[Lesson]:
     lessons = (
-        lesson_from(name, document, hybrid.rank(document.recognised, DEPTH)) for name, document in documents
+        lesson_from(
+            name, document, hybrid.rank(document.recognised, _DEPTH * (1 + name.startswith("whisper")))
+        )
+        for name, document in documents
     )
     return [lesson for lesson in lessons if lesson]
 
@@ -54,8 +59,8 @@ def fit_english(lessons: Sequence[Lesson]) -> Forest:
 
 
 def fit_portable(lessons: Sequence[Lesson]) -> Forest:
-    wording = wording_of(lessons[0].document.recognised)
-    names = tuple(portable_features(wording, sample_of(wording, lessons[0].terms)))
+    wording = wording_of(Transcript((Word("sample"),), "en"))
+    names = tuple(portable_features(wording, sample_of(wording, [0])))
     sets = [
         (lesson.set, Rows(names, np.array([features[name] for name in names]).T, lesson.words.answers))
         for lesson in lessons
@@ -82,7 +87,7 @@ def hearings(lessons: Sequence[Lesson], respelling: Forest) -> Array:
 
     The forest must not have learnt from these lessons, or the text would seem to need no help.
     """
-    rows = []
+    rows: list[tuple[float, float, bool]] = []
     for lesson in lessons:
         if lesson.document.media and lesson.respellings:
             offers = best_offers(lesson.proposals, respelling.log_odds(lesson.respellings.features))
@@ -92,7 +97,7 @@ def hearings(lessons: Sequence[Lesson], respelling: Forest) -> Array:
             for offer, heard in listen(wording_of(lesson.document.recognised), offers, ear):
                 answers = [is_right[Proposal(offer.term, spelling)] for spelling in offer.spellings]
                 rows += zip(offer.odds, heard, answers, strict=True)
-    return np.array(rows, float).reshape(-1, 3)
+    return np.array(rows, np.float64).reshape(-1, 3)
 
 
 def fit_hearing(rows: Array) -> Array:
@@ -113,8 +118,6 @@ def split(lessons: Sequence[Lesson], fold: int) -> tuple[list[Lesson], list[Less
 
 def train(lessons: Sequence[Lesson]) -> tuple[Detector, list[Detector]]:
     """The detector from all the lessons, and for each fold one that has not learnt from it."""
-    english = fit_english(lessons)
-    lessons = add_respellings(lessons, english)
     splits = [split(lessons, fold) for fold in range(FOLDS)]
     respellings = [fit_respelling(seen) for seen, _ in splits]
     heard = [hearings(unseen, forest) for (_, unseen), forest in zip(splits, respellings, strict=True)]
@@ -128,7 +131,7 @@ def train(lessons: Sequence[Lesson]) -> tuple[Detector, list[Detector]]:
         for fold, (seen, _) in enumerate(splits)
     ]
     return Detector(
-        english, fit_portable(lessons), fit_respelling(lessons), fit_hearing(np.vstack(heard))
+        fit_english(lessons), fit_portable(lessons), fit_respelling(lessons), fit_hearing(np.vstack(heard))
     ), held_out
 
 
@@ -138,7 +141,8 @@ def main(data: Path, speech: Path) -> None:
     for name, make in (("degraded", degrade_recordings), ("synthetic", speak_texts)):
         if not (speech / name).is_dir():
             make(data, speech / name)
-    detector, held_out = train(prepare_lessons(training_documents(data, speech)))
+    lessons = prepare_lessons(training_documents(data, speech))
+    detector, held_out = train(add_respellings(lessons, fit_english(lessons)))
     save_detector(detector)
     for fold, detector in enumerate(held_out):
         save_detector(detector, speech / f"fold-{fold}.npz")

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import earmark
 from earmark import files, transcripts
@@ -84,8 +85,8 @@ def whisper_errors(data: Path, speech: Path) -> dict[str, list[RecognisedDocumen
     }
 
 
-def recognise(paths: Sequence[Path], vocabulary: Sequence[str] = ()) -> Iterator[Transcript]:
-    for outcome in earmark.transcribe_many(paths, vocabulary=vocabulary, intonation=False):
+def recognise(paths: Sequence[Path], **options: Any) -> Iterator[Transcript]:
+    for outcome in earmark.transcribe_many(paths, intonation=False, **options):
         if isinstance(outcome, EarmarkError):
             raise outcome
         yield outcome

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from earmark.evaluation.datasets import RecognisedDocument
 from earmark.misheard.evidence import Features
 from earmark.misheard.forest import Forest, chance
-from earmark.misheard.repair import suspects_among
+from earmark.misheard.repair import LEAST_DOUBT, suspects_among
 from earmark.misheard.spellings import Proposal, proposal_features, propose
 from earmark.misheard.suspicion import Suspicion
 from earmark.misheard.wording import Wording, wording_of
@@ -18,7 +18,6 @@ from earmark.records import Keyphrase, Transcript
 from earmark.training.misheard_data import Script
 
 _SLACK = 2
-DEPTH = 30
 
 
 @dataclass(frozen=True)
@@ -48,9 +47,7 @@ class Lesson:
 def lesson_from(name: str, document: RecognisedDocument, phrases: Sequence[Keyphrase]) -> Lesson | None:
     suspicion = Suspicion(document.recognised)
     wording = suspicion.wording
-    terms = list(
-        dict.fromkeys(term for phrase in phrases[:DEPTH] for term in wording.keywords_in(phrase.text))
-    )
+    terms = list(dict.fromkeys(term for phrase in phrases for term in wording.keywords_in(phrase.text)))
     if not terms:
         return None
     script = None if document.manual is document.recognised else Script(document.manual.text)
@@ -59,13 +56,18 @@ def lesson_from(name: str, document: RecognisedDocument, phrases: Sequence[Keyph
 
 
 def with_respellings(lesson: Lesson, english: Forest) -> Lesson:
-    """Other spellings are sought for the words that the detector doubts, as they will be in use."""
-    doubts = chance(english.log_odds(lesson.words.features))
-    suspects = suspects_among(dict(zip(lesson.terms, doubts.tolist(), strict=True)))
-    if not suspects:
-        return lesson
+    """Other spellings are sought for the words that the detector doubts, as they will be in use.
+
+    Whisper's errors are scarce, so there every doubtful word is used, whether it is listed or not.
+    """
     suspicion = Suspicion(lesson.document.recognised)
-    if not (proposals := propose(suspicion, suspects)):
+    if lesson.set.startswith("whisper"):
+        terms = np.flatnonzero(suspicion.wording.is_keyword)
+        suspects = terms[chance(english.log_odds(suspicion.features(terms.tolist()))) >= LEAST_DOUBT].tolist()
+    else:
+        doubts = chance(english.log_odds(lesson.words.features))
+        suspects = suspects_among(dict(zip(lesson.terms, doubts.tolist(), strict=True)))
+    if not suspects or not (proposals := propose(suspicion, suspects)):
         return lesson
     marker = Marker(suspicion.wording, lesson.document.manual)
     rows = _rows(

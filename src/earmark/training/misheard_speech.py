@@ -21,6 +21,7 @@ from earmark.training.misheard_data import AD_LIBBED, recognise
 
 _EXCERPT = 120 * RATE
 _MARGIN_WORDS = 8
+_HUB = "rhasspy/piper-voices"
 _VOICES = (
     "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx",
     "en/en_US/john/medium/en_US-john-medium.onnx",
@@ -75,12 +76,12 @@ def degrade_recordings(data: Path, folder: Path) -> None:
 
 
 def speak_texts(data: Path, folder: Path) -> None:
-    """Each text clean and degraded. None is in the background's corpus, which would flatter its rare words."""
+    """Each text clean and degraded. None is in the background's corpus, which would flatter it."""
     from huggingface_hub import hf_hub_download
     from piper import PiperVoice
 
     voices = cycle(
-        PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", name + end) for end in ("", ".json")))
+        PiperVoice.load(hf_hub_download(_HUB, name), hf_hub_download(_HUB, f"{name}.json"))
         for name in _VOICES
     )
     for (source, text), voice, condition in zip(_texts(data), voices, cycle(CONDITIONS), strict=False):

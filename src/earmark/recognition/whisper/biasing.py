@@ -18,6 +18,8 @@ _LEAST_LIKENESS = 0.62
 _LEAST_WHEN_SURE = 0.88
 _WORDS_AFTER = 2
 _MOST_RIVALS = 3
+_AGAINST_A_PLAIN_WORD = 3.0
+"""An everyday word that was clearly heard is no name that sounds the same: "class" is not "Klass"."""
 
 
 def bias(
@@ -67,6 +69,8 @@ def _allowance(change: Respelling, words: Sequence[Word], speller: Speller) -> f
     rarity = min(len(speller.tokens(term)) - 1, 3)
     by_ear = len(speller.tokens(heard)) > len(heard)
     doubt = min(-math.log(_confidence(change, words) + 1e-9), 3)
+    if len(heard) == 1 and heard[0].islower() and not by_ear and doubt < math.log(2):
+        return _AGAINST_A_PLAIN_WORD
     return 25 * (change.likeness - 0.77) + 2.2 * rarity + (1.5 * by_ear + doubt) * min(rarity + 1, 2) / 2
 
 

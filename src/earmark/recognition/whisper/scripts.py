@@ -65,7 +65,7 @@ class _Explorer:
         return self._known[text]
 
     def best_after(self, text: _Text) -> Script[int]:
-        """A close call is settled by what follows each rival: most of a beam search's gain, at little cost."""
+        """A close call is settled by what follows each rival: most of a beam search's gain, but cheap."""
         rivals = (yield from self.after(text)).tokens
         if len(rivals) == 1 or self._end in rivals:
             return next(iter(rivals))

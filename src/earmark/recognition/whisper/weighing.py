@@ -16,7 +16,7 @@ _CHUNK = re.compile(r"'(?:[stmd]|re|ve|ll)| ?[^\W\d_]+| ?\d+| ?(?:[^\s\w]|_)+")
 
 
 class Speller:
-    """Whisper's byte-pair encoding, from its pieces alone: a tokenizer takes longer to load than a clip to weigh."""
+    """Whisper's byte-pair encoding, from its pieces alone: a tokenizer is slow to load."""
 
     def __init__(self, spec: Spec) -> None:
         self._numbers = {piece: number for number, piece in enumerate(spec.pieces)}

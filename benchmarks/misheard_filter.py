@@ -1,0 +1,158 @@
+"""`--filter auto` against `--filter none`: python benchmarks/misheard_filter.py DATA SPEECH EXPERIMENT...
+
+SPEECH is the folder that `python -m earmark.training.misheard` filled. Each document is judged by the
+detector of the fold that has not seen its source. The experiments:
+  errors    keyword errors and good keywords lost on the sets of recogniser errors, and calibration
+  correct   F1@10 and changed lists on labelled text
+  audio     Whisper on clean and degraded recordings, against the results of peer.py in SPEECH/peer
+"""
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from earmark import files, misheard
+from earmark.audio import Recording
+from earmark.evaluation import metrics
+from earmark.evaluation.datasets import RecognisedDocument, read_labelled
+from earmark.evaluation.metrics import Rate
+from earmark.misheard.model import load_detector
+from earmark.options import DEFAULT_MODEL
+from earmark.phrases import hybrid
+from earmark.recognition.whisper import load_whisper
+from earmark.records import Keyphrase, Transcript
+from earmark.training import misheard_data as material
+from earmark.training.misheard_data import Script, keywords
+
+MOST = 150
+"""Documents of each set, evenly spaced."""
+
+
+def spaced(documents: Sequence) -> list:
+    return [documents[place] for place in np.unique(np.linspace(0, len(documents) - 1, MOST).astype(int))]
+
+
+def both(
+    transcript: Transcript, source: str, speech: Path, media: Path | None = None
+) -> tuple[list[Keyphrase], misheard.Review]:
+    """The top ten with no filter, and the review with its top ten."""
+    rank = lru_cache(2)(lambda words: hybrid.rank(words, 50))
+    detector = load_detector(speech / f"fold-{material.fold_of(source)}.npz")
+    ear = media and misheard.Ear(Recording(media), load_whisper(DEFAULT_MODEL))
+    review = misheard.review(transcript, rank, ear=ear, detector=detector)
+    return rank(transcript)[:10], review._replace(keyphrases=review.keyphrases[:10])
+
+
+def texts(phrases: Sequence[Keyphrase]) -> list[str]:
+    return [phrase.text for phrase in phrases]
+
+
+def errors_in(script: Script, phrases: Sequence[str]) -> Rate:
+    return Rate(len(script.unsaid(phrases)), len(keywords(phrases)))
+
+
+def repairs_in(script: Script, transcript: Transcript) -> tuple[Rate, Rate]:
+    """Of the distinct repairs, those that gave a word that was said, and those that took one away."""
+    pairs = {(word.heard, word.text) for word in transcript.words if word.heard}
+    mended = sum(not script.unsaid([new]) for _, new in pairs)
+    return Rate(mended, len(pairs)), Rate(sum(not script.unsaid([old]) for old, _ in pairs), len(pairs))
+
+
+def judge(documents: Sequence[RecognisedDocument], speech: Path, rated: list) -> dict[str, Rate]:
+    totals: dict[str, Rate] = {}
+    for document in documents:
+        plain, review = both(document.recognised, document.source, speech, document.media)
+        script, before, after = Script(document.manual.text), texts(plain), texts(review.keyphrases)
+        good = keywords(before) & keywords(texts(hybrid.rank(document.manual, 10)))
+        mended, spoilt = repairs_in(script, review.transcript)
+        rates = {
+            "kWER before": errors_in(script, before),
+            "after": errors_in(script, after),
+            "good lost": Rate(len(good - keywords(after)), len(good)),
+            "short lists": Rate(len(after) < len(before), 1),
+            "repairs right": mended,
+            "harmful": spoilt,
+        }
+        totals = {name: totals.get(name, Rate()) + rate for name, rate in rates.items()}
+        rated += [(phrase.confidence, not script.unsaid([phrase.text])) for phrase in review.keyphrases]
+        rated += [(gone.score, not script.unsaid([gone.text])) for gone in review.rejected]
+    return totals
+
+
+def show(name: str, totals: dict[str, Rate]) -> None:
+    figures = (
+        f"{label} {rate.percent or 0:.1f}% ({rate.count}/{rate.total})" for label, rate in totals.items()
+    )
+    print(f"{name}: {', '.join(figures)}", flush=True)
+
+
+def calibration(rated: list) -> None:
+    confidence, right = np.array(rated, float).T
+    bins = np.digitize(confidence, [0.2, 0.4, 0.6, 0.8, 0.9, 0.97])
+    rows = [
+        (confidence[bins == n].mean(), right[bins == n].mean(), (bins == n).sum()) for n in np.unique(bins)
+    ]
+    print("confidence, share right:", "; ".join(f"{said:.2f}, {true:.2f} of {n}" for said, true, n in rows))
+    print(f"calibration error {sum(abs(said - true) * n for said, true, n in rows) / len(right):.3f}")
+
+
+def errors(data: Path, speech: Path) -> None:
+    rated, cuts, losses = [], [], []
+    for name, documents in material.recogniser_errors(data).items():
+        show(name, totals := judge(spaced(documents), speech, rated))
+        cuts.append(100 * (1 - totals["after"].percent / totals["kWER before"].percent))
+        losses.append(totals["good lost"].percent)
+    print(f"mean: kWER cut by {fmean(cuts):.1f}% with {fmean(losses):.1f}% of good keywords lost")
+    calibration(rated)
+
+
+def correct(data: Path, speech: Path) -> None:
+    for name in ("spoken", "duc2001", "inspec", "kpcrowd", "openstax"):
+        documents = read_labelled(data / "keyphrases" / f"{name}.jsonl.xz")
+        before, after, changed = [], [], Rate()
+        for document in spaced([document for document in documents if document.split in (None, "test")]):
+            plain, review = both(replace(document.transcript, language="en"), document.source, speech)
+            before.append(100 * metrics.f1(document.keyphrases, texts(plain)))
+            after.append(100 * metrics.f1(document.keyphrases, texts(review.keyphrases)))
+            changed += Rate(len(set(texts(plain)) - set(texts(review.keyphrases))), len(plain))
+        print(
+            f"{name}: F1@10 {fmean(before):.2f} to {fmean(after):.2f}, {changed.percent:.1f}% changed",
+            flush=True,
+        )
+
+
+def audio(data: Path, speech: Path) -> None:
+    sets = material.whisper_errors(data, speech)
+    rated: list = []
+    pooled = {"peer": Rate(), "kWER before": Rate(), "after": Rate()}
+    for name in ("clean", "degraded"):
+        results = {document.id: speech / "peer" / f"{document.id}.json" for document in sets[name]}
+        documents = [document for document in sets[name] if results[document.id].exists()]
+        totals = {"peer": Rate()} | judge(documents, speech, rated)
+        for document in documents:
+            phrases = json.loads(results[document.id].read_bytes())["keyphrases"]
+            totals["peer"] += errors_in(Script(document.manual.text), [phrase["text"] for phrase in phrases])
+        show(f"{len(documents)} {name}", totals)
+        pooled = {label: rate + totals[label] for label, rate in pooled.items()}
+    show("pooled", pooled)
+    calibration(rated)
+    labels = list(files.read_json_lines(data / "recordings-reference" / "keyphrases.jsonl"))
+    paths = [next((data / "recordings").glob(f"{row['id']}.*")) for row in labels]
+    scores = []
+    for row, path, heard in zip(labels, paths, material.recognise(paths), strict=True):
+        plain, review = both(heard, path.stem, speech, path)
+        scores.append(
+            [metrics.f1(row["keyphrases"], texts(phrases)) for phrases in (plain, review.keyphrases)]
+        )
+    print("F1@10 from audio: {:.1f} to {:.1f}".format(*100 * np.mean(scores, axis=0)))
+
+
+if __name__ == "__main__":
+    for experiment in sys.argv[3:]:
+        {"errors": errors, "correct": correct, "audio": audio}[experiment](*map(Path, sys.argv[1:3]))

@@ -1,0 +1,133 @@
+"""The auto filter on given words, with the shipped detector."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from misheard.talks import NAMES, PRISON, STORAGE, repairs, spoken, texts
+
+import earmark
+from earmark import export
+from earmark.misheard.forest import chance
+from earmark.misheard.usage import hash_forms, log_counts, pack
+from earmark.training.misheard_data import Script, fold_of
+from earmark.training.misheard_forest import fit_forest
+from earmark.transcripts import from_text
+
+
+@pytest.fixture(scope="module")
+def script(example):
+    return example.with_name("solar-sail-script.txt").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def garbled(script):
+    return spoken(
+        script.replace("radiation pressure", "Grizzlewick Plonkery", 1), ("Grizzlewick", "Plonkery")
+    )
+
+
+@pytest.mark.parametrize("read", [from_text, spoken, lambda text: from_text(text.lower())])
+@pytest.mark.parametrize("text", [NAMES, PRISON.format("debtors"), STORAGE.format("Ceph", "Ceph")])
+def test_a_correct_transcript_keeps_its_list_and_its_rare_names(text, read):
+    auto, none = (earmark.extract(read(text), filter=name) for name in ("auto", "none"))
+    assert (texts(auto), auto.words, auto.rejected) == (texts(none), none.words, ())
+    assert all(0.5 < phrase.confidence <= 1 for phrase in auto.keyphrases)
+    assert all(phrase.confidence is None for phrase in none.keyphrases)
+
+
+def test_a_misheard_phrase_goes_and_the_list_refills(garbled):
+    top = 1 + texts(earmark.extract(garbled, filter="none", top=30)).index("Grizzlewick Plonkery")
+    result = earmark.extract(garbled, top=top, sections=2)
+    [gone] = result.rejected
+    assert (gone.text, gone.reason, len(gone.mentions)) == ("Grizzlewick Plonkery", "misheard", 1)
+    assert gone.score < 0.3
+    assert len(result.keyphrases) == top
+    assert "Plonkery" not in str([texts(result), result.sections])
+    scores = [phrase.score for phrase in result.keyphrases]
+    assert scores == sorted(scores, reverse=True)
+
+
+def test_the_vocabulary_vouches_for_a_word(garbled):
+    result = earmark.extract(garbled, top=20, vocabulary=["Grizzlewick Plonkery"])
+    assert "Grizzlewick Plonkery" in texts(result)
+
+
+def test_a_word_is_respelt_from_the_rest_of_the_recording():
+    heard = spoken(PRISON.format("deptors"), ["deptors"])
+    result = earmark.extract(heard)
+    assert repairs(result.transcript) == {("deptors,", "debtors,"), ("deptors", "debtors")}
+    assert [(word.start, word.end) for word in result.words] == [
+        (word.start, word.end) for word in heard.words
+    ]
+    assert not repairs(earmark.extract(heard, filter="none").transcript)
+
+
+def test_spellings_by_ear_become_one_entry():
+    result = earmark.extract(from_text(STORAGE.format("Seph", "Sef")))
+    [entry] = [phrase for phrase in result.keyphrases if phrase.text in ("Seph", "Sef", "Ceph")]
+    assert len(entry.mentions) == 5
+    assert {heard for heard, _ in repairs(result.transcript)} == {"Seph", "Sef"} - {entry.text}
+
+
+def test_names_that_are_told_apart_stay_apart():
+    text = f"{NAMES} The twins Zephrin and Zefrin help. Zephrin draws the plants. Later on Zefrin left."
+    assert not repairs(earmark.extract(from_text(text), top=20).transcript)
+
+
+def test_a_saved_result_ranks_the_same(tmp_path):
+    first = earmark.extract(spoken(PRISON.format("deptors"), ["deptors"]))
+    (saved := tmp_path / "result.json").write_text(json.dumps(export.to_json(first)), encoding="utf-8")
+    second = earmark.extract(saved)
+    assert (texts(second), repairs(second.transcript)) == (texts(first), repairs(first.transcript))
+
+
+def test_other_languages_are_judged_by_confidence_alone():
+    text = "Die Deptors der Stadt Lübeck bauen eine Brücke. Die Brücke führt über den Fluss zum Hafen."
+    heard = spoken(text, ["Deptors"], "de")
+    result = earmark.extract(heard)
+    confidences = {phrase.text: phrase.confidence for phrase in result.keyphrases}
+    assert not repairs(result.transcript)
+    assert confidences["Brücke"] > 0.9
+    assert all(confidence < 0.7 for text, confidence in confidences.items() if "Deptors" in text)
+    written = earmark.extract(replace(from_text(text), language="de"))
+    assert {phrase.confidence for phrase in written.keyphrases} == {None}
+
+
+WORDS = st.sampled_from(
+    ["deptors", "debtors", "Sef", "Seph's", "um", "the", "C++", "x-ray", "3", "—", "é", "", "I."]
+)
+
+
+@given(
+    st.lists(st.tuples(WORDS, st.none() | st.floats(0, 1)), max_size=12), st.sampled_from(["en", "fr", "ja"])
+)
+def test_any_words_give_a_sound_result(words, language):
+    heard = earmark.Transcript(tuple(earmark.Word(text, confidence=sure) for text, sure in words), language)
+    result = earmark.extract(heard)
+    assert [word.heard or word.text for word in result.words] == [text for text, _ in words]
+    assert all(phrase.confidence is None or 0 <= phrase.confidence <= 1 for phrase in result.keyphrases)
+    assert len(set(texts(result))) == len(texts(result))
+
+
+def test_a_forest_learns_what_no_line_could():
+    table = np.random.default_rng(0).normal(size=(4000, 3)).astype(np.float32)
+    answers = (table[:, 0] > 0.5) ^ (table[:, 2] > -0.5)
+    forest = fit_forest("abc", table[:3000], answers[:3000], np.ones(3000), 200)
+    chances = chance(forest.log_odds(dict(zip("abc", table[3000:].T, strict=True))))
+    assert np.mean((chances > 0.5) == answers[3000:]) > 0.8
+    assert chances.mean() == pytest.approx(answers.mean(), abs=0.03)
+
+
+def test_counts_survive_packing():
+    table = pack(hash_forms(["a", "b", "c"]), np.array([4, 1000, 3_000_000]))
+    assert log_counts(table, hash_forms(["c", "z", "a", "b"])) == pytest.approx([14.9, 0, 1.4, 6.9], abs=0.25)
+
+
+def test_the_measure_counts_british_and_american_alike():
+    script = Script("The colour of our civilisation's centre.")
+    assert script.unsaid(["color center", "civilization", "collar", "sour"]) == {"collar", "sour"}
+    assert fold_of("talk-indus-1") == fold_of("talk-indus-3")

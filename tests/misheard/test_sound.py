@@ -1,0 +1,73 @@
+"""Biasing and rescoring, with real Whisper."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from huggingface_hub import hf_hub_download
+from hypothesis import given
+from hypothesis import strategies as st
+from misheard.talks import repairs
+from tokenizers import Tokenizer
+
+import earmark
+from earmark.audio import RATE, Recording
+from earmark.channels import speaker_of
+from earmark.misheard.listening import Ear, Question
+from earmark.recognition.whisper import load_whisper
+from earmark.recognition.whisper.prepared import prepare
+from earmark.recognition.whisper.weighing import Speller
+
+TINY = "openai/whisper-tiny"
+
+
+@pytest.fixture(scope="module")
+def opening(example):
+    return next(Recording(example).excerpts([(0, 12)]))
+
+
+@pytest.fixture(scope="module")
+def heard(opening):
+    return earmark.transcribe((opening, RATE), model=TINY)
+
+
+@pytest.fixture(scope="module")
+def spellers():
+    return Speller(prepare(TINY).spec), Tokenizer.from_file(hf_hub_download(TINY, "tokenizer.json")).compile()
+
+
+@given(
+    st.lists(
+        st.sampled_from(["Sydenstricker's", "Joël,", "C++", "IL-6", "日本語", "(Мир)", "10,000", "don't"])
+    )
+)
+def test_tokens_are_those_of_the_models_own_tokenizer(spellers, words):
+    speller, tokenizer = spellers
+    text = "".join(f" {word}" for word in words)
+    assert list(speller.tokens(words)) == tokenizer.encode(text, add_special_tokens=False).ids
+
+
+def test_the_vocabulary_steers_recognition_and_the_cache_keeps_it(opening, heard):
+    first, second = (
+        earmark.transcribe((opening, RATE), model=TINY, vocabulary=["Enginears"]) for _ in range(2)
+    )
+    assert repairs(first) == {("Engineers", "Enginears")}
+    assert [word.start for word in first.words] == [word.start for word in heard.words]
+    assert second == first
+
+
+def test_terms_that_were_not_said_change_nothing(opening, heard):
+    terms = ["Kubernetes", "Ginevra", "Soler", "polar seal", "Closs", "spacebar", "Spacekraft", "Mirro"]
+    assert earmark.transcribe((opening, RATE), model=TINY, vocabulary=terms).words == heard.words
+
+
+@pytest.mark.parametrize("channel", [None, 2])
+def test_the_sound_prefers_what_was_said(opening, heard, channel):
+    sound = opening if channel is None else np.stack([np.zeros_like(opening), opening])
+    words = [replace(word, speaker=channel and speaker_of(channel)) for word in heard.words]
+    place = [word.text for word in words].index("dreamed")
+    words[place] = replace(words[place], text="drummed")
+    ear = Ear(Recording.from_samples(sound, RATE), load_whisper(TINY))
+    [odds] = ear.log_odds(replace(heard, words=tuple(words)), [Question(place, ["dreamed", "trumpet"])])
+    assert odds[0] > 3
+    assert odds[1] < 0
