@@ -47,13 +47,16 @@ def test_tokens_are_those_of_the_models_own_tokenizer(spellers, words):
     assert list(speller.tokens(words)) == tokenizer.encode(text, add_special_tokens=False).ids
 
 
-def test_the_vocabulary_steers_recognition_and_the_cache_keeps_it(opening, heard):
-    first, second = (
-        earmark.transcribe((opening, RATE), model=TINY, vocabulary=["Enginears"]) for _ in range(2)
-    )
-    assert repairs(first) == {("Engineers", "Enginears")}
-    assert [word.start for word in first.words] == [word.start for word in heard.words]
+def test_the_vocabulary_steers_recognition_and_the_cache_keeps_it(example):
+    sound = (next(Recording(example).excerpts([(52, 62)])), RATE)
+    plain = earmark.transcribe(sound, model=TINY)
+    first, second = (earmark.transcribe(sound, model=TINY, vocabulary=["carbon fibre"]) for _ in range(2))
+    assert repairs(first) == {("fiber", "fibre")}
+    assert [word.start for word in first.words] == [word.start for word in plain.words]
     assert second == first
+    assert not repairs(
+        earmark.transcribe(plain, vocabulary=["carbon fibre"])
+    )  # The text alone would not do it.
 
 
 def test_terms_that_were_not_said_change_nothing(opening, heard):

@@ -16,9 +16,10 @@ from earmark.records import Keyphrase, Rejection
 
 REASON = "misheard"
 
-_LEAST_DOUBT = 0.3
+_LEAST_DOUBT = 0.25
+_LEAST_NAME_DOUBT = 0.5
 _LEAST_FOREIGN_DOUBT = 0.8
-_CAUTION = 1.5
+_CAUTION = 1.4
 _LEAST_ERROR_RATE = 0.04
 _REFILL_CAUTION = 8
 _REFILLS_FOR_A_PLACE = 3
@@ -77,7 +78,7 @@ class _Judge:
 
     def words_to_cut(self, phrase: Keyphrase, others: Sequence[Keyphrase]) -> list[str]:
         """None of its words, all of them, or those at one end."""
-        if max(self._suspicion.doubts(self._keywords_in(phrase.text)), default=0) < self.least_doubt:
+        if not any(map(self._is_suspect, self._keywords_in(phrase.text))):
             return []
         words = phrase.text.split()
         elsewhere = Counter(term for other in others for term in self._keywords_in(other.text))
@@ -98,6 +99,15 @@ class _Judge:
             )
 
         return max(cuts, key=gain)
+
+    def _is_suspect(self, term: int) -> bool:
+        """A name is often rare and unsurely heard, yet right. It stays unless it is more likely wrong."""
+        wording, [doubt] = self._suspicion.wording, self._suspicion.doubts([term])
+        if doubt < self.least_doubt:
+            return False
+        return doubt >= _LEAST_NAME_DOUBT or not (
+            wording.is_cased and wording.capitals[wording.places(term)].all()
+        )
 
     def _stands_alone(self, words: Sequence[str]) -> bool:
         """Whether what is left would be worth listing: it ends in a noun, and is no everyday word."""

@@ -23,7 +23,8 @@ def hash_pairs(first: Array, second: Array) -> Array:
 
 def pack(hashes: Array, counts: Array) -> Array:
     steps = np.minimum(np.round(_STEPS * np.log(counts)), _COUNT_BITS).astype(np.uint32)
-    return np.asarray(np.unique(hashes & ~_COUNT_BITS | steps))
+    table: Array = np.unique(hashes & ~_COUNT_BITS | steps)
+    return table
 
 
 def log_counts(table: Array, hashes: Array) -> Array:

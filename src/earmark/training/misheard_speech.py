@@ -4,6 +4,7 @@ Each sound is written beside its script, as NAME.wav and NAME.txt. NAME is SOURC
 """
 
 import random
+import shutil
 import wave
 import zlib
 from collections.abc import Callable, Iterator
@@ -73,6 +74,16 @@ def degrade_recordings(data: Path, folder: Path) -> None:
         heard = [transcript.text for transcript in recognise(excerpts)]
         for excerpt, part in zip(excerpts, _share_out(script, heard), strict=True):
             excerpt.with_suffix(".txt").write_text(part, encoding="utf-8")
+    degrade_again(folder)
+
+
+def degrade_again(folder: Path) -> None:
+    """Some of the echoing excerpts go down a telephone line too."""
+    for path in sorted(folder.glob("*.echo.wav"))[::2]:
+        sound = np.concatenate(list(Recording(path).blocks()))
+        shutil.copy(
+            path.with_suffix(".txt"), _write(folder, path.stem, "telephone", sound).with_suffix(".txt")
+        )
 
 
 def speak_texts(data: Path, folder: Path) -> None:
