@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ from earmark.files import read_list
 from earmark.hearing import Heard, Progress, Source, hear_many
 from earmark.options import Options, StrPath
 from earmark.recognition import Rescorer
-from earmark.records import Keyphrase, Result, Transcript
+from earmark.records import Keyphrase, Result, Transcript, Word
 from earmark.sections import find_sections
 from earmark.text import detect_language
 
@@ -41,7 +41,7 @@ def extract_many(
     chosen = Options(**options)
     vocabulary, exclude = _listed(chosen.vocabulary), _listed(chosen.exclude)
     _check_models(chosen)
-    for heard in hear_many(sources, chosen, vocabulary, progress):
+    for heard in hear_many(sources, chosen, vocabulary, progress, _warm_up):
         try:
             yield heard if isinstance(heard, EarmarkError) else _analyse(heard, chosen, vocabulary, exclude)
         except InputError as error:
@@ -134,6 +134,13 @@ def _background_for(transcript: Transcript, options: Options) -> Background:
             "make them with 'earmark background build' and give them as --background"
         )
     return background
+
+
+@cache
+def _warm_up() -> None:
+    """Load the default models on a spare core, rather than after a short clip's recognition."""
+    words = tuple(Word(text, confidence=1.0) for text in ("solar", "sail"))
+    _analyse(Heard(Transcript(words, "en")), Options(), (), ())
 
 
 def _check_models(options: Options) -> None:

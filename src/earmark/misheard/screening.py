@@ -42,17 +42,15 @@ def screen(
             kept[place] = _trimmed(suspicion, phrase, cut, exclude)
             rejected.insert(0, Rejection(phrase.text, REASON, phrase.confidence, phrase.mentions))
     shown = [phrase for phrase in kept if phrase is not None]
-    listed = {frozenset(suspicion.wording.keywords_in(phrase.text)) for phrase in shown}
-    rest = [
-        phrase
-        for phrase in rated[top:]
-        if frozenset(suspicion.wording.keywords_in(phrase.text)) not in listed
-        and (phrase.confidence or 0) > 1 - max(judge.least_doubt, 0.5)
-    ]
+    listed = {phrase.text.lower() for phrase in shown}
+    worst = min((gone.score or 0 for gone in rejected), default=1)
+    rest = [phrase for phrase in rated[top:] if phrase.text.lower() not in listed]
+    is_safe = [(phrase.confidence or 0) > 1 - max(judge.least_doubt, 0.5) for phrase in rest]
     # Passing over a refill loses nothing that the user would have seen, so only the safest will do.
     merits = [phrase.score * (phrase.confidence or 0) ** _REFILL_CAUTION for phrase in rest]
     refills = sorted(np.argsort(np.negative(merits), kind="stable")[: len(rated[:top]) - len(shown)].tolist())
-    others = [phrase for place, phrase in enumerate(rest) if place not in refills]
+    refills = [place for place in refills if is_safe[place] or (rest[place].confidence or 0) > worst]
+    others = [phrase for place, phrase in enumerate(rest) if is_safe[place] and place not in refills]
     return [*shown, *(rest[place] for place in refills), *others], rejected
 
 

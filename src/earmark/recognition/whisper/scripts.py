@@ -45,23 +45,22 @@ class _Choice(NamedTuple):
 
 
 class _Explorer:
-    """Asks the decoder what follows any text, rewinding only as far as it must and never asking twice."""
+    """Asks the decoder what follows any text, rereading only what it must and never asking twice."""
 
     def __init__(self, spec: Spec, first: Step, position: int) -> None:
         self._end = spec.end
         self._suppressed = np.array(spec.suppressed, np.int64)
         self._position = position
-        self._loaded: _Text = ()
-        self._known = {self._loaded: self._choice(first)}
+        self._held: dict[int, _Text] = {}  # The text for which each place in the decoder's cache was filled.
+        self._known: dict[_Text, _Choice] = {(): self._choice(first)}
 
     def after(self, text: _Text) -> Script[_Choice]:
         if text not in self._known:
-            shared = min(len(self._loaded), len(text) - 1)
-            while text[:shared] != self._loaded[:shared]:
-                shared -= 1
-            for place in range(shared, len(text)):
-                step = yield text[place], self._position + place
-            self._loaded, self._known[text] = text, self._choice(step)
+            for place, token in enumerate(text):
+                if self._held.get(place) != text[: place + 1]:
+                    step = yield token, self._position + place
+                    self._held[place] = text[: place + 1]
+            self._known[text] = self._choice(step)
         return self._known[text]
 
     def best_after(self, text: _Text) -> Script[int]:
