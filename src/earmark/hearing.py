@@ -44,9 +44,13 @@ _Pending: TypeAlias = Callable[[], Heard]
 
 
 def hear_many(
-    sources: Iterable[Source], options: Options, vocabulary: Sequence[str], progress: Progress | None
+    sources: Iterable[Source],
+    options: Options,
+    vocabulary: Sequence[str],
+    progress: Progress | None,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Iterator[Heard | EarmarkError]:
-    """One outcome for each source, in order."""
+    """One outcome for each source, in order. `meanwhile` is called when there is a recogniser to wait for."""
     starter = _Starter(options, vocabulary)
     started: Queue[_Pending | BaseException | None] = Queue(_SOURCES_AHEAD)
 
@@ -72,6 +76,8 @@ def hear_many(
             try:
                 if isinstance(pending, BaseException):
                     raise pending
+                if starter.is_recognising:
+                    meanwhile()
                 yield pending()
             except InputError as error:
                 yield error
@@ -101,8 +107,12 @@ class _Starter:
             raise OptionError("model must be a hub id, a folder, or an object with `name` and `recognise`")
         return Session(model, self._options.language, self._vocabulary, self.abandoned)
 
+    @property
+    def is_recognising(self) -> bool:
+        return "_session" in vars(self)
+
     def close(self) -> None:
-        if "_session" in vars(self):
+        if self.is_recognising:
             self._session.close()
 
     def start(self, source: Source, report: Callable[[float], object]) -> _Pending:
