@@ -4,7 +4,7 @@ SPEECH is the folder that `python -m earmark.training.misheard` filled. Each doc
 detector of the fold that has not seen its source. The experiments:
   errors    keyword errors and good keywords lost on the sets of recogniser errors, and calibration
   correct   F1@10 and changed lists on labelled text
-  audio     Whisper on clean and degraded recordings, against the results of peer.py in SPEECH/peer
+  audio     Whisper on clean and degraded recordings, against the peer's results in SPEECH/peer
 """
 
 import json

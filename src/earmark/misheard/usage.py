@@ -5,7 +5,7 @@ from zlib import crc32
 
 import numpy as np
 
-from earmark.phrases.hashing import Array
+from earmark.phrases.hashing import Array, shorten
 
 _COUNT_BITS = np.uint32(31)
 _STEPS = 2
@@ -18,7 +18,7 @@ def hash_forms(forms: Iterable[str]) -> Array:
 
 def hash_pairs(first: Array, second: Array) -> Array:
     mixed = (first.astype(np.uint64) << np.uint64(32) | second) * np.uint64(0x9E3779B97F4A7C15)
-    return (mixed >> np.uint64(32)).astype(np.uint32)
+    return shorten(mixed)
 
 
 def pack(hashes: Array, counts: Array) -> Array:
