@@ -35,5 +35,5 @@ def needs_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise MissingExtraError(
-            f"this needs {error.name}: run pip install \".[{extra}]\" in Earmark's source folder"
+            f'this needs {error.name}: run pip install ".[{extra}]" in Earmark\'s source folder'
         ) from error

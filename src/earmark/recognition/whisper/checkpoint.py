@@ -9,12 +9,12 @@ import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, which safetensors then 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
-from tokenizers import Tokenizer
 
 from earmark.errors import ModelError
 from earmark.recognition.whisper.spec import Spec
 
-_WANTED_FILES = ["*.json", "merges.txt", "model.safetensors", "model-*.safetensors"]
+_WANTED_FILES = ["*.json", "model.safetensors", "model-*.safetensors"]
+_TOKEN_FILES = (["tokenizer.json"], ["vocab.json", "added_tokens.json"])
 _FIRST_ANSWER_SECONDS = 10
 # Byte-level vocabularies write each unprintable byte as a letter from U+0100 on.
 _BYTE_OF_LETTER = dict(enumerate([*range(33), *range(127, 161), 173], 256))
@@ -41,7 +41,7 @@ def find_checkpoint(name: str) -> Path:
 
 
 def _is_complete(folder: Path) -> bool:
-    has_tokens = (folder / "tokenizer.json").exists() or (folder / "merges.txt").exists()
+    has_tokens = any(all((folder / name).exists() for name in names) for names in _TOKEN_FILES)
     return has_tokens and all(file.exists() for file in _weight_files(folder))
 
 
@@ -78,21 +78,17 @@ class Checkpoint:
         read, stored_name = self._readers[name]
         return np.asarray(read(stored_name), np.float32)
 
-    def tokenizer(self) -> Tokenizer:
-        if (self.folder / "tokenizer.json").exists():
-            return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
-        # Transformers' slow tokenizer, which many fine-tunes are saved with, keeps its parts in three files.
-        vocabulary = _read_json(self.folder / "vocab.json") | _read_json(self.folder / "added_tokens.json")
-        lines = (self.folder / "merges.txt").read_text(encoding="utf-8").splitlines()
-        merges = [line for line in lines if not line.startswith("#version")]
-        bytewise = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": True}
-        model = {"type": "BPE", "vocab": vocabulary, "merges": merges}
-        return Tokenizer.from_str(json.dumps({"version": "1.0", "pre_tokenizer": bytewise, "model": model}))
+    def token_ids(self) -> dict[str, int]:
+        ids: dict[str, int]
+        if saved := _read_json(self.folder / "tokenizer.json"):
+            ids = saved["model"]["vocab"]
+            return ids | {token["content"]: token["id"] for token in saved["added_tokens"]}
+        # Many fine-tunes are saved with Transformers' slow tokenizer.
+        return _read_json(self.folder / "vocab.json") | _read_json(self.folder / "added_tokens.json")
 
     def spec(self) -> Spec:
         config = self.config | _read_json(self.folder / "generation_config.json")
-        saved = json.loads(self.tokenizer().to_str())
-        ids = saved["model"]["vocab"] | {token["content"]: token["id"] for token in saved["added_tokens"]}
+        ids = self.token_ids()
         start, end = ids["<|startoftranscript|>"], ids["<|endoftext|>"]
         # English-only models keep the language tokens, unused, and have one text token fewer.
         multilingual = config.get("is_multilingual", config["vocab_size"] != 51864)
@@ -121,5 +117,5 @@ class Checkpoint:
                 if multilingual and start < token < ids["<|translate|>"]
             },
             suppressed=[token for token in config.get("suppress_tokens") or [] if 0 <= token < end],
-            pieces=[piece.translate(_BYTE_OF_LETTER) for piece in sorted(ids, key=ids.get)[:end]],
+            pieces=[piece.translate(_BYTE_OF_LETTER) for piece in sorted(ids, key=ids.__getitem__)[:end]],
         )

@@ -99,7 +99,6 @@ def _build(name: str, folder: Path, exact: bool) -> None:
         shutil.rmtree(draft)
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise ModelError(f"model {name} is not a usable Whisper checkpoint: {cause}") from error
-    checkpoint.tokenizer().save(draft / "tokenizer.json", pretty=False)
     (draft / "spec.json").write_text(json.dumps(asdict(spec)), encoding="ascii")
     manifest = {
         "sources": _stamps(checkpoint.files),

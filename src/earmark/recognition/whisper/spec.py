@@ -32,7 +32,7 @@ class Spec:
     suppressed: list[int]
     """Symbols that stand for no speech, such as brackets and musical notes."""
     pieces: list[str]
-    """The bytes of each text token, as Latin-1. Loading the tokenizer would take far longer."""
+    """The bytes of each text token, as Latin-1."""
 
     @property
     def tokens(self) -> int:
