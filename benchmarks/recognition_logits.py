@@ -1,4 +1,7 @@
-"""Check the float32 graphs against Transformers, on the example: python benchmarks/recognition_logits.py [MODEL]"""
+"""Check the float32 graphs against Transformers, on the example.
+
+python benchmarks/recognition_logits.py [MODEL]
+"""
 
 import sys
 from pathlib import Path

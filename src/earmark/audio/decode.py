@@ -51,7 +51,8 @@ def decode_blocks(
         position = written = 0.0
         zero = (container.start_time or 0) / 1e6
         longest_gap = container.duration / 1e6 if container.duration else _LONGEST_GAP
-        for time, length, frame, is_damaged in _pieces(container, track, lambda: wanted(position)):
+        pieces = _pieces(container, track, lambda: wanted(position))
+        for time, length, frame, is_damaged in pieces:
             gap = 0.0 if time is None else time - zero - position
             if not -1 < gap <= longest_gap:
                 zero += gap  # The timestamps start afresh, as where files were joined; players carry on.

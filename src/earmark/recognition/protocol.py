@@ -14,7 +14,7 @@ ABANDONED: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 @runtime_checkable
 class Recogniser(Protocol):
-    """May also have `concurrency`, how many calls it wants at once from different threads; by default, one."""
+    """May also have `concurrency`, how many threads should call it at once. The default is one."""
 
     @property
     def name(self) -> str:

@@ -79,10 +79,9 @@ class Checkpoint:
         return np.asarray(read(stored_name), np.float32)
 
     def token_ids(self) -> dict[str, int]:
-        ids: dict[str, int]
         if saved := _read_json(self.folder / "tokenizer.json"):
-            ids = saved["model"]["vocab"]
-            return ids | {token["content"]: token["id"] for token in saved["added_tokens"]}
+            added = {token["content"]: token["id"] for token in saved["added_tokens"]}
+            return {**saved["model"]["vocab"], **added}
         # Many fine-tunes are saved with Transformers' slow tokenizer.
         return _read_json(self.folder / "vocab.json") | _read_json(self.folder / "added_tokens.json")
 

@@ -11,7 +11,7 @@ from earmark.recognition.whisper.spec import Spec
 
 
 def build_decoder(net: Layers, spec: Spec) -> None:
-    """Gives the `probabilities` of each window's next token, and its `attention` over the encoder's frames."""
+    """Gives the `probabilities` of each window's next token, and its `attention` over the frames."""
     g, weights = net.graph, net.weights
     tokens, positions = (g.input(name, np.int32, ["windows"]) for name in ("tokens", "positions"))
     longest = g.input("longest", np.int32, [1])
@@ -30,7 +30,8 @@ def build_decoder(net: Layers, spec: Spec) -> None:
         x = g("Add", x, net.row_linear(g("Gelu", hidden), *net.affine(f"{name}.fc2")))
         if heads := [head for its_layer, head in spec.alignment_heads if its_layer == layer]:
             aligned.append(g("ReduceSum", g("Gather", attention, heads, axis=1), [1, 2], keepdims=0))
-    projection = weights["proj_out.weight"] if "proj_out.weight" in weights else embeddings
+    is_tied = "proj_out.weight" not in weights
+    projection = embeddings if is_tied else weights["proj_out.weight"]
     # Timestamp tokens come last, and are never asked for.
     projection = projection[: spec.tokens].T
     logits = net.row_linear(net.norm(x, "decoder.layer_norm"), projection, np.zeros(spec.tokens, np.float32))
