@@ -94,9 +94,8 @@ class Batch:
         """The last row takes its place."""
         self.size -= 1
         if row < self.size:
-            for name, array in self._inputs.items():
-                used = np.s_[:, : self.positions[self.size]] if "past" in name else ...
-                array[row, ...][used] = array[self.size, ...][used]
+            for array in self._inputs.values():
+                array[row] = array[self.size]
 
     def step(self) -> None:
         """Read `tokens` at `positions`, and fill `probabilities` and `attention`."""
