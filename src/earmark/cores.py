@@ -1,11 +1,13 @@
-"""How many cores this process may use."""
+"""How many cores this process may use, and how it uses them."""
 
 import math
 import os
+import sys
 from pathlib import Path
 
 # Where Linux containers state their share of the CPU, as a quota and a period: cgroups 2, then 1.
 _QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
+_M_ARENA_MAX = -8
 
 
 def available_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
@@ -17,3 +19,15 @@ def available_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
             if quota.isdigit():
                 cores = min(cores, math.ceil(int(quota) / int(period)))
     return cores
+
+
+def tune_process() -> None:
+    """For Earmark's own processes only, before they start threads or import NumPy."""
+    # Earmark keeps the cores busy itself; NumPy's spinning threads would only take them from it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.platform == "linux":
+        import ctypes
+
+        # glibc would keep a heap for each of the many threads that wait on a window: 150 MB in all.
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(_M_ARENA_MAX, 2)

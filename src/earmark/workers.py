@@ -17,7 +17,7 @@ from typing import Any, Generic, TypeVar
 import cloudpickle
 from loky.backend import get_context
 
-from earmark.cores import available_cores
+from earmark.cores import available_cores, tune_process
 from earmark.errors import EarmarkError, OptionError, needs_extra
 
 Task = TypeVar("Task")
@@ -140,6 +140,7 @@ def _work(parent: Connection, function: bytes) -> None:
     global _parent
     _parent = parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    tune_process()
     _give_way()
     inbox: SimpleQueue[bytes] = SimpleQueue()
 

@@ -8,6 +8,7 @@ from importlib import import_module
 
 from earmark import __version__
 from earmark.cli.console import prepare_streams, say
+from earmark.cores import tune_process
 from earmark.errors import EarmarkError, OptionError
 
 # Each names a module here with `configure(parser)` and `run(arguments) -> int`.
@@ -27,8 +28,7 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Earmark keeps the cores busy itself; NumPy's spinning threads would only take them from it.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     words = [*(sys.argv[1:] if argv is None else argv)]  # Here `list` may name the subcommand's module.
     name = words.pop(0) if words and words[0] in COMMANDS else None
     command = import_module(f"earmark.cli.{name or 'extract'}")
