@@ -1,10 +1,9 @@
-"""Read the text files that users bring, however they were saved, and write files atomically."""
+"""Read the text files that users bring, however they were saved."""
 
 import codecs
 import io
 import json
 import lzma
-import os
 import re
 import unicodedata
 import zlib
@@ -14,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from earmark.errors import EarmarkError, InputError, OutputError
+from earmark.errors import InputError
 from earmark.options import StrPath
 
 MAX_TEXT_BYTES = 2**30
@@ -124,35 +123,6 @@ def parse_json(text: str, first_line: int = 1) -> Any:
     except (RecursionError, ValueError) as error:
         raise InputError("JSON past the limits on nesting or on the length of a number") from error
     return values[0] if len(values) == 1 else values
-
-
-@contextmanager
-def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
-    """A binary file that takes the place of `path`, whole, once the block ends without an error."""
-    target = Path(os.path.realpath(path))
-    partial = target.with_name(f".earmark-{os.urandom(6).hex()}.part")
-    try:
-        if Path(path).exists() and not Path(path).is_file():
-            # A pipe or a device such as /dev/null must be written to, never replaced.
-            with Path(path).open("wb") as file:
-                yield file
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("xb") as file:
-                if target.exists():
-                    partial.chmod(target.stat().st_mode)
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            # Windows replaces only a closed file.
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
-    except (EarmarkError, BrokenPipeError):
-        raise
-    except OSError as error:
-        raise OutputError(f"{path}: cannot be written: {error.strerror or error}") from error
 
 
 def folded_name(name: str) -> str:

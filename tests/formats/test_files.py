@@ -52,7 +52,7 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path, monkeypatch):
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
     path = tmp_path / "out.json"
     path.write_text("old")
-    with pytest.raises(KeyboardInterrupt), files.atomic_write(path) as file:
+    with pytest.raises(KeyboardInterrupt), atomic_write(path) as file:
         file.write(b"half")
         raise KeyboardInterrupt
     assert [(entry.name, entry.read_text()) for entry in tmp_path.iterdir()] == [("out.json", "old")]
@@ -63,7 +63,7 @@ def test_a_write_follows_a_link_and_keeps_a_private_file_private(tmp_path):
     real, link = tmp_path / "real", tmp_path / "link"
     real.touch(0o600)
     link.symlink_to(real)
-    with files.atomic_write(link) as file:
+    with atomic_write(link) as file:
         file.write(b"new")
     assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (True, "new", 0o600)
 
@@ -72,6 +72,6 @@ def test_a_failed_write_names_the_file(tmp_path):
     (tmp_path / "file").touch()
     with (
         pytest.raises(OutputError, match="out: cannot be written"),
-        files.atomic_write(tmp_path / "file" / "out"),
+        atomic_write(tmp_path / "file" / "out"),
     ):
         pass

@@ -170,7 +170,7 @@ def _filter_sets(
     from earmark.evaluation.coherence import Outcome, Trial
     from earmark.evaluation.datasets import read_recognised
     from earmark.evaluation.metrics import Rate, word_errors
-    from earmark.files import atomic_write
+    from earmark.writing import atomic_write
 
     options = options_from(arguments)
     for threshold in thresholds:

@@ -18,11 +18,11 @@ from earmark.cli.gather import about, files_read, gather
 from earmark.cli.outputs import Target
 from earmark.errors import EarmarkError, InputError, OptionError
 from earmark.export.stamp import stamped
-from earmark.files import atomic_write
 from earmark.inputs import Item
 from earmark.intonation.settings import DEFAULTS, Settings
 from earmark.options import Options
 from earmark.transcripts import read_transcript
+from earmark.writing import atomic_write
 
 if TYPE_CHECKING:
     from earmark.intonation.report import Report

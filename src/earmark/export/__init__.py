@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from earmark.errors import OptionError, OutputError
 from earmark.export.stamp import stamped
-from earmark.files import atomic_write
 from earmark.options import StrPath
 from earmark.records import Result, Transcript
+from earmark.writing import atomic_write
 
 if TYPE_CHECKING:
     from earmark.export.document import from_json, to_json

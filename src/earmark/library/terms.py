@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from earmark.text import language_for
 
+VERSION = 1
+"""Raise this when any word's terms change: a library then indexes its stored words again."""
+
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30ff\u3400-\u9fff"
 """Scripts without spaces. Each character is a term, so a query matches wherever words were cut."""
 

@@ -9,9 +9,9 @@ import xxhash
 
 from earmark.cache import cache_folder, made_folder
 from earmark.export.document import to_json
-from earmark.files import atomic_write
 from earmark.records import Transcript
 from earmark.transcripts.own import read_own
+from earmark.writing import atomic_write
 
 MAX_BYTES = 2**30
 """About 700 hours of speech. What was used longest ago goes first."""

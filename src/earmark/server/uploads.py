@@ -18,9 +18,9 @@ from starlette.types import Message
 
 from earmark.errors import EarmarkError
 from earmark.export.display import one_line
-from earmark.files import atomic_write
 from earmark.library import IndexReport, Library, NotIndexedError
 from earmark.server.settings import Settings
+from earmark.writing import atomic_write
 
 _WAITING = ".waiting"
 """Marks the folder of an upload that is not indexed yet, so that a restart takes it up again."""
