@@ -6,6 +6,7 @@ import os
 import pytest
 
 from earmark import InputError, OutputError, files
+from earmark.writing import atomic_write
 
 ENTRIES = ["solar sail", "C#", "Zoë’s café", "10,000 steps"]
 
