@@ -13,11 +13,12 @@ from earmark.transcripts.plain import from_text
 from earmark.transcripts.subtitles import read_ass, read_cues
 from earmark.transcripts.table import read_table
 from earmark.transcripts.textgrid import read_textgrid
-from earmark.transcripts.vendors import read_json
+from earmark.transcripts.vendors import SIGNATURE, read_json, shape_of
 
-__all__ = ["from_text", "is_transcript", "read_transcript"]
+__all__ = ["from_text", "is_transcript", "read_transcript", "sniff"]
 
 _DOCUMENTS = (".doc", ".docx", ".odt", ".pages", ".pdf")
+_PROSE = (".txt", ".text", ".srt", ".vtt")
 _FORMATTED = "a web page or formatted document, not a transcript: save it as plain text"
 
 
@@ -30,6 +31,30 @@ def is_transcript(path: StrPath) -> bool:
     if (head := read_head(path)) is None:
         return file.suffix.lower() in _DOCUMENTS
     return not named_as_media or kind_of(head, file) != "text"
+
+
+def sniff(path: StrPath) -> str | None:
+    """What a folder's search should make of a file.
+
+    "words" has a time for each word, "cues" has times for cues, lines or turns, "text" is untimed prose,
+    and None is no transcript. Raises InputError for a transcript that cannot be read.
+    """
+    file = Path(path)
+    if not (head := read_head(path)) or not head.strip():
+        return None
+    kind = kind_of(head, file)
+    if kind in ("playlist", "markup") or (kind == "text" and file.suffix.lower() not in _PROSE):
+        return None
+    if kind == "json" and not SIGNATURE.search(head):
+        try:
+            if shape_of(parse_json(head)) is None:
+                return None
+        except InputError:
+            return None
+    words = (from_text(head) if kind == "text" else read_transcript(path)).words
+    if kind in ("text", "json") and all(word.start is None for word in words):
+        return "text"
+    return "words" if sum(word.estimated for word in words) < len(words) / 2 else "cues"
 
 
 def read_transcript(path: StrPath, *, tier: str | None = None) -> Transcript:
