@@ -15,9 +15,10 @@ from sound import TINY, melody, write
 
 import earmark
 from earmark.recognition.whisper import Whisper
-from earmark.recognition.whisper.checkpoint import find_checkpoint
+from earmark.recognition.whisper.checkpoint import Checkpoint, find_checkpoint
 from earmark.recognition.whisper.networks import Batch, Networks
 from earmark.recognition.whisper.prepared import prepare
+from earmark.recognition.whisper.tuned_language import CODE_OF_NAME
 
 SMALLER = {384: 32, 1536: 64}
 
@@ -90,6 +91,46 @@ def test_a_fine_tune_saved_without_tokenizer_json(tmp_path, opening, hear):
         for name in (TINY, str(tmp_path))
     ]
     assert scores[0] == scores[1]
+
+
+ENGLISH, GERMAN, TRANSCRIBE = 50259, 50261, 50359
+
+
+@pytest.mark.parametrize(
+    ("generation", "config", "language"),
+    [
+        ({"language": "Swedish"}, {}, "sv"),
+        ({"language": "haitian creole"}, {}, "ht"),
+        ({"language": "<|hi|>"}, {}, "hi"),
+        ({"language": ["jw"]}, {}, "jw"),
+        ({"language": "en", "forced_decoder_ids": [[1, GERMAN]]}, {}, "en"),
+        ({"language": None, "forced_decoder_ids": [[1, GERMAN], [2, TRANSCRIBE]]}, {}, "de"),
+        ({"forced_decoder_ids": [[1, ENGLISH]]}, {}, "en"),
+        ({}, {"forced_decoder_ids": [[1, GERMAN], [2, TRANSCRIBE]]}, "de"),
+        ({"forced_decoder_ids": [[1, None], [2, TRANSCRIBE]]}, {}, None),
+        ({"forced_decoder_ids": [[1, ENGLISH]], "_from_model_config": True}, {}, None),
+        ({"forced_decoder_ids": [[1, TRANSCRIBE]]}, {}, None),
+        ({}, {}, None),
+        ({"language": "klingon"}, {}, None),
+        ({"language": "en", "is_multilingual": False}, {}, None),
+    ],
+)
+def test_a_fine_tune_names_its_language(tmp_path, generation, config, language):
+    source = find_checkpoint(TINY)
+    shutil.copy(source / "tokenizer.json", tmp_path)
+    save_file({}, tmp_path / "model.safetensors")
+    (tmp_path / "generation_config.json").write_text(json.dumps(generation))
+    (tmp_path / "config.json").write_text(
+        json.dumps(json.loads((source / "config.json").read_text()) | config)
+    )
+    assert Checkpoint(tmp_path).spec().language == language
+
+
+def test_the_language_reaches_the_prepared_model_and_each_has_a_name(tmp_path):
+    assert prepare(random_checkpoint(tmp_path, language="welsh")).spec.language == "cy"
+    multilingual = prepare(TINY).spec
+    assert multilingual.language is None
+    assert set(CODE_OF_NAME.values()) == {*multilingual.languages, "yue"}
 
 
 def test_seven_bit_weights_for_processors_without_vnni(tmp_path, monkeypatch, opening, hear):

@@ -16,7 +16,7 @@ from earmark.writing import atomic_write
 MAX_BYTES = 2**30
 """About 700 hours of speech. What was used longest ago goes first."""
 
-_RECIPE = 3  # Raise this when a change to decoding, windows or recognition changes the words.
+_RECIPE = 4  # Raise this when a change to decoding, windows or recognition changes the words.
 _PRUNE_EVERY = 50
 _writes = count()
 

@@ -12,6 +12,7 @@ from safetensors import safe_open
 
 from earmark.errors import ModelError
 from earmark.recognition.whisper.spec import Spec
+from earmark.recognition.whisper.tuned_language import tuned_language
 
 _WANTED_FILES = ["*.json", "model.safetensors", "model-*.safetensors"]
 _TOKEN_FILES = (["tokenizer.json"], ["vocab.json", "added_tokens.json"])
@@ -86,7 +87,8 @@ class Checkpoint:
         return _read_json(self.folder / "vocab.json") | _read_json(self.folder / "added_tokens.json")
 
     def spec(self) -> Spec:
-        config = self.config | _read_json(self.folder / "generation_config.json")
+        generation = _read_json(self.folder / "generation_config.json")
+        config = self.config | generation
         ids = self.token_ids()
         start, end = ids["<|startoftranscript|>"], ids["<|endoftext|>"]
         # English-only models keep the language tokens, unused, and have one text token fewer.
@@ -96,6 +98,11 @@ class Checkpoint:
         aligning = config.get("alignment_heads") or [[layers, 0]]
         if any(layer >= layers or head >= heads for layer, head in aligning):
             aligning = [[layer, head] for layer in range(layers // 2, layers) for head in range(heads)]
+        languages = {
+            piece[2:-2]: token
+            for piece, token in sorted(ids.items(), key=lambda pair: pair[1])
+            if multilingual and start < token < ids["<|translate|>"]
+        }
         return Spec(
             width=config["d_model"],
             mel_bins=config["num_mel_bins"],
@@ -110,11 +117,8 @@ class Checkpoint:
             end=end,
             no_speech=ids.get("<|nospeech|>") or ids["<|nocaptions|>"],
             task=[ids["<|transcribe|>"]] * bool(multilingual) + [ids["<|notimestamps|>"]],
-            languages={
-                piece[2:-2]: token
-                for piece, token in sorted(ids.items(), key=lambda pair: pair[1])
-                if multilingual and start < token < ids["<|translate|>"]
-            },
+            languages=languages,
+            language=tuned_language(self.config, generation, languages),
             suppressed=[token for token in config.get("suppress_tokens") or [] if 0 <= token < end],
             pieces=[piece.translate(_BYTE_OF_LETTER) for piece in sorted(ids, key=ids.__getitem__)[:end]],
         )

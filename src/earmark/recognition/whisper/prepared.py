@@ -16,7 +16,7 @@ from earmark.recognition.whisper.processor import instruction_sets, weight_limit
 from earmark.recognition.whisper.spec import Spec
 from earmark.recognition.whisper.thinning import plan_for
 
-_FORMAT = 3  # Raise this when the graphs change.
+_FORMAT = 4  # Raise this when the graphs change.
 _MANIFEST = "manifest.json"
 _PROBE = "probe.onnx"
 

@@ -29,6 +29,8 @@ class Spec:
     """The prompt's tokens after the language."""
     languages: dict[str, int]
     """Each language's token; empty for an English-only model."""
+    language: str | None
+    """The one of them that a fine-tune names as its own."""
     suppressed: list[int]
     """Symbols that stand for no speech, such as brackets and musical notes."""
     pieces: list[str]
