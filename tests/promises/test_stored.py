@@ -132,7 +132,7 @@ def test_a_library_is_listed_searched_and_exported(library, results, cli, tmp_pa
         name: [phrase["text"] for phrase in result["keyphrases"]] for name, result in results.items()
     }
     assert_searchable(library)
-    assert library.phrases()[0].text == "solar sail"
+    assert {"Gletscher", "solar sail"} <= {phrase.text for phrase in library.phrases()}
     assert library.export(tmp_path / "out").failed == []
     for name, result in results.items():
         assert_holds(json.loads((tmp_path / "out" / name).with_suffix(".json").read_bytes()), result, name)
