@@ -12,9 +12,8 @@ import pytest
 from formats.talk import saved, srt, talk, whisper, zoom
 
 import earmark
-from earmark import export
+from earmark import manifest
 from earmark.cli.console import ProgressBar
-from earmark.cli.outputs import Target, first_obstacle
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, links or terminals")
 
@@ -23,12 +22,16 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, li
 def talks(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("talks/день 2").mkdir(parents=True)
-    for name, maker in (("a.srt", srt), ("a.vtt", zoom), ("день 2/講演 b.json", whisper)):
-        Path("talks", name).write_text(saved(maker), "utf-8")
+    Path("talks/a.srt").write_text(saved(srt), "utf-8")
+    Path("talks/a.vtt").write_text(
+        saved(zoom, [word._replace(text=word.text[::-1]) for word in talk()]), "utf-8"
+    )
+    Path("talks/день 2/講演 b.json").write_text(saved(whisper), "utf-8")
 
 
 def listing(folder):
-    return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file())
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != manifest.NAME)
+    return sorted(path.relative_to(folder).as_posix() for path in files)
 
 
 def test_the_table_is_the_default(cli):
@@ -164,15 +167,85 @@ def test_the_progress_bar_shows_on_a_terminal_only(monkeypatch, terminal):
     assert all(part in shown for part in ("2/2 [b]\ufffd.mp3", "50%", "left")) if terminal else shown == ""
 
 
-def test_an_output_folder_loses_only_earlier_outputs(cli):
-    flags = [part for format in export.FORMATS if format != "txt" for part in ("-f", format)]
-    for _ in range(2):
-        assert cli("talks/a.srt", "-o", "out/", *flags).returncode == 0
-    assert json.loads(Path("out/a.chapters.json").read_text("utf-8"))["chapters"]
-    for format, kind in export.FORMATS.items():
-        mine = Path(f"mine{kind.extension}")
-        mine.write_text('{"title": "My notes"}' if "json" in format else "My notes")
-        assert "your own file" in first_obstacle([Target(mine, format, named=False)], set()), format
+@posix_only
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_leaves_no_copy_of_standard_input(command, name):
+    Path("temporary").mkdir()
+    settings = os.environ | {"TMPDIR": str(Path("temporary").absolute())}
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*command, "transcribe", "-"], env=settings, **pipes) as process:
+        # More than a pipe holds, so the copy has begun when this returns.
+        process.stdin.write(b"private words " * 2**17)
+        process.stdin.flush()
+        assert listing("temporary")
+        process.send_signal(signal.Signals[name])
+        assert process.wait() == 128 + signal.Signals[name]
+        assert process.stderr.read().decode() == f"earmark: stopped by {name}\n"
+    assert not any(Path("temporary").iterdir())
+
+
+@posix_only
+def test_a_signal_leaves_no_partial_file(cli, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGTERM))
+    assert cli("transcribe", "talks/a.srt", "-o", "out/").returncode == 143
+    assert listing("out") == [] and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+
+@posix_only
+def test_a_run_under_nohup_goes_on(cli, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGHUP))
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        assert cli("transcribe", "talks/a.srt", "-o", "out/").returncode == 0
+    finally:
+        signal.signal(signal.SIGHUP, before)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("arguments", "name"),
+    [("talks/a.srt -o out/", "out/a.json"), ("talks/a.srt", "standard output"), ("-", "the copy of stdin")],
+)
+def test_a_disk_with_no_room_is_told_with_the_files_name(command, arguments, name):
+    import resource
+
+    with Path("redirected").open("wb") as redirected:
+        done = subprocess.run(
+            [*command, "transcribe", "-f", "json", *arguments.split()],
+            input=saved(whisper).encode(),
+            stdout=redirected,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+        )
+    [message] = done.stderr.decode().splitlines()
+    assert done.returncode == 1 and message.startswith(f"earmark: {name}") and "Errno" not in message
+    assert listing("out") == []
+
+
+@pytest.mark.parametrize("subcommand", [[], ["transcribe"], ["index", "--library", "library.sqlite"]])
+def test_a_run_ends_with_a_count_of_what_was_skipped_and_can_list_it(cli, subcommand):
+    Path("talks/slides.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(99))
+    Path("talks/.drafts").mkdir()
+    listed = cli(*subcommand, "talks", "--list-skipped")
+    assert [line.rpartition(os.sep)[2] for line in listed.stdout.splitlines()] == [
+        ".drafts: is hidden",
+        "slides.png: is neither sound nor a transcript",
+    ]
+    assert os.listdir() == ["talks"]  # noqa: PTH208
+    done = cli(*subcommand, "talks")
+    assert done.returncode == 0
+    assert done.stderr.endswith("skipped 1 file and 1 folder; add --list-skipped to see which, and why\n")
+
+
+@posix_only
+def test_a_pipe_given_to_index_or_to_extract_is_an_error(command):
+    os.mkfifo("pipe.wav")
+    index = [*command, "index", "--library", "library.sqlite", "pipe.wav", "talks/a.srt"]
+    extract = [sys.executable, "-c", "import earmark; earmark.extract('pipe.wav')"]
+    for words, also in ((index, "1 added, 1 failed"), (extract, "Error")):
+        done = subprocess.run(words, capture_output=True, text=True, timeout=120)
+        assert done.returncode == 1 and "pipe.wav: is a pipe" in done.stderr and also in done.stderr
 
 
 def test_help_loads_nothing_heavy():

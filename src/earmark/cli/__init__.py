@@ -1,13 +1,14 @@
 """The `earmark` command: picks a subcommand and turns errors into one line and an exit status."""
 
-import os
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from earmark import __version__
 from earmark.cli.console import prepare_streams, say
+from earmark.cli.stopping import Stopped, orderly_stop
 from earmark.cores import tune_process
 from earmark.errors import EarmarkError, OptionError
 
@@ -47,15 +48,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     parse = parser.parse_args if in_order else parser.parse_intermixed_args
     prepare_streams()
     try:
-        status: int = command.run(parse(words))
-        sys.stdout.flush()
+        with orderly_stop():
+            status: int = command.run(parse(words))
+            sys.stdout.flush()
     except BrokenPipeError:
-        # Otherwise Python flushes again at exit and complains.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (EarmarkError, OSError) as error:
+    except EarmarkError as error:
         say(error)
         return 2 if isinstance(error, OptionError) else 1
+    except OSError as error:
+        say(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+        return 1
+    except Stopped as stop:
+        with suppress(OSError):  # The terminal may be gone.
+            say(stop)
+        return stop.status
     except KeyboardInterrupt:
         say("interrupted")
         return 130

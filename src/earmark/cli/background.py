@@ -6,10 +6,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
+from tempfile import gettempdir
 
 from earmark.cli.console import say
 from earmark.errors import InputError, ModelError, OptionError, OutputError
 from earmark.language_codes import chosen_language
+from earmark.writing import writing_to
 
 _LANGUAGE_SAMPLE = 20
 
@@ -85,7 +87,7 @@ def run(arguments: Namespace) -> int:
         else:
             bar.update(task, description="counting pairs", completed=amount)
 
-    with bar:
+    with bar, writing_to(f"the working files in {gettempdir()}"):
         stream = texts()
         if not (first := list(islice(stream, _LANGUAGE_SAMPLE))):
             raise InputError(f"{', '.join(arguments.corpus)}: holds no text")

@@ -3,16 +3,19 @@
 import shutil
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import earmark
 from earmark import export
 from earmark.cli.arguments import options_from
 from earmark.cli.console import ProgressBar, say, wants_colour
 from earmark.cli.gather import about, files_read, gather
-from earmark.cli.outputs import Target, first_obstacle, identities, plan
+from earmark.cli.outputs import Target, identities, plan, writable
+from earmark.cli.skipped import count_skipped, list_skipped
 from earmark.errors import EarmarkError
 from earmark.export.display import one_line
 from earmark.export.table import table
@@ -24,37 +27,44 @@ def run_batch(arguments: Namespace, *, keyphrases: bool) -> int:
     """The exit status is 1 if any input failed. The others are finished all the same."""
     options = options_from(arguments)
     with ExitStack() as stack:
-        items, failed = gather(arguments.inputs, options.get("language"), stack)
+        found = gather(arguments.inputs, options.get("language"), stack)
+        if arguments.list_skipped:
+            list_skipped(found.skipped)
+            return 0
+        items = found.items
         several = len(arguments.inputs) > 1 or len(items) != 1 or Path(arguments.inputs[0]).is_dir()
-        inputs = identities(files_read(items, arguments))
+        inputs = files_read(items, arguments)
         extensions = export.extensions(keyphrases=keyphrases)
-        targets = plan(items, arguments.output or (), arguments.format or (), extensions, several=several)
-        work = []
-        for item, own in zip(items, targets, strict=True):
-            if reason := first_obstacle(own, inputs):
-                say(reason)
-                failed = True
-            else:
-                work.append((item, own))
-        if not work:
-            return 1
-        sources = [item for item, _ in work]
-        bar = stack.enter_context(
-            closing(ProgressBar([item.name for item in sources], list(map(_size, sources))))
-        )
-        job = earmark.extract_many if keyphrases else earmark.transcribe_many
-        printed = 0
-        for index, outcome in enumerate(job(sources, progress=bar.update, **options)):
+        planned = plan(items, arguments.output or (), arguments.format or (), extensions, several=several)
+        targets = [writable(own, inputs) for own in planned]
+        work = [(item, own) for item, own in zip(items, targets, strict=True) if own]
+        job = partial(earmark.extract_many if keyphrases else earmark.transcribe_many, **options)
+        finished = bool(work) and _work_through(work, job, several=len(items) > 1)
+        count_skipped(found.skipped)
+        return int(found.failed or targets != planned or not finished)
+
+
+def _work_through(
+    work: Sequence[tuple[Item, list[Target]]], job: Callable[..., Any], *, several: bool
+) -> bool:
+    """Whether every item was delivered."""
+    sources = [item for item, _ in work]
+    finished, printed = True, 0
+    with (
+        closing(ProgressBar([item.name for item in sources], list(map(_size, sources)))) as bar,
+        closing(job(sources, progress=bar.update)) as outcomes,
+    ):
+        for index, outcome in enumerate(outcomes):
             item, own = work[index]
             bar.update(index, 1.0)
             with bar.aside():
                 if isinstance(outcome, EarmarkError):
                     say(about(item, outcome))
-                    failed = True
+                    finished = False
                 else:
-                    failed |= not _deliver(outcome, item, own, several=len(items) > 1, first=not printed)
+                    finished &= _deliver(outcome, item, own, several=several, first=not printed)
                     printed += 1
-        return int(failed)
+    return finished
 
 
 def _size(item: Item) -> int:
@@ -74,7 +84,7 @@ def _deliver(
             if target.path is None:
                 _print(_shown(outcome, target.format, several=several, first=first))
             else:
-                export.write(outcome, target.path, target.format)
+                export.write(outcome, target.path, target.format, replace=target.named)
                 if sys.stderr.isatty():
                     say(f"wrote {target.path}")
         except EarmarkError as error:

@@ -12,16 +12,35 @@ from typing import TYPE_CHECKING
 from earmark.export.display import one_line
 
 if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
     from rich.progress import Progress
 
 
 def prepare_streams() -> None:
     """Results are UTF-8 in a pipe or a file, whatever Windows' code page; a terminal shows what it can."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        if sys.stdout.isatty():
-            sys.stdout.reconfigure(errors="replace")
-        else:
-            sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+    if not isinstance(sys.stdout, io.TextIOWrapper):
+        return
+    if sys.stdout.isatty():
+        sys.stdout.reconfigure(errors="replace")
+        return
+    if sys.stdout is sys.__stdout__:
+        sys.stdout.flush()
+        redirected = _Redirected(sys.stdout.fileno(), "w", closefd=False)
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(redirected), line_buffering=sys.stdout.write_through)
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+
+
+class _Redirected(io.FileIO):
+    """Standard output in a file or a pipe, which names itself when it fails."""
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            # Otherwise Python flushes again at exit and complains.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
+            error.filename = "standard output"
+            raise
 
 
 def wants_colour() -> bool:

@@ -167,10 +167,11 @@ def _filter_sets(
     arguments: Namespace, thresholds: Sequence[Any], marked: Any
 ) -> list[tuple[Row, dict[Any, "Outcome"]]]:
     """Each set's description, with the filter's outcome at each threshold. Draws any plot too."""
+    from earmark.cli.outputs import check_not_input, identities
     from earmark.evaluation.coherence import Outcome, Trial
     from earmark.evaluation.datasets import read_recognised
     from earmark.evaluation.metrics import Rate, word_errors
-    from earmark.writing import atomic_write
+    from earmark.saving import check_place, save
 
     options = options_from(arguments)
     for threshold in thresholds:
@@ -180,6 +181,15 @@ def _filter_sets(
 
         if (kind := arguments.plot.suffix[1:].lower()) not in ("png", "svg", "pdf"):
             raise OptionError(f"{arguments.plot}: a plot's name must end in .png, .svg or .pdf")
+        named = (
+            *arguments.sets,
+            arguments.reference,
+            arguments.background,
+            arguments.ranker,
+            arguments.vocabulary,
+        )
+        check_not_input(arguments.plot, identities(Path(path) for path in named if path))
+        check_place(arguments.plot, replace=True)
     results = []
     for path in arguments.sets:
         documents = read_recognised(
@@ -194,8 +204,7 @@ def _filter_sets(
         results.append(({"set": _name(path), "documents": len(documents), "WER": errors.percent}, sweep))
     if arguments.plot:
         sweeps = {f"{about['set']} ({_cell(about['WER'])}% WER)": sweep for about, sweep in results}
-        with atomic_write(arguments.plot) as file:
-            file.write(draw_sweep(sweeps, marked, kind))
+        save(draw_sweep(sweeps, marked, kind), arguments.plot, "report", replace=True)
     return results
 
 

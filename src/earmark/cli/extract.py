@@ -5,6 +5,7 @@ Everything runs on this computer. The first recording downloads a speech model."
 from argparse import ArgumentParser, Namespace
 
 from earmark.cli.arguments import add_files, add_options
+from earmark.cli.skipped import add_list_skipped
 from earmark.export import FORMATS
 
 _EXAMPLES = """examples:
@@ -19,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.usage = "earmark INPUT... [options]"
     parser.epilog = _EXAMPLES
     add_files(parser, list(FORMATS))
+    add_list_skipped(parser)
     add_options(parser)
 
 

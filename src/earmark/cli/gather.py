@@ -4,44 +4,71 @@ import os
 import shutil
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, nullcontext, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 from earmark.cli.console import say
-from earmark.errors import OptionError
-from earmark.inputs import Item, find_items, item_for
+from earmark.cli.outputs import Identities, identities
+from earmark.errors import InputError, OptionError, OutputError
+from earmark.files import naming
+from earmark.inputs import Item, Skipped, find_items, item_for
+from earmark.writing import writing_to
 
 _FILE_OPTIONS = ("transcript", "vocabulary", "exclude", "ranker", "background")
 
 
-def gather(inputs: Sequence[str], language: str | None, stack: ExitStack) -> tuple[list[Item], bool]:
-    """The items, and whether some folder had none. Copies of streams last as long as `stack`."""
+@dataclass(slots=True)
+class Gathered:
+    items: list[Item]
+    skipped: list[Skipped]
+    failed: bool
+    """Some input gave no item."""
+
+
+def gather(inputs: Sequence[str], language: str | None, stack: ExitStack) -> Gathered:
+    """The items of a command line. Copies of streams last as long as `stack`."""
     if inputs.count("-") > 1:
         raise OptionError("standard input can be read only once")
     items: dict[str, Item] = {}
-    empty = False
+    skipped: list[Skipped] = []
+    failed = False
     for name in inputs:
-        if name == "-" or _is_pipe(name):
-            folder = stack.enter_context(TemporaryDirectory(prefix="earmark-", ignore_cleanup_errors=True))
-            items[name] = _spooled(name, Path(folder))
-        elif found := find_items([name], language=language):
+        try:
+            if name == "-" or _is_pipe(name):
+                items[name] = _spooled(name, stack)
+                continue
+            if not (found := find_items([name], language=language, skipped=skipped.append)):
+                raise InputError(f"{name}: holds no recordings or transcripts")
             for item in found:
                 items.setdefault(os.path.realpath(item.name), item)
-        else:
-            say(f"{name}: holds no recordings or transcripts")
-            empty = True
-    return list(items.values()), empty
+        except (InputError, OutputError) as error:
+            say(error)
+            failed = True
+    return Gathered(list(items.values()), never_read(skipped, items.values()), failed)
 
 
-def files_read(items: Sequence[Item], arguments: Namespace) -> list[Path]:
+def never_read(skipped: Iterable[Skipped], items: Iterable[Item]) -> list[Skipped]:
+    """Each once, and none that was also named by itself."""
+    read = {path for item in items for path in (item.media, item.transcript)}
+    return [entry for entry in dict.fromkeys(skipped) if entry.path not in read]
+
+
+def files_read(items: Sequence[Item], arguments: Namespace) -> Identities:
     """Every file that the command reads, none of which may be an output."""
     if arguments.transcript is not None and len(items) > 1:
         raise OptionError("--transcript goes with one recording; in a folder, name each after its recording")
     named = [Path(path) for name in _FILE_OPTIONS if (path := getattr(arguments, name, None))]
-    return [*named, *(path for item in items for path in (item.media, item.transcript) if path)]
+    if model := getattr(arguments, "model", None):
+        named += Path(model).glob("*")
+    found = identities([*named, *(path for item in items for path in (item.media, item.transcript) if path)])
+    if "-" in arguments.inputs:
+        with suppress(OSError):
+            redirected = os.fstat(sys.stdin.fileno())
+            found.add((redirected.st_dev, redirected.st_ino))
+    return found
 
 
 def about(item: Item, message: object) -> str:
@@ -57,12 +84,16 @@ def _is_pipe(name: str) -> bool:
     return os.path.exists(name) and Path(name).is_fifo()  # noqa: PTH110  (Path.exists raises on odd names)
 
 
-def _spooled(name: str, folder: Path) -> Item:
+def _spooled(name: str, stack: ExitStack) -> Item:
     """A stream as a private file, since many containers cannot be read without seeking."""
     if name == "-" and (sys.stdin is None or sys.stdin.isatty()):
         raise OptionError("- reads standard input, and nothing is piped in")
-    copy = folder / "stdin"
-    with ExitStack() as stack:
-        stream = sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
-        shutil.copyfileobj(stream, stack.enter_context(copy.open("wb")))
-    return replace(item_for(copy), name="stdin" if name == "-" else name)
+    shown = "stdin" if name == "-" else name
+    with naming(name):
+        opened = nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")  # noqa: SIM115
+    with opened as stream, writing_to(f"the copy of {shown} in {gettempdir()}"):
+        folder = stack.enter_context(TemporaryDirectory(prefix="earmark-", ignore_cleanup_errors=True))
+        copy = Path(folder, "stdin")
+        with copy.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+    return replace(item_for(copy), name=shown)

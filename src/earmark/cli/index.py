@@ -3,15 +3,17 @@
 Unchanged files are skipped, and a run that is stopped goes on where it left off."""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from earmark.cli.arguments import add_options
 from earmark.cli.library_shared import TOP, add_library, index_options, open_library, say_failures
-from earmark.errors import OptionError
+from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped
+from earmark.errors import InputError, OptionError
 
 if TYPE_CHECKING:
-    from earmark.library import IndexReport
+    from earmark.inputs import Item, Skipped
+    from earmark.library import IndexReport, Library
 
 _EXAMPLES = """Each item remembers its options; one that is given other options is made again.
 
@@ -32,6 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--rerank", action="store_true", help="rank the stored words again, for PATH or the whole library")
     add("--moved", nargs=2, metavar=("OLD", "NEW"), help="point what was under folder OLD at folder NEW")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="do the work on this Dask cluster")
+    add_list_skipped(parser)
     add_options(parser, top=TOP)
 
 
@@ -44,6 +47,9 @@ def run(arguments: Namespace) -> int:
         raise OptionError("name a folder or file to index")
     options = index_options(arguments)
     library = open_library(arguments)
+    if arguments.list_skipped:
+        list_skipped(_skipped(arguments.paths, library, options.get("language")))
+        return 0
     if arguments.moved:
         report = library.relocate(*arguments.moved)
         status = say_failures(report)
@@ -73,7 +79,25 @@ def run(arguments: Namespace) -> int:
         others = f" and {len(report.missing) - 1:,} more" * (len(report.missing) > 1)
         say(f"not found, but kept until 'earmark remove --missing': {report.missing[0]}{others}")
     say(_summary(report))
+    if not arguments.rerank:
+        count_skipped(_skipped(arguments.paths, library, options.get("language")))
     return int(bool(report.failed))
+
+
+def _skipped(paths: list[str], library: "Library", language: str | None) -> "list[Skipped]":
+    """What indexing passes over. The library's own transcripts are not opened again to find it."""
+    from earmark.cli.gather import never_read
+    from earmark.inputs import find_items
+    from earmark.library.sources import absolute
+
+    indexed = library.recordings() if library.path.exists() else []
+    known = {recording.transcript for recording in indexed if recording.transcript}
+    items: list[Item] = []
+    skipped: list[Skipped] = []
+    for path in map(absolute, paths):
+        with suppress(InputError):  # Indexing has named it.
+            items += find_items([path], language=language, known=known, skipped=skipped.append)
+    return never_read(skipped, items)
 
 
 def _summary(report: "IndexReport") -> str:

@@ -5,12 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
-from earmark.errors import OptionError
+from earmark.cli.console import say
+from earmark.errors import OptionError, OutputError
 from earmark.export import format_for
-from earmark.export.stamp import is_replaceable
 from earmark.files import folded_name
 from earmark.inputs import Item
+from earmark.saving import check_place
+
+Identities: TypeAlias = set[tuple[int, int] | str]
 
 # Several of these, one after another, are still readable as a whole.
 _JOINABLE = ("table", "json", "csv", "markdown", "txt", "ctm")
@@ -65,9 +69,9 @@ def plan(
     return targets
 
 
-def identities(paths: Iterable[Path]) -> set[tuple[int, int] | str]:
+def identities(paths: Iterable[Path]) -> Identities:
     """What tells these files from others, through any link or spelling of their names."""
-    found: set[tuple[int, int] | str] = set()
+    found: Identities = set()
     for path in paths:
         if os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises in a folder that is closed to us)
             status = path.stat()
@@ -76,16 +80,24 @@ def identities(paths: Iterable[Path]) -> set[tuple[int, int] | str]:
     return found
 
 
-def first_obstacle(targets: Iterable[Target], inputs: set[tuple[int, int] | str]) -> str | None:
-    """Why one of these targets must not be written, if there is a reason."""
+def writable(targets: Iterable[Target], inputs: Identities) -> list[Target]:
+    """The targets that are worth working for. Says why each of the others must not be written."""
+    free = []
     for target in targets:
-        if target.path is None or not (existing := identities([target.path])):
-            continue
-        if existing & inputs:
-            return f"{target.path}: is an input, and is never overwritten: choose another --output"
-        if not target.named and not is_replaceable(target.path, target.format):
-            return f"{target.path}: is your own file, and is never overwritten: choose another --output"
-    return None
+        try:
+            if target.path is not None:
+                check_not_input(target.path, inputs)
+                check_place(target.path, replace=target.named)
+        except OutputError as error:
+            say(error)
+        else:
+            free.append(target)
+    return free
+
+
+def check_not_input(path: Path, inputs: Identities) -> None:
+    if identities([path]) & inputs:
+        raise OutputError(f"{path}: is an input, and is never overwritten: choose another name or folder")
 
 
 def _is_folder(output: str, extensions: Mapping[str, str], *, several: bool) -> bool:

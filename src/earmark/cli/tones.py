@@ -16,13 +16,13 @@ from earmark.cli.arguments import add_files, channel_value
 from earmark.cli.console import say
 from earmark.cli.gather import about, files_read, gather
 from earmark.cli.outputs import Target
+from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped
 from earmark.errors import EarmarkError, InputError, OptionError
-from earmark.export.stamp import stamped
-from earmark.inputs import Item
+from earmark.inputs import Item, Skipped
 from earmark.intonation.settings import DEFAULTS, Settings
 from earmark.options import Options
+from earmark.saving import save
 from earmark.transcripts import read_transcript
-from earmark.writing import atomic_write
 
 if TYPE_CHECKING:
     from earmark.intonation.report import Report
@@ -60,6 +60,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
     add = parser.add_argument
     add_files(parser, list(_EXTENSIONS), inputs="audio, video, a folder, or - for standard input")
+    add_list_skipped(parser)
     add("--tier", metavar="NAME", help="the tier of a TextGrid that holds the words")
     add("--channel", type=channel_value, metavar="C", help="1, 2, left or right (default: all, mixed)")
     add("--start", type=float, default=0.0, metavar="S", help="where a picture starts, in seconds")
@@ -84,27 +85,43 @@ def settings_from(arguments: Namespace) -> Settings:
 def run(arguments: Namespace) -> int:
     settings = settings_from(arguments)
     with ExitStack() as stack:
-        items, failed = gather(arguments.inputs, None, stack)
+        found = gather(arguments.inputs, None, stack)
         # A folder's stray transcripts are no fault, but one that was named is.
-        items = [item for item in items if item.media or item.name in (*arguments.inputs, "stdin")]
-        if not items:
-            if failed:
-                return 1
-            raise InputError(f"{', '.join(arguments.inputs)}: holds no recordings")
-        inputs = outputs.identities(files_read(items, arguments))
-        delivered = 0
-        for item, targets in zip(items, _plan(items, arguments), strict=True):
-            if reason := outputs.first_obstacle(targets, inputs):
-                say(reason)
-                continue
+        named = {*arguments.inputs, "stdin"}
+        items = [item for item in found.items if item.media or item.name in named]
+        strays = (item for item in found.items if not item.media and item.name not in named)
+        skipped = found.skipped + [Skipped(Path(item.name), "has no recording") for item in strays]
+        if arguments.list_skipped:
+            list_skipped(skipped)
+            return 0
+        if not items and not found.failed:
+            say(f"{', '.join(arguments.inputs)}: holds no recordings")
+        finished = bool(items) and _work_through(items, settings, arguments)
+        count_skipped(skipped)
+        return int(found.failed or not finished)
+
+
+def _work_through(items: Sequence[Item], settings: Settings, arguments: Namespace) -> bool:
+    """Whether every output was delivered."""
+    inputs = files_read(items, arguments)
+    plan = _plan(items, arguments)
+    delivered, first = 0, True
+    for item, planned in zip(items, plan, strict=True):
+        if not (targets := outputs.writable(planned, inputs)):
+            continue
+        try:
+            report = _analyse(item, settings, arguments)
+        except EarmarkError as error:
+            say(about(item, error))
+            continue
+        for target in targets:
             try:
-                report = _analyse(item, settings, arguments)
-                for target in targets:
-                    _deliver(report, target, arguments, first=not delivered)
+                _deliver(report, target, arguments, first=first)
                 delivered += 1
             except EarmarkError as error:
                 say(about(item, error))
-        return int(failed or delivered < len(items))
+        first = False
+    return delivered == sum(map(len, plan))
 
 
 def _plan(items: Sequence[Item], arguments: Namespace) -> list[list[Target]]:
@@ -158,8 +175,7 @@ def _deliver(report: "Report", target: Target, arguments: Namespace, *, first: b
     else:
         content = TEXT_FORMATS[target.format](report).encode(errors="replace")
     if target.path is not None:
-        with atomic_write(target.path) as file:
-            file.write(stamped(content, target.format))
+        save(content, target.path, "report", replace=target.named)
     elif first or target.format == "json":
         sys.stdout.buffer.write(content)
     else:

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from earmark.cli.arguments import add_files, add_recognition_options
+from earmark.cli.skipped import add_list_skipped
 
 _EXAMPLES = """examples:
   earmark transcribe lecture.mp3                    plain text
@@ -15,6 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.usage = "earmark transcribe INPUT... [options]"
     parser.epilog = _EXAMPLES
     add_files(parser, ["txt", "json", "srt", "vtt", "ctm", "textgrid"])
+    add_list_skipped(parser)
     add_recognition_options(parser)
 
 

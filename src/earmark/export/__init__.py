@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from earmark.errors import OptionError, OutputError
-from earmark.export.stamp import stamped
 from earmark.options import StrPath
 from earmark.records import Result, Transcript
-from earmark.writing import atomic_write
+from earmark.saving import save
 
 if TYPE_CHECKING:
     from earmark.export.document import from_json, to_json
@@ -80,15 +79,19 @@ def render(result: Result | Transcript, format: str) -> str:
     return text
 
 
-def write(result: Result | Transcript, path: StrPath, format: str | None = None) -> None:
-    """Write a file atomically, as UTF-8, in the given format or else the one that its name asks for."""
+def write(
+    result: Result | Transcript, path: StrPath, format: str | None = None, *, replace: bool = True
+) -> None:
+    """Write a file atomically, as UTF-8, in the given format or else the one that its name asks for.
+
+    A recording is never replaced. With `replace=False`, nothing is but an unchanged output of Earmark's.
+    """
     format = format or format_for(path, extensions(keyphrases=isinstance(result, Result)))
     if format is None:
         raise OptionError(f"{path}: the extension names no format")
     # A file name that is not valid Unicode reaches here as surrogates.
     content = render(result, format).encode(errors="replace")
-    with atomic_write(path) as file:
-        file.write(stamped(content, format))
+    save(content, path, "report" if FORMATS[format].needs_keyphrases else "transcript", replace=replace)
 
 
 def __getattr__(name: str) -> Any:
