@@ -2,12 +2,14 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
 from formats.talk import saved, srt, talk, whisper, zoom
 
@@ -189,6 +191,17 @@ def test_a_signal_leaves_no_partial_file(cli, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGTERM))
     assert cli("transcribe", "talks/a.srt", "-o", "out/").returncode == 143
     assert listing("out") == [] and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+
+@posix_only
+def test_a_server_whose_terminal_closes_shuts_down_in_order(cli, command):
+    cli("index", "talks/a.srt", "--library", "library.sqlite")
+    words = [*command, "serve", "--library", "library.sqlite", "--port", "0"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
+        address = re.search(r"http://\S+", server.stderr.readline())[0]
+        assert httpx.get(address, timeout=60, trust_env=False).is_success
+        server.send_signal(signal.SIGHUP)
+        assert server.stderr.read() == "earmark: stopped by SIGTERM\n"
 
 
 @posix_only

@@ -22,8 +22,10 @@ def orderly_stop() -> Iterator[None]:
 
     def stop(number: int, _: object) -> None:
         nonlocal is_stopping
-        # A closing terminal sends its signal twice, which must not cut the cleaning short.
-        if not is_stopping:
+        if signal.SIGTERM in caught and signal.getsignal(signal.SIGTERM) is not stop:
+            # The web server has taken SIGTERM over. It shuts down first, and then sends it back.
+            signal.raise_signal(signal.SIGTERM)
+        elif not is_stopping:  # A closing terminal signals twice, which must not cut the cleaning short.
             is_stopping = True
             raise Stopped(number)
 
