@@ -15,8 +15,10 @@ from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 import cloudpickle
+import psutil
 from loky.backend import get_context
 
+from earmark.cache.models import discard_drafts
 from earmark.cores import available_cores, tune_process
 from earmark.errors import EarmarkError, OptionError, needs_extra
 
@@ -24,6 +26,7 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 _CONNECT_SECONDS = 10
+_PARTING_SECONDS = 5
 # A worker can die through no fault of its task, as when the system runs short of memory.
 _ATTEMPTS = 2
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -99,8 +102,12 @@ def _run_locally(
     def stop(pipe: Connection) -> None:
         process = jobs.pop(pipe).process
         pipe.close()
-        process.terminate()
-        process.join()
+        # A worker tidies up and ends when its pipe closes, unless it is stuck.
+        process.join(_PARTING_SECONDS)
+        if process.is_alive():
+            with suppress(psutil.NoSuchProcess):
+                psutil.Process(process.pid).kill()
+            process.join()
 
     try:
         for task in islice(tasks, processes):
@@ -132,6 +139,8 @@ def _run_locally(
                     stop(pipe)
                 yield job.task, value
     finally:
+        for pipe in jobs:
+            pipe.close()
         for pipe in list(jobs):
             stop(pipe)
 
@@ -140,6 +149,9 @@ def _work(parent: Connection, function: bytes) -> None:
     global _parent
     _parent = parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _: _leave(128 + number))
     tune_process()
     _give_way()
     inbox: SimpleQueue[bytes] = SimpleQueue()
@@ -149,7 +161,7 @@ def _work(parent: Connection, function: bytes) -> None:
         with suppress(EOFError, OSError):
             while True:
                 inbox.put(parent.recv_bytes())
-        os._exit(0)
+        _leave(0)
 
     threading.Thread(target=listen, daemon=True).start()
     run = cloudpickle.loads(function)
@@ -160,11 +172,15 @@ def _work(parent: Connection, function: bytes) -> None:
             _tell_parent("outcome", _portable(error))
 
 
+def _leave(status: int) -> None:
+    """End at once, from any thread."""
+    discard_drafts()
+    os._exit(status)
+
+
 def _give_way() -> None:
     """Workers fill every core, and must not slow a search or the rest of the user's work."""
     if sys.platform == "win32":
-        import psutil
-
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(10)

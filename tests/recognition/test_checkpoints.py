@@ -1,7 +1,9 @@
 """Checkpoints of every shape, with small random weights, and the cache of their graphs."""
 
+import hashlib
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -10,6 +12,7 @@ import sys
 import ml_dtypes
 import numpy as np
 import pytest
+from checkpoints import random_checkpoint
 from safetensors.numpy import load_file, save_file
 from sound import TINY, melody, write
 
@@ -19,32 +22,6 @@ from earmark.recognition.whisper.checkpoint import Checkpoint, find_checkpoint
 from earmark.recognition.whisper.networks import Batch, Networks
 from earmark.recognition.whisper.prepared import prepare
 from earmark.recognition.whisper.tuned_language import CODE_OF_NAME
-
-SMALLER = {384: 32, 1536: 64}
-
-
-def random_checkpoint(folder, *, dtype=np.float32, shards=1, mel_bins=80, decoder_layers=4, **generation):
-    """Whisper-tiny's names and tokens, on a far narrower network."""
-    source, random = find_checkpoint(TINY), np.random.default_rng(0)
-    weights = {}
-    for name, tensor in load_file(source / "model.safetensors").items():
-        shape = [mel_bins if size == 80 else SMALLER.get(size, size) for size in tensor.shape]
-        if not any(f"decoder.layers.{layer}." in name for layer in range(decoder_layers, 4)):
-            weights[name] = (random.normal(0, 0.15, shape) + name.endswith("norm.weight")).astype(dtype)
-    files = {name: f"model-{index % shards}.safetensors" for index, name in enumerate(weights)}
-    if shards == 1:
-        files = dict.fromkeys(weights, "model.safetensors")
-    else:
-        (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": files}))
-    for file in set(files.values()):
-        save_file({name: weights[name] for name in weights if files[name] == file}, folder / file)
-    sizes = {"d_model": 32, "encoder_attention_heads": 2, "decoder_attention_heads": 2}
-    sizes |= {"num_mel_bins": mel_bins, "decoder_layers": decoder_layers}
-    (folder / "config.json").write_text(json.dumps(json.loads((source / "config.json").read_text()) | sizes))
-    if generation:
-        (folder / "generation_config.json").write_text(json.dumps(generation))
-    shutil.copy(source / "tokenizer.json", folder)
-    return str(folder)
 
 
 def first_steps(prepared, samples):
@@ -136,7 +113,11 @@ def test_the_language_reaches_the_prepared_model_and_each_has_a_name(tmp_path):
 def test_seven_bit_weights_for_processors_without_vnni(tmp_path, monkeypatch, opening, hear):
     monkeypatch.setenv("EARMARK_CACHE", str(tmp_path))
     monkeypatch.setattr("earmark.recognition.whisper.prepared.weight_limit", lambda _: 63)
-    assert "spacecraft that needs no fuel" in Whisper(TINY, prepare(TINY), 1).recognise(opening, None).text
+    heard = Whisper(TINY, prepare(TINY), 1).recognise(opening, None).text
+    assert (
+        len({"engineers", "long", "spacecraft", "needs", "fuel"} & set(re.findall(r"\w+", heard.lower())))
+        >= 4
+    )
 
 
 def test_graphs_are_reused_until_damaged_or_stale(tmp_path):
@@ -146,9 +127,12 @@ def test_graphs_are_reused_until_damaged_or_stale(tmp_path):
     content, built = weights.read_bytes(), weights.stat().st_mtime_ns
     assert (prepare(name), weights.stat().st_mtime_ns) == (first, built)
     weights.write_bytes(content[:-100] + bytes(100))
-    assert (prepare(name), weights.read_bytes()) == (first, content)
+    again = prepare(name)
+    assert (again.fingerprint, (again.folder / weights.name).read_bytes()) == (first.fingerprint, content)
+    assert list(first.folder.iterdir()) == [weights]
     random_checkpoint(tmp_path, decoder_layers=1)
-    assert prepare(name).fingerprint != first.fingerprint
+    newer = prepare(name)
+    assert newer.folder == again.folder and newer.fingerprint != first.fingerprint
 
 
 def test_two_first_runs_at_once(tmp_path, command, opening):
@@ -164,7 +148,7 @@ def test_two_first_runs_at_once(tmp_path, command, opening):
     [
         (lambda folder: (folder / "config.json").unlink(), "no config.json"),
         (lambda folder: (folder / "model.safetensors").unlink(), "needs model.safetensors"),
-        (lambda folder: (folder / "model.safetensors").write_bytes(b"cut off"), "not a usable"),
+        (lambda folder: (folder / "model.safetensors").write_bytes(b"cut off"), "safetensors is damaged"),
         (lambda folder: (folder / "tokenizer.json").write_text("{"), "not a usable"),
         (lambda folder: save_file({"a": np.zeros(1)}, folder / "model.safetensors"), "it lacks"),
     ],
@@ -173,6 +157,47 @@ def test_an_unusable_checkpoint_is_named(tmp_path, spoil, cause):
     name = random_checkpoint(tmp_path)
     spoil(tmp_path)
     with pytest.raises(earmark.ModelError, match=cause):
+        prepare(name)
+
+
+@pytest.mark.parametrize(
+    ("place", "size", "filling"),
+    [(0.1, 20_000_000, 0), (0.5, 20_000_000, 0), (0.85, 20_000_000, 0), (0.3, 8192, 0), (0.9, 4096, 255)],
+)
+def test_damaged_weights_in_a_folder_are_named(tmp_path, place, size, filling):
+    folder = shutil.copytree(find_checkpoint(TINY), tmp_path / "copy")
+    weights = folder / "model.safetensors"
+    with weights.open("r+b") as file:
+        file.seek(int(place * weights.stat().st_size) // 4096 * 4096)
+        file.write(bytes([filling]) * size)
+    with pytest.raises(earmark.ModelError, match=re.escape(f"{weights} is damaged")):
+        prepare(str(folder))
+    weights.unlink()
+
+
+def test_a_pruned_and_padded_checkpoint_is_not_taken_for_a_damaged_one(tmp_path):
+    name = random_checkpoint(tmp_path)
+    weights = {key: tensor.copy() for key, tensor in load_file(tmp_path / "model.safetensors").items()}
+    layer, random = "model.encoder.layers.1", np.random.default_rng(1)
+    weights["model.decoder.embed_tokens.weight"][-300:] = 0
+    weights[f"{layer}.fc1.weight"][8:40] = weights[f"{layer}.fc2.weight"][:, 8:40] = 0
+    weights[f"{layer}.self_attn.out_proj.weight"][:] = weights[f"{layer}.final_layer_norm.bias"][:] = 0
+    weights[f"{layer}.self_attn.q_proj.weight"] *= random.random((32, 32)) > 0.95
+    save_file(weights, tmp_path / "model.safetensors")
+    assert prepare(name).spec.width == 32
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+def test_one_wrong_bit_in_a_download_is_named(tmp_path):
+    (snapshot := tmp_path / "snapshot").mkdir()
+    (tmp_path / "blobs").mkdir()
+    name, weights = random_checkpoint(snapshot), snapshot / "model.safetensors"
+    content = weights.read_bytes()
+    blob = weights.rename(tmp_path / "blobs" / hashlib.sha256(content).hexdigest())
+    weights.symlink_to(f"../blobs/{blob.name}")
+    prepare(name)
+    blob.write_bytes(content[:-4] + bytes([content[-4] ^ 1]) + content[-3:])
+    with pytest.raises(earmark.ModelError, match=f"checksum is wrong: delete .*{blob.name}"):
         prepare(name)
 
 

@@ -1,10 +1,12 @@
 """Show or clear what Earmark has cached: recognised speech, and models prepared for this machine."""
 
-import shutil
 from argparse import ArgumentParser, Namespace
-from typing import get_args
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from earmark.cache import Part, cache_folder
+from earmark.cli.console import say
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,10 +15,33 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    for part in get_args(Part):
-        folder = cache_folder(part)
-        if arguments.action == "clear" and folder.exists() and (part == "speech" or arguments.models):
-            shutil.rmtree(folder)
-        size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
-        print(f"{part:<7}{size / 1e6:9.1f} MB  {folder}")
+    from earmark.cache import models, speech
+
+    is_clearing = arguments.action == "clear"
+    if is_clearing:
+        _clear("speech", speech.clear)
+    if is_clearing and arguments.models:
+        _clear("models", models.clear)
+    _show("speech", speech.own_files())
+    graphs = [file for folder in models.folders() for file in models.own_files(folder)]
+    _show("models", [*graphs, *models.locks()])
     return 0
+
+
+def _clear(part: Part, clear: Callable[[], None]) -> None:
+    folder = cache_folder(part)
+    if any(folder.glob("*")):
+        clear()
+        with suppress(OSError):  # It holds something else too.
+            folder.rmdir()
+
+
+def _show(part: Part, own: list[Path]) -> None:
+    folder, size = cache_folder(part), 0
+    for file in own:
+        with suppress(FileNotFoundError):  # Another run may be pruning.
+            size += file.stat().st_size
+    print(f"{part:<7}{size / 1e6:9.1f} MB  {folder}")
+    if others := sorted(set(folder.glob("*")) - {*own, *(file.parent for file in own)}):
+        more = f" and {len(others) - 1:,} more" * (len(others) > 1)
+        say(f"left alone, as not made by this Earmark or changed since: {others[0]}{more}")

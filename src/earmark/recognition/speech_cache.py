@@ -7,11 +7,10 @@ from itertools import count
 
 import xxhash
 
-from earmark.cache import cache_folder, made_folder
+from earmark.cache import speech
 from earmark.export.document import to_json
 from earmark.records import Transcript
 from earmark.transcripts.own import read_own
-from earmark.writing import atomic_write
 
 MAX_BYTES = 2**30
 """About 700 hours of speech. What was used longest ago goes first."""
@@ -27,33 +26,25 @@ def cache_key(*settings: object) -> str:
 
 def recall(key: str) -> Transcript | None:
     """None if the entry is missing or damaged."""
-    entry = cache_folder("speech") / f"{key}.json"
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        transcript = read_own(json.loads(entry.read_bytes()))
-        entry.touch()
-        return transcript
+    if (body := speech.read(key)) is not None:
+        with suppress(
+            ValueError, LookupError, TypeError
+        ):  # A user's recogniser may give what cannot be read.
+            return read_own(json.loads(body))
     return None
 
 
 def remember(key: str, transcript: Transcript) -> Transcript:
     """Store the transcript. A full or read-only disk costs a warning, never the result."""
     try:
-        with atomic_write(made_folder("speech") / f"{key}.json") as file:
-            file.write(json.dumps(to_json(transcript), separators=(",", ":")).encode())
+        speech.write(key, json.dumps(to_json(transcript), separators=(",", ":")).encode())
         if next(_writes) % _PRUNE_EVERY == 0:
             prune()
     except OSError as error:
-        return replace(transcript, warnings=(*transcript.warnings, f"the words were not cached: {error}"))
+        notice = f"the words were not cached: {error.filename}: {error.strerror}"
+        return replace(transcript, warnings=(*transcript.warnings, notice))
     return transcript
 
 
 def prune(limit: int = MAX_BYTES) -> None:
-    entries = []
-    for entry in cache_folder("speech").iterdir():
-        with suppress(FileNotFoundError):  # Another run may be pruning too.
-            status = entry.stat()
-            entries.append((status.st_mtime_ns, status.st_size, entry))
-    for _, size, entry in sorted(entries, reverse=True):
-        limit -= size
-        if limit < 0:
-            entry.unlink(missing_ok=True)
+    speech.prune(limit)

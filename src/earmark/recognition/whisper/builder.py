@@ -1,8 +1,10 @@
 """Writing an ONNX graph node by node, with its weights streamed to a file beside it."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import IO, Any, Self, TypeAlias
 
 import numpy as np
 import onnx
@@ -30,7 +32,7 @@ class Graph:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._weights = path.with_suffix(".weights")
-        self._weights.write_bytes(b"")
+        write_file(self._weights, b"")
         self._graph = onnx.GraphProto(name=path.stem)
         self._small: dict[tuple[str, tuple[int, ...], bytes], Value] = {}
 
@@ -75,7 +77,9 @@ class Graph:
             data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
             data_location=onnx.TensorProto.EXTERNAL,
         )
-        with self._weights.open("ab") as file:
+        # Unlike appending, this fails if the draft has been discarded.
+        with _opened(self._weights, "r+b") as file:
+            file.seek(0, os.SEEK_END)
             file.write(bytes(-file.tell() % (_ALIGNMENT if array.nbytes > _ALIGNMENT else 64)))
             place = {"location": self._weights.name, "offset": file.tell(), "length": array.nbytes}
             file.write(array.tobytes())
@@ -86,7 +90,24 @@ class Graph:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure:
+            return
         opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(self._graph, opset_imports=opsets, ir_version=10)
-        self._path.write_bytes(model.SerializeToString())
+        write_file(self._path, model.SerializeToString())
+
+
+def write_file(path: Path, content: bytes) -> None:
+    with _opened(path, "xb") as file:
+        file.write(content)
+
+
+@contextmanager
+def _opened(path: Path, mode: str) -> Iterator[IO[bytes]]:
+    try:
+        with path.open(mode) as file:
+            yield file
+    except OSError as error:
+        error.filename = str(path)  # The error of a full disk names none.
+        raise

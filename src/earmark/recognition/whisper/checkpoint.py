@@ -1,5 +1,6 @@
 """Finding a Whisper checkpoint, and reading its weights and settings."""
 
+import errno
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import Any
 import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, which safetensors then reads)
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from earmark.errors import ModelError
+from earmark.recognition.whisper.damage import check_download, check_tensor
 from earmark.recognition.whisper.spec import Spec
 from earmark.recognition.whisper.tuned_language import tuned_language
 
@@ -35,6 +37,12 @@ def find_checkpoint(name: str) -> Path:
         hub.model_info(name, timeout=_FIRST_ANSWER_SECONDS)
         return Path(hub.snapshot_download(name, allow_patterns=_WANTED_FILES))
     except Exception as error:  # The hub client passes on the errors of whichever HTTP library it uses.
+        if getattr(error, "errno", None) == errno.ENOSPC:
+            from huggingface_hub.constants import HF_HUB_CACHE
+
+            raise ModelError(
+                f"model {name} cannot be fetched: {HF_HUB_CACHE}: the disk is full (HF_HUB_CACHE moves it)"
+            ) from error
         raise ModelError(
             f"model {name} is not a folder, is not cached and could not be fetched ({type(error).__name__}): "
             "check the name and run once with a network, or give --model a folder that holds the checkpoint"
@@ -66,18 +74,24 @@ class Checkpoint:
         if not _is_complete(folder):
             raise ValueError("it needs model.safetensors (or all its shards) and tokenizer.json")
         self.files = [*_weight_files(folder), *sorted(folder.glob("*.json"))]
-        self._readers: dict[str, tuple[Callable[[str], Any], str]] = {}
+        self._readers: dict[str, tuple[Callable[[str], Any], str, Path]] = {}
         for path in _weight_files(folder):
-            shard: Any = safe_open(path, "numpy")
+            check_download(path)
+            try:
+                shard: Any = safe_open(path, "numpy")
+            except SafetensorError as error:
+                raise ValueError(f"{path} is damaged or cut off: {error}") from error
             for name in shard.keys():  # noqa: SIM118  (not a dict)
-                self._readers[name.removeprefix("model.")] = shard.get_tensor, name
+                self._readers[name.removeprefix("model.")] = shard.get_tensor, name, path
 
     def __contains__(self, name: str) -> bool:
         return name in self._readers
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        read, stored_name = self._readers[name]
-        return np.asarray(read(stored_name), np.float32)
+        read, stored_name, path = self._readers[name]
+        tensor = np.asarray(read(stored_name), np.float32)
+        check_tensor(path, name, tensor)
+        return tensor
 
     def token_ids(self) -> dict[str, int]:
         if saved := _read_json(self.folder / "tokenizer.json"):
