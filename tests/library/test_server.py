@@ -8,6 +8,7 @@ import av
 import httpx
 import numpy as np
 import pytest
+from fastapi import FastAPI
 from fastapi.testclient import TestClient
 from library.shelf import CUE_SECONDS, TOPICS, talk, wait_for, write_captions, write_silence, write_talks
 from playwright.sync_api import expect
@@ -201,6 +202,53 @@ def test_uploads_are_limited_kept_inside_their_folder_and_cleared_if_bad(tmp_pat
         first, second = (finished(client, client.post("/api/uploads", files=file)) for _ in range(2))
     assert first["recording"] == second["recording"] is not None
     assert library.recording(first["recording"]).transcript.parent.parent.name == "library.sqlite-uploads"
+
+
+def test_uploads_delete_and_replace_nothing_of_the_users(tmp_path):
+    library = Library(tmp_path / "library.sqlite")
+    good, bad = {"file": ("good.txt", " ".join(talk(0)))}, {"file": ("bad.mp3", bytes(range(256)))}
+    stalled = client_for(library)
+    for file in (bad, {"file": ("worse.mp3", bytes(range(256)))}, good):
+        stalled.post("/api/uploads", files=file)
+    spoilt, mended, edited = (next(tmp_path.rglob(name)) for name in ("bad.mp3", "worse.mp3", "good.txt"))
+    mine = dict.fromkeys([spoilt.with_name("photo.jpg"), mended], b"\0" * 99) | {edited: b"My own words."}
+    for path, content in mine.items():
+        path.write_bytes(content)
+    with client_for(library) as client:
+        upload = finished(client, client.post("/api/uploads", files=good))
+    assert library.result(upload["recording"]).transcript.text == good["file"][1]
+    assert not spoilt.exists() and {path: path.read_bytes() for path in mine} == mine
+
+
+def test_an_upload_that_cannot_be_kept_names_the_place(tmp_path):
+    (tmp_path / "library.sqlite-uploads").write_text("In the way")
+    answer = client_for(Library(tmp_path / "library.sqlite")).post(
+        "/api/uploads", files={"file": ("a.txt", "Hi")}
+    )
+    assert answer.status_code == 507 and "library.sqlite-uploads" in answer.json()["detail"]
+
+
+def test_opentelemetry_is_told_nothing(library, monkeypatch):
+    trace = pytest.importorskip("opentelemetry.trace")
+    pytest.importorskip("fastapi.telemetry")
+    spans = []
+
+    class Tracer(trace.NoOpTracer):
+        def start_span(self, name, *others, **details):
+            spans.append(f"{name} {details}")
+            return super().start_span(name, *others, **details)
+
+    class Provider(trace.TracerProvider):
+        def get_tracer(self, *_, **__):
+            return Tracer()
+
+    monkeypatch.setattr(trace, "get_tracer_provider", Provider)
+    address = f"/api/search?q=glacier&token={TOKEN}"
+    with client_for(library, token=TOKEN) as client:
+        assert client.get(address).json()
+    assert spans == []
+    TestClient(FastAPI()).get(address)
+    assert "glacier" in spans[0]
 
 
 def test_the_queue_is_bounded_and_taken_up_again_after_a_restart(tmp_path):

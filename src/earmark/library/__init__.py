@@ -1,10 +1,11 @@
 """A searchable library of recordings, in one SQLite file."""
 
-from earmark.library.database import LibraryError, NotIndexedError
+from earmark.library.database import DamagedItemError, LibraryError, NotIndexedError
 from earmark.library.library import Library
 from earmark.library.records import Hit, IndexReport, Phrase, Recording, Related, Totals
 
 __all__ = [
+    "DamagedItemError",
     "Hit",
     "IndexReport",
     "Library",

@@ -5,10 +5,12 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from earmark.errors import EarmarkError
+from earmark.library import terms
 
-FORMAT = 1
+FORMAT = 2
 PART_BITS = 20
 """The id of a passage or keyphrase is its recording's id shifted by this, plus its own number."""
 
@@ -42,8 +44,9 @@ CREATE TABLE spellings (
     language TEXT, length INTEGER, word TEXT, backwards TEXT NOT NULL, term TEXT NOT NULL,
     PRIMARY KEY (language, length, word)) WITHOUT ROWID;
 CREATE INDEX spellings_by_ending ON spellings (language, length, backwards);
-CREATE TABLE state (weighed INTEGER NOT NULL);
-INSERT INTO state VALUES (1);
+CREATE TABLE state (weighed INTEGER NOT NULL, terms INTEGER NOT NULL DEFAULT 1);
+INSERT INTO state VALUES (1, {terms.VERSION});
+CREATE TABLE checksums (recording INTEGER PRIMARY KEY, checksum BLOB NOT NULL);
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT}
 """
@@ -51,6 +54,10 @@ PRAGMA user_version = {FORMAT}
 
 class LibraryError(EarmarkError, RuntimeError):
     """A library that cannot be opened, read or written."""
+
+
+class DamagedItemError(LibraryError):
+    """An item whose stored result cannot be read."""
 
 
 class NotIndexedError(EarmarkError, LookupError):
@@ -67,7 +74,7 @@ def default_path() -> Path:
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
     """A connection that sees the library as it stood at one instant."""
-    with _connected(path) as db:
+    with _connected(path, read_only=True) as db:
         db.execute("BEGIN")
         yield db
 
@@ -78,7 +85,7 @@ def writing(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]
     if create and not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)
-    with _connected(path) as db:
+    with _connected(path, read_only=False) as db:
         # With a write-ahead log, searches never wait for the writer. It needs memory that is
         # shared between all users of the file, which a network share cannot give.
         if _is_on_network(path):
@@ -103,17 +110,69 @@ def parts_of(recording: int) -> tuple[int, int]:
 
 
 @contextmanager
-def _connected(path: Path) -> Iterator[sqlite3.Connection]:
-    if path.is_dir():
-        raise LibraryError(f"{path}: is a folder; a library is one file, such as {path / 'library.sqlite'}")
-    if not path.exists():
-        raise LibraryError(f"{path}: there is no library here yet; make one with 'earmark index PATH'")
+def explaining(path: Path) -> Iterator[None]:
     try:
-        with closing(sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)) as db:
-            _check_format(db, path)
-            yield db
+        yield
     except sqlite3.DatabaseError as error:
         raise LibraryError(f"{path}: the library cannot be used: {error}") from error
+
+
+def file_state(path: Path) -> tuple[tuple[int, int], ...]:
+    """Changes whenever the library does."""
+    facts = (file.stat() for file in (path, _beside(path, "-wal")) if file.exists())
+    return tuple((fact.st_size, fact.st_mtime_ns) for fact in facts if fact.st_size)
+
+
+@contextmanager
+def _connected(path: Path, *, read_only: bool) -> Iterator[sqlite3.Connection]:
+    if path.is_dir():
+        raise LibraryError(f"{path}: is a folder; a library is one file, such as {path / 'library.sqlite'}")
+    if not path.is_file():
+        raise LibraryError(f"{path}: there is no library here yet; make one with 'earmark index PATH'")
+    with explaining(path):
+        shared = _open_shared(path, read_only)
+        if shared is None and not read_only:
+            raise LibraryError(f"{path}: the library or its folder is read-only, so it cannot be changed")
+        with closing(shared) if shared else _unlocked(path) as db:
+            _check_format(db, path)
+            yield db
+
+
+def _open_shared(path: Path, read_only: bool) -> sqlite3.Connection | None:
+    """The usual connection. None if the files that it needs beside the library cannot or must not be made."""
+    # Those made for a read-only library would be read-only too, and would stay to block its owner.
+    is_writable = os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+    has_journal = _beside(path, "-journal").exists()
+    if not (is_writable or (read_only and (has_journal or _beside(path, "-shm").exists()))):
+        return None
+    db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
+    try:
+        db.execute("PRAGMA schema_version")
+    except sqlite3.DatabaseError as error:
+        db.close()
+        if has_journal or not error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
+            raise
+        return None
+    return db
+
+
+@contextmanager
+def _unlocked(path: Path) -> Iterator[sqlite3.Connection]:
+    """Read a library that nobody has open, and write nothing at all."""
+    before, place = file_state(path), path.resolve().as_posix()
+    # A log that a crash left holds the latest items. An exclusive connection reads it with no shared memory.
+    no_locks = "win32-none" if os.name == "nt" else "unix-none"
+    mode = f"mode=ro&vfs={no_locks}" if _beside(path, "-wal").exists() else "immutable=1"
+    address = f"file:///{quote(os.fsencode(place.removeprefix('/')))}?{mode}"
+    with closing(sqlite3.connect(address, uri=True, isolation_level=None)) as db:
+        db.execute("PRAGMA locking_mode = EXCLUSIVE")
+        yield db
+    if file_state(path) != before:
+        raise LibraryError(f"{path}: the library changed while it was being read; try again")
+
+
+def _beside(path: Path, ending: str) -> Path:
+    return Path(f"{path.resolve()}{ending}")
 
 
 def _check_format(db: sqlite3.Connection, path: Path) -> None:

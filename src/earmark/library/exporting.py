@@ -8,7 +8,6 @@ from sqlite3 import Connection
 
 from earmark import export
 from earmark.errors import EarmarkError, OptionError, OutputError
-from earmark.export.stamp import is_replaceable
 from earmark.library import store
 from earmark.library.records import IndexReport
 from earmark.library.sources import describe
@@ -30,9 +29,9 @@ def export_items(db: Connection, items: Mapping[int, store.Stored], folder: Path
         inside = [part.strip(":\\/") for part in path.parent.parts[shared:]]
         target = folder.joinpath(*inside, name + export.FORMATS[format].extension)
         try:
-            if target in indexed or (target.exists() and not is_replaceable(target, format)):
+            if target in indexed:
                 raise OutputError(f"its export would overwrite your own file {target}")
-            export.write(store.read_result(db, number), target, format)
+            export.write(store.read_result(db, number), target, format, replace=False)
         except (EarmarkError, OSError) as error:
             report.failed.append(describe(path, error))
         else:

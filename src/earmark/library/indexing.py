@@ -39,6 +39,7 @@ def carry_out(
     with transaction(db):
         for recording, place in plan.places.items():
             store.point_at(db, recording, *place)
+        plan.make_again([recording for recording in plan.trusted if store.is_damaged(db, recording)])
 
     processes, threads = _share_cores(len(plan.tasks), passing.get("threads"))
     # A Dask worker runs a task on each of its cores.

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from earmark.errors import OptionError
 from earmark.library import store, topics
 from earmark.library.choices import RANKING, choices_from
-from earmark.library.database import NotIndexedError, default_path, reading, transaction, writing
+from earmark.library.database import NotIndexedError, default_path, reading, transaction
 from earmark.library.exporting import export_items
+from earmark.library.migration import searching, updating
 from earmark.library.records import Hit, IndexReport, Phrase, Recording, Related, Totals
 from earmark.library.relocation import relocate
 from earmark.library.search import search
@@ -60,12 +61,12 @@ class Library:
         from earmark.library.plan import make_plan
 
         choices = choices_from(options)
-        with writing(self.path, create=True) as db:
+        with updating(self.path, create=True) as db:
             items = store.stored_items(db)
         # The library may lie among the files that are looked into, and on Unix closing a file
         # drops all of a process's locks on it. So no connection is open meanwhile.
         plan = make_plan(_places(paths), items, choices, force=force)
-        with writing(self.path) as db:
+        with updating(self.path) as db:
             return carry_out(db, plan, choices.passing, scheduler, progress)
 
     def rerank(
@@ -78,13 +79,13 @@ class Library:
         choices = choices_from(options)
         if others := choices.kept.keys() - RANKING:
             raise OptionError(f"{min(others)} needs the recordings themselves, so index them again instead")
-        with writing(self.path) as db:
+        with updating(self.path) as db:
             plan = plan_reranking(self._select(db, paths), choices)
             return carry_out(db, plan, choices.passing, scheduler, progress)
 
     def relocate(self, old: StrPath, new: StrPath) -> IndexReport:
         """Point what was under the folder `old` at the same files under `new`, without reading them."""
-        with writing(self.path) as db, transaction(db):
+        with updating(self.path) as db, transaction(db):
             report = relocate(db, os.fspath(old), absolute(new))
             reweigh(db)
         return report
@@ -93,7 +94,7 @@ class Library:
         """Forget what lies under `paths`; with `missing`, only files that are gone. No file is deleted."""
         if not _places(paths) and not missing:
             raise OptionError("name the recordings or folders to remove")
-        with writing(self.path) as db, transaction(db):
+        with updating(self.path) as db, transaction(db):
             sources = {
                 number: str(stored.source.path)
                 for number, stored in self._select(db, paths).items()
@@ -105,22 +106,22 @@ class Library:
 
     def search(self, query: str, *, limit: int = 20) -> list[Hit]:
         """The moments where `query`, which is plain text, is said; best first."""
-        with reading(self.path) as db:
+        with searching(self.path) as db:
             return search(db, query, _checked(limit))
 
     def phrases(self, *, limit: int = 20, offset: int = 0, starting: str | None = None) -> list[Phrase]:
         """The library's top phrases; or, in alphabetical order, those `starting` with some text."""
-        with reading(self.path) as db:
+        with searching(self.path) as db:
             return topics.phrases(db, _checked(limit), offset, starting)
 
     def initials(self) -> list[str]:
         """The characters that the library's phrases start with."""
-        with reading(self.path) as db:
+        with searching(self.path) as db:
             return topics.initials(db)
 
     def related(self, recording: Which, *, limit: int = 10) -> list[Related]:
         """The recordings whose keyphrases are most like this one's."""
-        with reading(self.path) as db:
+        with searching(self.path) as db:
             return topics.related(db, self._id(db, recording), _checked(limit))
 
     def recordings(self, *paths: Paths, limit: int | None = None, offset: int = 0) -> list[Recording]:

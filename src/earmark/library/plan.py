@@ -2,8 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +21,15 @@ class Plan:
     tasks: list[Task] = field(default_factory=list)
     places: dict[int, tuple[Source, Stamp]] = field(default_factory=dict)
     """Recordings whose content is the same, under another path or date."""
+    trusted: dict[int, Task] = field(default_factory=dict)
+    """Recordings whose stored results are relied on, each with the task that would make it again."""
+
+    def make_again(self, damaged: Collection[int]) -> None:
+        again = [self.trusted.pop(number) for number in damaged]
+        self.tasks = [task for task in self.tasks if task.recording not in damaged] + again
+        names = dict.fromkeys(str(task.source.path) for task in again)
+        self.report.unchanged = [name for name in self.report.unchanged if name not in names]
+        self.report.warnings += (f"{name}: its result in the library was damaged" for name in names)
 
 
 def make_plan(paths: Sequence[Path], items: Mapping[int, Stored], choices: Choices, *, force: bool) -> Plan:
@@ -59,13 +68,14 @@ def make_plan(paths: Sequence[Path], items: Mapping[int, Stored], choices: Choic
                 plan.places[number] = (source, stamp)
         if stored.source.path != source.path:
             plan.report.moved.append(str(source.path))
-        if force or not intact or changes:
-            needs_audio = (
-                changes - RANKING or options.get("method") == "intonation" or "intonation" in changes
-            )
-            plan.tasks.append(
-                Task(source, stamp, options, None if force or not intact or needs_audio else number)
-            )
+        task = Task(source, stamp, options)
+        needs_audio = changes - RANKING or options.get("method") == "intonation" or "intonation" in changes
+        if force or not intact or (changes and needs_audio):
+            plan.tasks.append(task)
+            return
+        plan.trusted[number] = task
+        if changes:
+            plan.tasks.append(replace(task, recording=number))
         elif stored.source.path == source.path:
             plan.report.unchanged.append(str(source.path))
 
@@ -103,7 +113,7 @@ def _sources(
     }
     folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112
     known = {
-        source.transcript: source.media
+        source.transcript
         for stored in items.values()
         if (source := stored.source).transcript
         and any(is_under(source.path, place) for place in folders)

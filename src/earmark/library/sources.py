@@ -2,11 +2,12 @@
 
 import hashlib
 import os
+import stat
 from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.errors import EarmarkError
-from earmark.inputs import Item
+from earmark.inputs import Item, NotAFileError
 from earmark.options import StrPath
 
 
@@ -38,15 +39,24 @@ class Source:
         return Item(self.media, self.transcript, str(self.path))
 
     def stamp(self) -> Stamp:
-        facts = [file.stat() for file in self.files]
+        facts = list(map(_facts, self.files))
         return Stamp(facts[0].st_size, " ".join(f"{fact.st_size}@{fact.st_mtime_ns}" for fact in facts))
 
     def digest(self) -> bytes:
         whole = hashlib.sha256()
         for path in self.files:
+            _facts(path)
             with path.open("rb") as file:
                 whole.update(hashlib.file_digest(file, "sha256").digest())
         return whole.digest()
+
+
+def _facts(path: Path) -> os.stat_result:
+    """Refuses a pipe or a device, which would block whoever opened it."""
+    facts = path.stat()
+    if not (stat.S_ISREG(facts.st_mode) or stat.S_ISDIR(facts.st_mode)):
+        raise NotAFileError(f"{path}: is a pipe or a device: save it as a file first")
+    return facts
 
 
 def source_of(item: Item) -> Source:

@@ -2,13 +2,16 @@
 
 import json
 import os
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
-from earmark.library.database import parts_of
+from xxhash import xxh3_64_digest
+
+from earmark.library.database import DamagedItemError, parts_of
 from earmark.library.records import Recording
 from earmark.library.rows import Rows, spellings_of, unpack_result
 from earmark.library.sources import Source, Stamp
@@ -64,12 +67,33 @@ def save(db: Connection, stored: Stored, rows: Rows) -> bool:
         ),
     ).lastrowid
     assert number is not None
-    first, _ = parts_of(number)
     db.execute("INSERT INTO results VALUES (?, ?)", (number, rows.result))
-    db.executemany(
-        "INSERT INTO passages (rowid, terms, words, times) VALUES (?, ?, ?, ?)",
-        ((part, *row) for part, row in enumerate(rows.passages, first)),
+    _note_checksum(db, number, rows.result)
+    replace_terms(db, number, rows)
+    _forget_spellings(
+        db,
+        {
+            key: term
+            for key, term in former.items()
+            if key[0] != rows.language or key[1] not in rows.spellings
+        },
     )
+    db.execute("UPDATE state SET weighed = 0")
+    return recording is None
+
+
+def replace_terms(db: Connection, recording: int, rows: Rows) -> None:
+    """Write the rows by which an item is searched."""
+    parts = first, _ = parts_of(recording)
+    db.execute("UPDATE recordings SET language = ? WHERE id = ?", (rows.language, recording))
+    passages = db.execute("SELECT * FROM passages WHERE rowid BETWEEN ? AND ? ORDER BY rowid", parts)
+    if passages.fetchall() != rows.passages:
+        _delete_parts(db, recording, "passages")
+        db.executemany(
+            "INSERT INTO passages (rowid, terms, words, times) VALUES (?, ?, ?, ?)",
+            ((part, *row) for part, row in enumerate(rows.passages, first)),
+        )
+    _delete_parts(db, recording, "keyphrases", "keyphrase_terms")
     keyphrases = list(enumerate(rows.keyphrases, first))
     db.executemany(
         "INSERT INTO keyphrases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -83,16 +107,6 @@ def save(db: Connection, stored: Stored, rows: Rows) -> bool:
         "INSERT OR IGNORE INTO spellings VALUES (?, ?, ?, ?, ?)",
         ((rows.language, len(word), word, word[::-1], term) for word, term in rows.spellings.items()),
     )
-    _forget_spellings(
-        db,
-        {
-            key: term
-            for key, term in former.items()
-            if key[0] != rows.language or key[1] not in rows.spellings
-        },
-    )
-    db.execute("UPDATE state SET weighed = 0")
-    return recording is None
 
 
 def point_at(db: Connection, recording: int, source: Source, stamp: Stamp) -> None:
@@ -139,15 +153,43 @@ def read_recording(db: Connection, recording: int) -> Recording:
     )
 
 
-def packed_result(db: Connection, recording: int) -> bytes | None:
-    row = db.execute("SELECT json_zlib FROM results WHERE recording = ?", (recording,)).fetchone()
-    return row[0] if row else None
+def packed_result(db: Connection, recording: int) -> bytes:
+    """Empty if there is none."""
+    lookup = "SELECT CAST(json_zlib AS BLOB) FROM results WHERE recording = ?"
+    row = db.execute(lookup, (recording,)).fetchone()
+    return (row and row[0]) or b""
+
+
+def unpacked(packed: bytes, source: Source) -> Result:
+    try:
+        return unpack_result(packed)
+    except (zlib.error, ValueError) as error:
+        raise DamagedItemError(
+            f"{source.path}: its result in the library is damaged; run 'earmark index' on it to mend it"
+        ) from error
+
+
+def stored_result(db: Connection, recording: int) -> Result:
+    return unpacked(packed_result(db, recording), stored_item(db, recording).source)
+
+
+def is_damaged(db: Connection, recording: int) -> bool:
+    """A result is unpacked only if its checksum, which is far quicker to compare, is missing or differs."""
+    packed = packed_result(db, recording)
+    noted = db.execute("SELECT checksum FROM checksums WHERE recording = ?", (recording,)).fetchone()
+    if noted != (xxh3_64_digest(packed),):
+        try:
+            zlib.decompress(packed)
+        except zlib.error:
+            return True
+        _note_checksum(db, recording, packed)
+    return False
 
 
 def read_result(db: Connection, recording: int) -> Result:
     """The stored result, with the library's discounts applied to its keyphrases."""
     about = read_recording(db, recording)
-    result = unpack_result(packed_result(db, recording) or b"")
+    result = stored_result(db, recording)
     weights = db.execute(
         "SELECT weight FROM keyphrases WHERE id BETWEEN ? AND ? ORDER BY id", parts_of(recording)
     )
@@ -179,10 +221,19 @@ def _clear(db: Connection, recording: int) -> dict[tuple[str, str], str]:
     (language,) = db.execute("SELECT language FROM recordings WHERE id = ?", (recording,)).fetchone()
     passages = db.execute("SELECT words FROM passages WHERE rowid BETWEEN ? AND ?", parts)
     spellings = spellings_of((word for (words,) in passages for word in words.split("\n")), language)
-    for table in ("passages", "keyphrases", "keyphrase_terms"):
-        db.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", parts)
-    db.execute("DELETE FROM results WHERE recording = ?", (recording,))
+    _delete_parts(db, recording, "passages", "keyphrases", "keyphrase_terms")
+    for table in ("results", "checksums"):
+        db.execute(f"DELETE FROM {table} WHERE recording = ?", (recording,))
     return {(language, word): term for word, term in spellings.items()}
+
+
+def _delete_parts(db: Connection, recording: int, *tables: str) -> None:
+    for table in tables:
+        db.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", parts_of(recording))
+
+
+def _note_checksum(db: Connection, recording: int, packed: bytes) -> None:
+    db.execute("REPLACE INTO checksums VALUES (?, ?)", (recording, xxh3_64_digest(packed)))
 
 
 def _forget_spellings(db: Connection, spellings: Mapping[tuple[str, str], str]) -> None:

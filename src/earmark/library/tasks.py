@@ -7,12 +7,11 @@ from typing import Any
 import earmark
 from earmark.errors import EarmarkError
 from earmark.library.choices import RANKING, TOP
-from earmark.library.rows import Rows, make_rows, unpack_result
+from earmark.library.rows import Rows, make_rows
 from earmark.library.sources import Source, Stamp
+from earmark.library.store import unpacked
 from earmark.records import Result
 from earmark.workers import report_progress
-
-_RECOGNITION = ("model", "language", "vocabulary", "channel", "tier")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +27,7 @@ class Task:
 def perform(task: Task, passing: Mapping[str, Any]) -> tuple[bytes | None, Rows]:
     """The digest of the item's files, if they were read, and its rows."""
     if task.stored_result is not None:
-        return None, make_rows(_rank_again(unpack_result(task.stored_result), task.options, passing))
+        return None, make_rows(_rank_again(unpacked(task.stored_result, task.source), task.options, passing))
     digest = task.source.digest()
     (outcome,) = earmark.extract_many(
         [task.source.item()],
@@ -41,8 +40,10 @@ def perform(task: Task, passing: Mapping[str, Any]) -> tuple[bytes | None, Rows]
 
 
 def _rank_again(earlier: Result, options: Mapping[str, Any], passing: Mapping[str, Any]) -> Result:
-    ranking: dict[str, Any] = {"top": TOP} | {name: options[name] for name in RANKING & options.keys()}
+    # The vocabulary also keeps its terms from being rejected as misheard.
+    names = {*RANKING, "vocabulary"} & options.keys()
+    ranking: dict[str, Any] = {"top": TOP} | {name: options[name] for name in names}
     result = earmark.extract(earlier.transcript, threads=passing["threads"], **ranking)
     # The words are still the work of the first run's recogniser and its settings.
-    heard = {name: value for name, value in earlier.settings.items() if name in _RECOGNITION}
+    heard = {name: value for name, value in earlier.settings.items() if name not in {*RANKING, "earmark"}}
     return replace(result, settings={**result.settings, **heard})

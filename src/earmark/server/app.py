@@ -49,6 +49,8 @@ def create_app(library: Library, settings: Settings | None = None) -> FastAPI:
         # FastAPI's own pages load scripts from other sites, so /docs is drawn here from the same schema.
         docs_url=None,
         redoc_url=None,
+        # It would pass queries and tokens to OpenTelemetry. A FastAPI that has none ignores this.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers={EarmarkError: _explain, HTTPException: _explain},
     )
     app.include_router(api_routes(library))

@@ -1,10 +1,12 @@
 """Take uploads, keep them beside the library, and index them one at a time."""
 
 import hashlib
+import os
 import re
 import secrets
 import shutil
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from queue import SimpleQueue
@@ -16,6 +18,8 @@ from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
+from earmark.cache import places
+from earmark.cache.sealed import is_plain_file
 from earmark.errors import EarmarkError
 from earmark.export.display import one_line
 from earmark.library import IndexReport, Library, NotIndexedError
@@ -55,7 +59,7 @@ class Uploads:
 
     def start(self) -> None:
         for mark in self._folder.glob(f"*/{_WAITING}"):
-            for file in mark.parent.glob("[!.]*"):
+            for file in filter(_is_as_uploaded, mark.parent.glob("[!.]*")):
                 self._enqueue(file, holds_place=self._places.acquire(blocking=False))
         threading.Thread(target=self._work, daemon=True).start()
 
@@ -100,16 +104,19 @@ class Uploads:
     def _keep(self, content: BinaryIO, name: str) -> Path:
         """The folder is named after the name and content, so the same upload twice is one item."""
         name = _safe_name(name)
-        digest = hashlib.sha256(name.encode())
-        while block := content.read(2**20):
-            digest.update(block)
-        self._folder.mkdir(mode=0o700, exist_ok=True)
-        path = self._folder / digest.hexdigest()[:16] / name
-        if not path.exists():
-            content.seek(0)
-            with atomic_write(path) as file:
-                shutil.copyfileobj(content, file)
-        path.with_name(_WAITING).touch()
+        # An earlier copy that has been edited since is the user's, and this one steps aside.
+        paths = (folder / name for folder in places(self._folder / _folder_name(name, content)))
+        try:
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            path = next(path for path in paths if not os.path.lexists(path) or _is_as_uploaded(path))
+            if not path.exists():
+                content.seek(0)
+                with atomic_write(path) as file:
+                    shutil.copyfileobj(content, file)
+            path.with_name(_WAITING).touch()
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else error
+            raise HTTPException(507, f"{name} cannot be kept: {cause}") from error
         return path
 
     def _enqueue(self, path: Path, *, holds_place: bool) -> Upload:
@@ -139,14 +146,17 @@ class Uploads:
 
         report = self._library.index(path, progress=progress, **self._settings.options)
         try:
-            upload.recording, upload.progress = self._library.recording(path).id, 1.0
+            upload.recording, upload.progress = self._library.recordings(path)[0].id, 1.0
         except NotIndexedError as error:
             message = report.failed[0] if report.failed else str(error)
             upload.error = one_line(message.replace(str(path), path.name))
-            if not self._closed:  # A server that stops takes its worker with it; the file is not at fault.
-                shutil.rmtree(path.parent, ignore_errors=True)
-        else:
-            path.with_name(_WAITING).unlink(missing_ok=True)
+            if self._closed:  # A server that stops takes its worker with it; the file is not at fault.
+                return
+            if _is_as_uploaded(path):
+                path.unlink()
+        path.with_name(_WAITING).unlink(missing_ok=True)
+        with suppress(OSError):  # It goes only if it is empty.
+            path.parent.rmdir()
 
 
 def upload_routes(uploads: Uploads) -> APIRouter:
@@ -155,7 +165,11 @@ def upload_routes(uploads: Uploads) -> APIRouter:
     @router.post(
         "",
         status_code=202,
-        responses={413: {"description": "Over the size limit"}, 429: {"description": "The queue is full"}},
+        responses={
+            413: {"description": "Over the size limit"},
+            429: {"description": "The queue is full"},
+            507: {"description": "It cannot be stored"},
+        },
         openapi_extra={
             "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}
         },
@@ -177,6 +191,21 @@ def upload_routes(uploads: Uploads) -> APIRouter:
         return uploads.known[id]
 
     return router
+
+
+def _folder_name(name: str, content: BinaryIO) -> str:
+    digest = hashlib.sha256(name.encode(errors="replace"))
+    while block := content.read(2**20):
+        digest.update(block)
+    return digest.hexdigest()[:16]
+
+
+def _is_as_uploaded(path: Path) -> bool:
+    """The folder's name proves that a file is Earmark's own copy, unchanged."""
+    if is_plain_file(path):
+        with suppress(OSError), path.open("rb") as file:
+            return path.parent.name.startswith(_folder_name(path.name, file))
+    return False
 
 
 def _safe_name(name: str) -> str:

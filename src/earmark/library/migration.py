@@ -1,0 +1,95 @@
+"""Bring an earlier library up to date: its tables, and the terms by which its words are found."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+
+from earmark.library import store, terms
+from earmark.library.database import (
+    FORMAT,
+    DamagedItemError,
+    LibraryError,
+    explaining,
+    file_state,
+    reading,
+    transaction,
+    writing,
+)
+from earmark.library.rows import make_rows
+from earmark.library.weights import reweigh
+
+_FROM_FORMAT_1 = (
+    "ALTER TABLE state ADD COLUMN terms INTEGER NOT NULL DEFAULT 1",
+    "CREATE TABLE checksums (recording INTEGER PRIMARY KEY, checksum BLOB NOT NULL)",
+)
+
+_copy_in_use = threading.Lock()
+
+
+@contextmanager
+def updating(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    """As `writing`, to a library that is up to date."""
+    with writing(path, create=create) as db:
+        _migrate(db)
+        yield db
+
+
+@contextmanager
+def searching(path: Path) -> Iterator[sqlite3.Connection]:
+    """As `reading`, with this Earmark's terms. If the library cannot be given them, a private copy is."""
+    with reading(path) as db:
+        if _terms_version(db) == terms.VERSION:
+            yield db
+            return
+    try:
+        with updating(path):
+            pass
+    except LibraryError:
+        with _copy_in_use, explaining(path):
+            yield _migrated_copy(path, file_state(path), terms.VERSION)
+    else:
+        with reading(path) as db:
+            yield db
+
+
+@lru_cache(maxsize=1)
+def _migrated_copy(path: Path, _state: object, _terms: int) -> sqlite3.Connection:
+    # SQLite removes a database that has no name, however the process ends.
+    copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+    with reading(path) as db:
+        db.backup(copy)
+    _migrate(copy)
+    return copy
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    if (_format(db), _terms_version(db)) == (FORMAT, terms.VERSION):
+        return
+    with transaction(db):  # Another process may have got here first, so each step asks again.
+        if _format(db) == 1:
+            for statement in _FROM_FORMAT_1:
+                db.execute(statement)
+            db.execute(f"PRAGMA user_version = {FORMAT}")
+        if _terms_version(db) != terms.VERSION:
+            _index_again(db)
+
+
+def _index_again(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM spellings")
+    for recording in store.stored_items(db):
+        # A damaged item keeps its old terms, which find most of it until it is made again.
+        with suppress(DamagedItemError):
+            store.replace_terms(db, recording, make_rows(store.stored_result(db, recording)))
+    db.execute("UPDATE state SET weighed = 0, terms = ?", (terms.VERSION,))
+    reweigh(db)
+
+
+def _format(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _terms_version(db: sqlite3.Connection) -> int:
+    return 1 if _format(db) == 1 else int(db.execute("SELECT terms FROM state").fetchone()[0])

@@ -1,0 +1,219 @@
+"""A library that is old, damaged or read-only loses nothing, and nor do the user's files."""
+
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from fastapi.testclient import TestClient
+from library.shelf import contents, sources, talk, write_captions, write_talks
+
+from earmark import Library
+from earmark.library import DamagedItemError, LibraryError, migration, terms
+from earmark.library.sources import Source
+from earmark.server import create_app
+
+on_unix = pytest.mark.skipif(os.name == "nt", reason="needs pipes or Unix permissions")
+AS_FORMAT_1 = """
+    DROP TABLE checksums; DROP TABLE state; CREATE TABLE state (weighed INTEGER NOT NULL);
+    INSERT INTO state VALUES (1); PRAGMA user_version = 1;
+"""
+OTHER_TERMS = """
+    UPDATE passages SET terms = 'old' || replace(terms, ' ', ' old');
+    UPDATE keyphrase_terms SET terms = 'old';
+    UPDATE keyphrases SET terms = 'old' || terms, context = 0; UPDATE phrases SET terms = 'old' || terms;
+    UPDATE spellings SET term = 'old'; UPDATE state SET terms = 0;
+"""
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("original").resolve()
+    write_talks(folder / "archive", 4)
+    Library(folder / "library.sqlite").index(folder / "archive", threads=1)
+    return folder
+
+
+@pytest.fixture
+def library(original, tmp_path):
+    return Library(shutil.copy(original / "library.sqlite", tmp_path))
+
+
+def sql(library, script):
+    with closing(sqlite3.connect(library.path)) as db:
+        db.executescript(script)
+
+
+def dump(library, *tables):
+    with closing(sqlite3.connect(library.path)) as db:
+        return [db.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
+
+
+def flip_a_byte(library, source, at=200):
+    number = library.recording(source).id
+    with closing(sqlite3.connect(library.path)) as db, db.blobopen("results", "json_zlib", number) as blob:
+        blob[at] ^= 0x20
+
+
+def test_ranking_again_keeps_the_vocabulary(tmp_path):
+    text = "The zorblat pump cools the reactor. Check the zorblat pump daily. A zorblat pump needs clean oil."
+    words = [
+        {"text": word, "start": at / 2, "end": at / 2 + 0.4, "confidence": 0.1 if word == "zorblat" else 0.99}
+        for at, word in enumerate(text.split())
+    ]
+    (path := tmp_path / "pumps.json").write_text(json.dumps({"format": 1, "language": "en", "words": words}))
+    library = Library(tmp_path / "library.sqlite")
+    library.index(path, vocabulary=["zorblat pump"], threads=1)
+    first = library.result(path)
+    assert first.keyphrases[0].text == "zorblat pump"
+    library.rerank(threads=1)
+    assert library.result(path) == first
+    library.index(path, top=19, threads=1)
+    assert library.result(path).keyphrases == first.keyphrases
+
+
+@pytest.mark.parametrize(
+    ("earlier", "at", "options"), [("", 200, {}), (AS_FORMAT_1, -1, {"top": 5})], ids=["new", "old"]
+)
+def test_a_damaged_item_is_named_and_made_again(library, original, cli, tmp_path, earlier, at, options):
+    expected, damaged = contents(library.path), sources(library)[1]
+    sql(library, earlier)
+    flip_a_byte(library, damaged, at)
+    message = f"{damaged}: its result in the library is damaged; run 'earmark index' on it to mend it"
+    with pytest.raises(DamagedItemError, match="is damaged"):
+        library.result(damaged)
+    exported = cli("list", "--library", library.path, "--export", tmp_path / "out")
+    assert (exported.returncode, message in exported.stderr) == (1, True)
+    assert len(list((tmp_path / "out").glob("talk-*.json"))) == 3
+    with TestClient(create_app(library), base_url="http://127.0.0.1:8000") as client:
+        page = f"/recordings/{library.search('enzyme')[0].recording}"
+        assert client.get(f"/api{page}/result").json() == {"detail": message}
+        assert "is damaged" in client.get(page, headers={"Accept": "text/html"}).text
+    assert library.rerank(damaged, threads=1).failed == [message]
+
+    report = library.index(original / "archive", threads=1, **options)
+    assert damaged in report.updated and damaged not in report.unchanged
+    assert report.warnings == [f"{damaged}: its result in the library was damaged"]
+    assert library.result(damaged).keyphrases and (options or contents(library.path) == expected)
+
+
+@pytest.mark.parametrize("use", [lambda library: library.search("orbit"), Library.index, Library.phrases])
+def test_other_terms_are_replaced_from_the_stored_results(library, use):
+    expected, kept = contents(library.path), dump(library, "recordings", "results")
+    sql(library, OTHER_TERMS)
+    use(library)
+    assert dump(library, "state") == [[(1, terms.VERSION)]]
+    assert (contents(library.path), dump(library, "recordings", "results")) == (expected, kept)
+
+
+def test_format_1_has_the_first_terms_and_ends_as_a_new_library_is(library, original, monkeypatch):
+    expected = contents(library.path)
+    sql(library, OTHER_TERMS + AS_FORMAT_1)
+    monkeypatch.setattr(terms, "VERSION", max(2, terms.VERSION))
+    assert library.result(1).words and dump(library, "pragma_user_version") == [[(1,)]]
+    assert library.search("orbit")
+    # The first release would look for its own terms, and add them. It refuses a higher format.
+    assert dump(library, "pragma_user_version") == [[(2,)]]
+    assert contents(library.path) == expected
+    columns = "sqlite_schema AS t, pragma_table_info(t.name) AS c"
+    fresh, migrated = (dump(one, columns)[0] for one in (Library(original / "library.sqlite"), library))
+    assert {(row[1], *row[5:]) for row in migrated} == {(row[1], *row[5:]) for row in fresh}
+
+
+def test_a_migration_that_is_stopped_changes_nothing(library, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    sql(library, OTHER_TERMS + AS_FORMAT_1)
+    tables = "pragma_user_version", "sqlite_schema", "passages", "keyphrases", "spellings", "state"
+    before = dump(library, *tables)
+    monkeypatch.setattr(terms, "VERSION", max(2, terms.VERSION))
+    monkeypatch.setattr(migration, "reweigh", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        library.search("orbit")
+    assert dump(library, *tables) == before
+
+
+def test_a_damaged_item_stops_no_migration_and_is_still_found(library):
+    damaged = library.search("enzyme")[0].source
+    flip_a_byte(library, damaged)
+    sql(library, "UPDATE state SET terms = 0")
+    assert library.search("enzyme")[0].source == damaged and library.search("glacier")
+
+
+AS_A_READER = """
+import os, sys, earmark
+from earmark.library import LibraryError
+
+def answers(path):
+    library = earmark.Library(path)
+    hits = library.search("glasier"), library.search("orbits")
+    return hits, library.related(1), library.phrases(), library.recordings(), library.result(1)
+
+expected = answers(sys.argv[1])  # This also loads all that another user may not be able to read.
+assert all(expected[0])
+if os.getuid() == 0:
+    os.setgid(65534), os.setuid(65534)
+assert not os.access(sys.argv[2], os.W_OK)
+assert answers(sys.argv[2]) == expected
+try:
+    earmark.Library(sys.argv[2]).remove(missing=True)
+except LibraryError as error:
+    print(error)
+"""
+
+
+@on_unix
+@pytest.mark.parametrize("case", ["plain", "other terms", "after a crash", "in use", "open folder"])
+def test_a_read_only_library_is_searchable(library, case):
+    with (
+        tempfile.TemporaryDirectory(suffix=" #1?", dir="/tmp") as name,
+        closing(sqlite3.connect(library.path)) as writer,
+    ):
+        folder, endings = Path(name), [""]
+        if case in ("after a crash", "in use"):
+            # This change is in the log alone for as long as the writer is open.
+            writer.executescript("UPDATE phrases SET score = score + 1")
+            endings += ["-wal", "-shm"] if case == "in use" else ["-wal"]
+        shelved = Library(folder / "library.sqlite")
+        # Closing a file here would drop the writer's locks.
+        subprocess.run(["cp", *(f"{library.path}{ending}" for ending in endings), folder], check=True)
+        if case == "other terms":
+            sql(shelved, OTHER_TERMS)
+        before = {file: file.read_bytes() for file in folder.iterdir()}
+        for file in before:
+            file.chmod(0o444)
+        folder.chmod(0o777 if case == "open folder" else 0o555)
+        words = [sys.executable, "-c", AS_A_READER, library.path, shelved.path]
+        run = subprocess.run(words, capture_output=True, text=True)
+        assert (run.stderr, "is read-only" in run.stdout) == ("", True)
+        assert {file: file.read_bytes() for file in folder.iterdir()} == before
+
+
+@on_unix
+def test_a_pipe_is_refused_without_being_opened(tmp_path, archive):
+    library, path = Library(tmp_path / "library.sqlite"), write_captions(archive / "talk.vtt", talk(0))
+    library.index(archive, threads=1)
+    path.unlink()
+    os.mkfifo(path)
+    assert library.index(path).failed == [f"{path}: is a pipe or a device: save it as a file first"]
+    assert library.index(archive).unchanged == []
+    assert "is a pipe" in library.relocate(archive, archive).failed[0]
+    with pytest.raises(OSError, match="is a pipe"):
+        Source(path, False, path).digest()
+    with pytest.raises(LibraryError):
+        Library(path).index(archive)
+
+
+@pytest.mark.parametrize("format", ["json", "csv", "srt"])
+def test_an_export_replaces_only_its_own_unchanged_files(library, tmp_path, format):
+    edited, *others = map(Path, library.export(tmp_path / "out", format=format).added)
+    edited.write_bytes(mine := edited.read_bytes().replace(b"sail", b"Sail"))
+    report = library.export(tmp_path / "out", format=format)
+    assert (report.added, len(report.failed), edited.read_bytes()) == (list(map(str, others)), 1, mine)
