@@ -35,6 +35,21 @@ def onsets(samples):
     return loud[np.diff(loud, prepend=-RATE) > 0.2 * RATE] / RATE
 
 
+def write_tracks(path, *tracks):
+    """Each track is samples, of shape (time,) or (6, time) for surround, and its tags."""
+    with av.open(path, "w") as container:
+        layouts = ["5.1" if samples.ndim == 2 else "mono" for samples, _ in tracks]
+        streams = [container.add_stream("flac", rate=RATE, layout=layout) for layout in layouts]
+        for stream, (_, tags) in zip(streams, tracks, strict=True):
+            stream.metadata.update(tags)
+        for stream, (samples, _), layout in zip(streams, tracks, layouts, strict=True):
+            planes = np.ascontiguousarray(np.atleast_2d(samples), np.float32)
+            frame = av.AudioFrame.from_ndarray(planes, format="fltp", layout=layout)
+            frame.sample_rate, frame.pts = RATE, 0
+            container.mux([*stream.encode(frame), *stream.encode(None)])
+    return path
+
+
 def write(path, *pieces, codec=None, rate=RATE, video_seconds=0, options=None):
     """Each piece is samples, of shape (time,) or (2, time), or a start in seconds and samples."""
     pieces = [piece if isinstance(piece, tuple) else (0, piece) for piece in pieces]

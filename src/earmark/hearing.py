@@ -5,16 +5,20 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike, fspath
+from pathlib import Path
 from queue import Empty, Queue
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from typing import TypeAlias
 
 from numpy.typing import ArrayLike
 
 from earmark import intonation
 from earmark.audio import RATE, Recording, Samples
+from earmark.audio.tracks import choose_track, sample_windows, speech_in
+from earmark.audio.windows import cut_windows
+from earmark.captions import mismatch
 from earmark.channels import join_channels
-from earmark.errors import EarmarkError, InputError, OptionError
+from earmark.errors import EarmarkError, InputError, ModelError, OptionError
 from earmark.inputs import Item, item_for
 from earmark.options import Options, StrPath
 from earmark.recognition import Recogniser, speech_cache
@@ -28,6 +32,7 @@ Progress: TypeAlias = Callable[[int, float], object]
 
 _SOURCES_AHEAD = 48
 _OVERRUN: Seconds = 5.0
+_LANGUAGE_SAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,8 @@ class Heard:
     contour: "intonation.Intonation | None" = None
     recogniser: Recogniser | None = None
     """None if the words were given."""
+    captions: Path | None = None
+    """The file that gave the recording's words."""
 
 
 _Pending: TypeAlias = Callable[[], Heard]
@@ -53,14 +60,18 @@ def hear_many(
     """One outcome for each source, in order. `meanwhile` is called when there is a recogniser to wait for."""
     starter = _Starter(options, vocabulary)
     started: Queue[_Pending | BaseException | None] = Queue(_SOURCES_AHEAD)
+    starting = Lock()
 
     def start_all() -> None:
         try:
             for index, source in enumerate(sources):
-                try:
-                    started.put(starter.start(source, partial(progress or (lambda *_: None), index)))
-                except InputError as error:
-                    started.put(error)
+                with starting:
+                    if starter.abandoned.is_set():
+                        return
+                    try:
+                        started.put(starter.start(source, partial(progress or (lambda *_: None), index)))
+                    except InputError as error:
+                        started.put(error)
                 if starter.abandoned.is_set():
                     return
             started.put(None)
@@ -86,8 +97,9 @@ def hear_many(
         with suppress(Empty):
             while True:
                 started.get_nowait()
-        thread.join()
-        starter.close()
+        # The thread itself is not waited for: it may be held up in the caller's `sources`.
+        with starting:
+            starter.close()
 
 
 class _Starter:
@@ -117,10 +129,19 @@ class _Starter:
 
     def start(self, source: Source, report: Callable[[float], object]) -> _Pending:
         recording, given, name = _parts(source)
-        if self._options.transcript is not None:
+        options, found, choices = self._options, None, []
+        if recording is not None:
+            recording = replace(recording, track=options.track)
+            recording, notice = choose_track(recording, options.language, self._languages_of)
+            choices.append(notice)
+            if isinstance(given, Path) and options.transcript is None:
+                found, notice = self._with_captions(given, recording)
+                given = given if found else None
+                choices.append(notice)
+        if options.transcript is not None:
             if recording is None:
                 raise InputError(f"{name or 'the source'}: it is a transcript already, so it takes no other")
-            given = self._options.transcript
+            given = options.transcript
         if given is None:
             assert recording is not None
             pending = self._start_channels(recording, report)
@@ -128,14 +149,41 @@ class _Starter:
             pending = partial(self._with_words, given, recording)
 
         def finish() -> Heard:
-            heard = pending()
-            notices = heard.transcript.warnings
+            heard = found or pending()
+            notices = (*filter(None, choices), *heard.transcript.warnings)
             if not heard.transcript.words:
                 notices = (*notices, "no speech found" if given is None else "no words found")
             transcript = replace(heard.transcript, source=name, warnings=tuple(dict.fromkeys(notices)))
             return replace(heard, transcript=transcript)
 
         return finish
+
+    def _languages_of(self, recording: Recording) -> list[str]:
+        fullest = sorted(sample_windows(recording), key=speech_in, reverse=True)[:_LANGUAGE_SAMPLES]
+        try:
+            return self._session.languages_in(fullest)
+        except ModelError:  # Captions serve on a machine that has no model.
+            return []
+
+    def _with_captions(self, captions: Path, recording: Recording) -> tuple[Heard | None, str]:
+        """Captions that were found beside the recording, if they stand for its speech, and a notice."""
+        options = self._options
+        recording = replace(recording, channel=None if options.channel == "each" else options.channel)
+        try:
+            transcript = read_transcript(captions, tier=options.tier)
+        except InputError as error:
+            return None, f"recognised the speech, as its captions cannot be read: {error}"
+        sound = _Pass(recording, self.abandoned, listen=options.intonation)
+        speech = [span for window in cut_windows(sound) for span in window.speech]
+        fault = mismatch(transcript, speech, options.language)
+        if not fault and not options.language:
+            faults = [mismatch(transcript, speech, language) for language in self._languages_of(recording)]
+            fault = faults[0] if faults and all(faults) else None
+        if fault:
+            return None, f"recognised the speech, as {captions.name} {fault}"
+        transcript = sound.describe(replace(transcript, language=options.language or transcript.language))
+        heard = sound.joined_to(_checked_against_length(transcript))
+        return replace(heard, captions=captions), f"used the words in {captions.name}"
 
     def _with_words(self, given: StrPath | Transcript, recording: Recording | None) -> Heard:
         options = self._options
@@ -179,8 +227,14 @@ class _Starter:
         key = None
         if options.cache:
             model = getattr(session.recogniser, "fingerprint", session.recogniser.name)
+            version = recording.stamp(), recording.digest()
             key = speech_cache.cache_key(
-                recording.digest(), recording.channel, model, options.language, list(self._vocabulary)
+                version[1],
+                recording.track,
+                recording.channel,
+                model,
+                options.language,
+                list(self._vocabulary),
             )
             if (known := speech_cache.recall(key)) is not None:
                 if options.intonation:
@@ -190,7 +244,7 @@ class _Starter:
 
         def finish() -> Heard:
             transcript = sound.describe(session.finish(passages, recording))
-            if key is not None:
+            if key is not None and _is_unchanged(recording, version):
                 transcript = speech_cache.remember(key, transcript)
             return sound.joined_to(transcript, session.recogniser)
 
@@ -231,6 +285,14 @@ class _Pass:
         if self._contour is not None:
             transcript = intonation.annotate(transcript, self._contour)
         return Heard(transcript, self._recording, self._contour, recogniser)
+
+
+def _is_unchanged(recording: Recording, version: tuple[tuple[int, ...], str]) -> bool:
+    """Whether what was decoded is what was hashed. A stamp alone can be too coarse to tell."""
+    try:
+        return (recording.stamp(), recording.digest()) == version
+    except InputError:
+        return False
 
 
 def _checked_against_length(transcript: Transcript) -> Transcript:

@@ -45,6 +45,8 @@ class Options:
     exclude: StrPath | Sequence[str] = ()
     """Phrases never to list: a file with one on each line, or a list."""
     sections: int | None = None
+    track: int | None = None
+    """A sound track, counted from 1. By default, the one with speech."""
     channel: int | Literal["each"] | None = None
     """One channel, counted from 1, or "each" to treat every channel as a speaker."""
     threads: int | None = None
@@ -55,7 +57,7 @@ class Options:
         for name, choices in (("method", get_args(Method)), ("filter", get_args(Filter))):
             if (value := getattr(self, name)) not in choices:
                 raise OptionError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-        counts = {"top": self.top, "sections": self.sections, "threads": self.threads}
+        counts = {"top": self.top, "sections": self.sections, "track": self.track, "threads": self.threads}
         if self.channel != "each":
             counts["channel"] = self.channel
         for name, count in counts.items():

@@ -94,7 +94,7 @@ def _analyse(heard: Heard, options: Options, vocabulary: Sequence[str], exclude:
         keyphrases=tuple(shown),
         rejected=tuple(rejected),
         sections=find_sections(transcript, ranked, options.sections),
-        settings=_settings(options, transcript, vocabulary, exclude),
+        settings=_settings(options, heard, vocabulary, exclude),
         media=content if isinstance(content, Path) else None,
     )
 
@@ -161,13 +161,15 @@ def _words(heard: Heard, vocabulary: Sequence[str]) -> Transcript:
 
 
 def _settings(
-    options: Options, transcript: Transcript, vocabulary: Sequence[str], exclude: Sequence[str]
+    options: Options, heard: Heard, vocabulary: Sequence[str], exclude: Sequence[str]
 ) -> dict[str, Any]:
     names = ("top", "method", "filter", "threshold", "intonation", "language", "sections", "channel")
     return {
         "earmark": __version__,
         **{name: getattr(options, name) for name in names},
-        "model": transcript.recogniser,
+        "track": heard.recording and heard.recording.track,
+        "model": heard.transcript.recogniser,
+        "captions": heard.captions and heard.captions.name,
         "background": options.background and Path(options.background).name,
         "ranker": options.ranker and Path(options.ranker).name,
         "vocabulary": list(vocabulary),

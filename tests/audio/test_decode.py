@@ -1,12 +1,13 @@
 import errno
 import io
+import re
 import socket
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sound import load, onsets, silence, tone, write
+from sound import load, onsets, silence, tone, write, write_tracks
 
 from earmark import InputError
 from earmark.audio import RATE, Recording, container, probe
@@ -90,6 +91,85 @@ def test_a_lost_ogg_page_is_reported_and_the_clock_holds(tmp_path):
     warnings = []
     assert onsets(load(path, warn=warnings.append))[-1] == pytest.approx(10, abs=0.02)
     assert ["damaged" in warning for warning in warnings] == [True]
+
+
+@pytest.mark.parametrize("filling", ["zeros", "noise"])
+@pytest.mark.parametrize(
+    ("name", "codec", "tolerance"),
+    [
+        ("a.mp3", "mp3", 0.1),
+        ("a.ac3", "ac3", 0.1),
+        ("a.aac", "aac", 0.4),
+        ("a.flac", None, 0.02),
+        ("a.webm", "libopus", 0.03),
+        ("a.ogg", "libopus", 0.03),
+    ],
+)
+def test_the_clock_holds_across_a_hole_and_a_notice_says_where(tmp_path, name, codec, tolerance, filling):
+    rng = np.random.default_rng(0)
+    beeps = np.concatenate([np.zeros(48000), tone(0.5, rate=48000), np.zeros(72000)] * 10)
+    path = write(tmp_path / name, beeps + rng.normal(0, 0.01, len(beeps)), codec=codec, rate=48000)
+    content = bytearray(path.read_bytes())
+    size = len(content) // 5
+    content[size : 2 * size] = bytes(size) if filling == "zeros" else rng.bytes(size)
+    path.write_bytes(content)
+    warnings = []
+    samples = load(path, warn=warnings.append)
+    assert onsets(samples)[-3:] == pytest.approx([22, 25, 28], abs=tolerance)
+    [(start, end)] = re.findall(r"damaged.* from 0:(\d\d) to 0:(\d\d)$", "\n".join(warnings))
+    assert 4 <= int(start) <= 7 and 11 <= int(end) <= 16
+    [excerpt] = Recording(path).excerpts([(24, 27)])
+    assert onsets(excerpt) + 24 == pytest.approx(onsets(samples)[-2:-1], abs=0.03)
+
+
+def test_a_cover_between_joined_mp3s_is_no_hole(tmp_path):
+    part = write(tmp_path / "part.mp3", BEEPS, codec="mp3").read_bytes()
+    cover = b"ID3\x03\0\0\0\x04\0\0" + np.random.default_rng(0).bytes(2**16)
+    (tmp_path / "joined.mp3").write_bytes(part + cover + part)
+    assert onsets(load(tmp_path / "joined.mp3"))[-1] == pytest.approx(22, abs=1)
+
+
+def test_a_pause_in_the_recording_is_no_damage(tmp_path):
+    path = write(tmp_path / "paused.mkv", (0, tone(1)), (9, tone(1)), codec="pcm_s16le", video_seconds=12)
+    assert onsets(load(path, warn=pytest.fail)) == pytest.approx([0, 9], abs=0.01)
+
+
+@pytest.mark.parametrize("stated", [0, 5 * 2 * RATE])
+@pytest.mark.parametrize(
+    ("name", "chunk", "order"), [("a.wav", b"data", "little"), ("a.aiff", b"SSND", "big")]
+)
+def test_a_stale_header_hides_nothing(tmp_path, name, chunk, order, stated):
+    path = write(tmp_path / name, BEEPS)
+    content = bytearray(path.read_bytes())
+    place = content.index(chunk) + 4
+    stated += 8 * (chunk == b"SSND")
+    content[4:8], content[place : place + 4] = (
+        (place - 4 + stated).to_bytes(4, order),
+        stated.to_bytes(4, order),
+    )
+    path.write_bytes(content)
+    assert load(path, warn=pytest.fail) == pytest.approx(BEEPS, abs=1e-3)
+
+
+@pytest.mark.parametrize("tags", [b"LIST\x10\0\0\0" + bytes(range(16)), b"TAG" + b"x" * 125])
+def test_tags_after_the_sound_are_not_sound(tmp_path, tags):
+    path = write(tmp_path / "tagged.wav", BEEPS)
+    path.write_bytes(path.read_bytes() + tags)
+    assert len(load(path)) == len(BEEPS)
+
+
+def test_a_file_that_states_too_long_a_length_is_refused_before_any_sound(tmp_path):
+    path = write(tmp_path / "long.mkv", (0, tone(20)), (101 * 3600, tone(1)), codec="pcm_s16le")
+    for first_step in (lambda: probe(path), lambda: next(Recording(path).blocks())):
+        with pytest.raises(InputError, match=r"long\.mkv: it is longer than the limit of 100 hours"):
+            first_step()
+
+
+def test_surround_keeps_the_centre_and_loses_no_channel(tmp_path):
+    channels = np.stack([tone(2, 300 + 100 * index) for index in range(6)])
+    spectrum = np.abs(np.fft.rfft(load(write_tracks(tmp_path / "film.mkv", (channels, {})))))
+    levels = spectrum[2 * (300 + 100 * np.arange(6))]
+    assert levels / levels[2] == pytest.approx([0.1, 0.1, 1, 0.1, 0.1, 0.1], abs=0.01)
 
 
 def test_a_wav_from_a_pipe_states_no_size_and_is_whole(tmp_path):

@@ -10,7 +10,7 @@ from sound import TINY, melody, silence, tone, write
 
 import earmark
 from earmark import Transcript, Word
-from earmark.audio import RATE
+from earmark.audio import RATE, Recording
 from earmark.cache import cache_folder
 from earmark.cores import available_cores
 from earmark.recognition import speech_cache
@@ -94,6 +94,47 @@ def test_a_cache_that_cannot_be_written_costs_only_a_warning(talk, monkeypatch):
     heard = earmark.transcribe(talk, model=Counting())
     assert heard.words
     assert "not cached" in heard.warnings[0]
+
+
+@pytest.mark.parametrize("put_back", [False, True])
+def test_a_file_that_is_replaced_while_it_is_read_leaves_no_words_under_its_old_content(
+    talk, monkeypatch, put_back
+):
+    original, real = talk.read_bytes(), Recording.blocks
+
+    def swapped(recording, *arguments, **options):
+        write(talk, melody(3))
+        yield from real(recording, *arguments, **options)
+        if put_back:
+            talk.write_bytes(original)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Recording, "blocks", swapped)
+        assert earmark.transcribe(talk, model=Counting()).words[0].start < 1
+    talk.write_bytes(original)
+    assert earmark.transcribe(talk, model=Counting()).words[0].start == pytest.approx(40, abs=0.1)
+
+
+def test_closing_a_batch_does_not_wait_for_its_next_source(talk):
+    waiting, released = threading.Event(), threading.Event()
+
+    def sources():
+        yield talk
+        waiting.set()
+        released.wait(60)
+        released.set()
+        yield talk
+
+    model = Counting()
+    results = earmark.extract_many(sources(), model=model, cache=False)
+    next(results)
+    waiting.wait(60)
+    results.close()
+    assert not released.is_set()
+    released.set()
+    for thread in (thread for thread in threading.enumerate() if thread.name == "earmark-decoding"):
+        thread.join(60)
+    assert model.calls == 1
 
 
 def test_ten_hours_take_the_memory_of_ten_minutes(tmp_path):

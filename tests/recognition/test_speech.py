@@ -13,7 +13,8 @@ from sound import TINY, load, melody, onsets, silence, write
 
 import earmark
 from earmark.audio import RATE
-from earmark.recognition.whisper import load_whisper, recogniser
+from earmark.recognition.whisper import Whisper, recogniser
+from earmark.recognition.whisper.prepared import prepare
 
 OPENING = "Engineers have long dreamed of a spacecraft that needs no fuel. A solar sail comes close."
 
@@ -114,11 +115,11 @@ def test_an_unknown_language_is_refused(opening, hear):
         hear(opening, language="xx")
 
 
-def test_the_same_words_alone_in_a_batch_and_from_threads(speech, whole, hear):
+def test_the_same_words_alone_in_a_batch_and_from_threads(speech, whole, hear, tiny):
     clips = [speech[start * RATE : (start + 4 + start % 7) * RATE] for start in range(0, 60, 6)]
-    alone = [hear(clip, threads=1) for clip in clips]
+    alone = [hear(clip) for clip in clips]
     sources = [(clip, RATE) for clip in [speech, *clips, speech]]
-    assert list(earmark.transcribe_many(sources, model=TINY, cache=False)) == [whole, *alone, whole]
+    assert list(earmark.transcribe_many(sources, model=tiny, cache=False)) == [whole, *alone, whole]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(hear, clips)) == alone
 
@@ -149,12 +150,40 @@ def test_a_sentence_that_really_is_repeated_stays(opening, hear):
     assert wer(" ".join([OPENING] * 4), hear(np.tile(opening, 4)).text) < 0.15
 
 
-def test_rescoring_prefers_what_was_said(opening):
+def test_rescoring_prefers_what_was_said(opening, tiny):
     texts = ["Engineers have long dreamed", "Engineers have long screamed", "Pioneers have long dreamed"]
-    model = load_whisper(TINY)
-    scores = model.rescore(opening, texts, "en")
+    scores = tiny.rescore(opening, texts, "en")
     assert scores[0] > max(scores[1:]) + 1
-    assert scores == [model.rescore(opening, [text], "en")[0] for text in texts]
+    assert scores == [tiny.rescore(opening, [text], "en")[0] for text in texts]
+
+
+def test_one_callers_error_spares_the_rest_of_its_batch(speech, whole, hear, tiny, monkeypatch):
+    def failing(spec, language, texts):
+        yield from real(spec, language, texts)
+        raise ZeroDivisionError
+
+    assert tiny.rescore(speech[: 2 * RATE], [""], "en") == [0.0]
+    real = recogniser.weigh_all
+    monkeypatch.setattr(recogniser, "weigh_all", failing)
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(hear, speech)
+        for text in ["", "Engineers have"] * 3:
+            with pytest.raises(ZeroDivisionError):
+                tiny.rescore(speech[: 2 * RATE], [text], "en")
+        assert other.result() == whole
+
+
+@pytest.mark.parametrize("code", ["nb", "jv", "fil", "fil-PH", "swe"])
+def test_a_language_is_known_by_any_of_its_codes(opening, code):
+    heard = earmark.transcribe((opening[: 2 * RATE], RATE), model=TINY, language=code)
+    assert heard.language == {"fil-PH": "fil", "swe": "sv"}.get(code, code)
+
+
+def test_a_fine_tunes_own_language_is_obeyed(opening, hear):
+    graphs = prepare(TINY)
+    dutch = Whisper("dutch", replace(graphs, spec=replace(graphs.spec, language="nl")), 1)
+    assert hear(opening, model=dutch).language == "nl"
+    assert hear(opening, model=dutch, language="en").language == "en"
 
 
 def test_odd_media_give_a_result_or_one_line(data):

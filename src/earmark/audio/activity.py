@@ -1,18 +1,17 @@
-"""Speech detection: where sound rises above the background in the bands that a voice fills."""
+"""What goes on in a stretch of sound: where it rises above its background, and where that is speech."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.audio.samples import RATE, Samples
-
-HOP = 320
-STEP = HOP / RATE
+from earmark.audio.frames import DIGITAL_SILENCE, STEP, Run, moving_mean, spectrogram
+from earmark.audio.levelling import gains
+from earmark.audio.samples import Samples
+from earmark.audio.vad import speech_logits
 
 _BAND_EDGES = [2, 10, 24, 68]  # In bins of 50 Hz: voicing, the first formant, the higher ones.
-_TAPER = np.hanning(HOP).astype(np.float32)
-_DIGITAL_SILENCE = 1e-7  # About the rounding noise of 16-bit sound, in one band.
+_CLEAR_LOGIT = 2.0
 _ABOVE_BACKGROUND = 10 ** (6.0 / 10)
 _BELOW_SPEECH = 10 ** (-22.0 / 10)
 
@@ -21,37 +20,62 @@ _BELOW_SPEECH = 10 ** (-22.0 / 10)
 class Activity:
     """One reading every `STEP` seconds."""
 
+    speech: NDArray[np.bool_]
+    clear_speech: NDArray[np.bool_]
+    """What the detector is sure of. A solo instrument seldom passes for it."""
+    gain: NDArray[np.float64]
+    """The decibels that bring a faint voice up to the sound around it."""
     level: NDArray[np.float64]
-    """Decibels, from no fixed zero."""
+    """Decibels after that gain, from no fixed zero."""
     audible: NDArray[np.bool_]
     """Anything but silence and steady noise. Only what fails this is thrown away unheard."""
     loud: NDArray[np.bool_]
-    """Audible, and not far below the loudest speech nearby."""
+    """Audible, and after the gain not far below the loudest sound nearby."""
 
     def between(self, first: int, last: int) -> "Activity":
-        return Activity(self.level[first:last], self.audible[first:last], self.loud[first:last])
+        return Activity(**{name: values[first:last] for name, values in vars(self).items()})
 
 
 def measure(samples: Samples) -> Activity:
     """Judge up to about a minute of sound against its own background."""
-    frames = np.pad(samples, (0, -len(samples) % HOP)).reshape(-1, HOP)
-    power = np.abs(np.fft.rfft(frames * _TAPER)[:, : _BAND_EDGES[-1]]) ** 2
-    bands = np.add.reduceat(power, _BAND_EDGES[:-1], axis=1).T.astype(float) + _DIGITAL_SILENCE
+    power = spectrogram(samples)
+    logits = speech_logits(power)
+    speech = logits > 0
+    bands = np.add.reduceat(power[:, : _BAND_EDGES[-1]], _BAND_EDGES[:-1], axis=1).T.astype(float)
+    bands += DIGITAL_SILENCE
+    level = 10 * np.log10(bands.sum(0))
+    gain = gains(level, speech)
     steady = np.stack([moving_mean(band, 7) for band in bands])
     # Sorting, since the first call of np.percentile imports for longer than a short clip can spare.
-    background = np.sort(steady)[:, len(frames) // 12, None]
-    audible = (steady / background).max(0) > _ABOVE_BACKGROUND
-    total = (bands - background).clip(_DIGITAL_SILENCE).sum(0)
+    background = np.sort(steady)[:, len(power) // 12, None]
+    audible = ((steady / background).max(0) > _ABOVE_BACKGROUND) | (speech & (gain > 0))
+    total = np.where(gain > 0, bands, bands - background).clip(DIGITAL_SILENCE).sum(0) * 10 ** (gain / 10)
     loud = audible & (total > np.sort(total)[-1 - len(total) // 20] * _BELOW_SPEECH)
-    return Activity(10 * np.log10(bands.sum(0)), audible, loud)
+    return Activity(speech, logits > _CLEAR_LOGIT, gain, level + gain, audible, loud)
 
 
-def moving_mean(values: NDArray[np.float64], width: int) -> NDArray[np.float64]:
-    """Centred on each value; `width` is odd."""
-    return np.convolve(np.pad(values, width // 2, "edge"), np.full(width, 1 / width), "valid")
+def quietness(level: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The level around each frame: low in a pause, and lower the longer that is."""
+    return (moving_mean(level, 9) + moving_mean(level, 25)) / 2
 
 
 def deepest_pause(level: NDArray[np.float64], first: int, last: int, *, lean: float = 0.0) -> int:
     """The best step to cut at, from `first` up to `last`. Each second later is worth `lean` decibels."""
-    quiet = (moving_mean(level, 9) + moving_mean(level, 25))[first:last] / 2
+    quiet = quietness(level)[first:last]
     return first + int((quiet - lean * STEP * np.arange(len(quiet))).argmin())
+
+
+def phrases(activity: Activity, least: int) -> list[Run]:
+    """All the frames, cut at the deepest pauses into stretches that each have `least` frames of speech."""
+    quiet, spoken = quietness(activity.level), np.concatenate([[0], np.cumsum(activity.speech)])
+    found, pending = [], [(0, len(quiet))]
+    while pending:
+        first, stop = pending.pop()
+        earliest = int(np.searchsorted(spoken, spoken[first] + least))
+        latest = int(np.searchsorted(spoken, spoken[stop] - least, "right"))
+        if earliest < latest:
+            cut = earliest + int(quiet[earliest:latest].argmin())
+            pending += [(cut, stop), (first, cut)]
+        else:
+            found.append((first, stop))
+    return found

@@ -15,7 +15,9 @@ from earmark.audio.container import MediaInfo, probe
 from earmark.audio.convert import BLOCK_SECONDS, Converter
 from earmark.audio.decode import decode_blocks
 from earmark.audio.samples import RATE, Samples
+from earmark.audio.spans import Span
 from earmark.errors import InputError
+from earmark.files import naming
 from earmark.records import Seconds
 
 _RATES = range(1_000, 768_001)
@@ -28,6 +30,7 @@ class Recording:
     content: Path | NDArray[np.generic]
     """A file, or samples of shape (time, channels)."""
     rate: int = 0
+    track: int | None = None
     channel: int | None = None
 
     @classmethod
@@ -46,7 +49,9 @@ class Recording:
 
     def info(self) -> MediaInfo:
         if isinstance(self.content, Path):
-            return probe(self.content)
+            return probe(self.content, self.track)
+        if self.track not in (None, 1):
+            raise InputError(f"there is no sound track {self.track}; samples have one")
         return MediaInfo(len(self.content) / self.rate, self.content.shape[1], has_video=False)
 
     def digest(self) -> str:
@@ -55,26 +60,33 @@ class Recording:
             digest = xxhash.xxh3_128(f"{self.rate} {self.content.shape} {self.content.dtype}".encode())
             digest.update(np.ascontiguousarray(self.content).tobytes())
             return digest.hexdigest()
-        try:
-            with self.content.open("rb") as file:
-                return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
-        except OSError as error:
-            raise InputError(f"{self.content}: {error.strerror}") from error
+        with naming(self.content), self.content.open("rb") as file:
+            return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
-    def blocks(self, warn: Callable[[str], object] = lambda _: None) -> Iterator[Samples]:
+    def stamp(self) -> tuple[int, ...]:
+        """Changes if the file is replaced or written to, even if it is then put back as it was."""
+        if not isinstance(self.content, Path):
+            return ()
+        with naming(self.content):
+            status = self.content.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def blocks(
+        self,
+        warn: Callable[[str], object] = lambda _: None,
+        wanted: Callable[[Seconds], bool] = lambda _: True,
+    ) -> Iterator[Samples]:
         if isinstance(self.content, Path):
-            return decode_blocks(self.content, channel=self.channel, warn=warn)
+            return decode_blocks(
+                self.content, track=self.track, channel=self.channel, warn=warn, wanted=wanted
+            )
         return self._converted(self.content)
 
-    def excerpts(self, spans: Sequence[tuple[Seconds, Seconds]]) -> Iterator[Samples]:
+    def excerpts(self, spans: Sequence[Span]) -> Iterator[Samples]:
         """The sound of each span, decoding little else. The spans must be in order of their starts."""
         starts = [start - _SETTLING for start, _ in spans]
         ends = list(accumulate((end + _SETTLING for _, end in spans), max, initial=-1.0))
-        blocks = (
-            decode_blocks(self.content, channel=self.channel, wanted=lambda t: t < ends[bisect(starts, t)])
-            if isinstance(self.content, Path)
-            else self.blocks()
-        )
+        blocks = self.blocks(wanted=lambda time: time < ends[bisect(starts, time)])
         held, held_end = np.zeros(0, np.float32), 0
         for start, end in spans:
             first, last = max(round(start * RATE), 0), round(end * RATE)
@@ -93,7 +105,9 @@ class Recording:
         converter = None
         for start in range(0, len(array), BLOCK_SECONDS * self.rate):
             block = _full_scale(array[start : start + BLOCK_SECONDS * self.rate])
-            frame = av.AudioFrame.from_ndarray(block.reshape(1, -1), format="flt", layout=f"{channels}c")
+            frame = av.AudioFrame.from_ndarray(
+                block.reshape(1, -1), format="flt", layout=f"{channels} channels"
+            )
             frame.sample_rate = self.rate
             converter = converter or Converter(frame, self.channel)
             yield from converter.add(frame)

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.audio.activity import HOP, STEP, deepest_pause, measure
+from earmark.audio.activity import Activity, deepest_pause, measure
+from earmark.audio.frames import HOP, STEP, runs
+from earmark.audio.levelling import levelled
 from earmark.audio.samples import RATE, Samples
+from earmark.audio.spans import Span
 from earmark.records import Seconds
 
 LONGEST: Seconds = 30.0
@@ -22,10 +25,26 @@ _LEAN = 0.7
 class Window:
     start: Seconds
     samples: Samples
+    """With faint voices raised."""
+    activity: Activity
+
+    @classmethod
+    def of(cls, start: Seconds, samples: Samples, activity: Activity | None = None) -> "Window":
+        activity = activity or measure(samples)
+        return cls(start, levelled(samples, activity.gain), activity)
+
+    def between(self, first: int, last: int) -> "Window":
+        """The part from one frame up to another."""
+        samples = self.samples[first * HOP : last * HOP]
+        return Window(self.start + first * STEP, samples, self.activity.between(first, last))
 
     @property
     def end(self) -> Seconds:
         return self.start + len(self.samples) / RATE
+
+    @property
+    def speech(self) -> list[Span]:
+        return [(self.start + a * STEP, self.start + b * STEP) for a, b in runs(self.activity.clear_speech)]
 
 
 def cut_windows(blocks: Iterable[Samples]) -> Iterator[Window]:
@@ -48,5 +67,6 @@ def cut_windows(blocks: Iterable[Samples]) -> Iterator[Window]:
                 cut = deepest_pause(activity.level, _EARLIEST_CUT, cut - _MARGIN, lean=_LEAN)
             if len(sounds := sounds[sounds < cut]) >= _LEAST_SOUND:
                 first, last = max(int(sounds[0]) - _MARGIN, 0), min(int(sounds[-1]) + _MARGIN, cut)
-                yield Window((start + first * HOP) / RATE, held[first * HOP : last * HOP].copy())
+                samples = held[first * HOP : last * HOP]
+                yield Window.of((start + first * HOP) / RATE, samples, activity.between(first, last))
         held, start = held[cut * HOP :], start + cut * HOP

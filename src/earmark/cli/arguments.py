@@ -69,6 +69,7 @@ def add_recognition_options(parser: ArgumentParser) -> None:
     add("--language", metavar="CODE", help="such as en or de (default: detected)")
     add("--model", metavar="ID", help=f"a Whisper checkpoint's hub id or folder (default: {DEFAULT_MODEL})")
     add("--vocabulary", metavar="FILE", help="names and jargon to listen for, one on each line")
+    add("--track", type=int, metavar="N", help="a sound track, counted from 1 (default: the one with speech)")
     add(
         "--channel",
         type=channel_value,

@@ -7,7 +7,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,6 +62,7 @@ def configure(parser: ArgumentParser) -> None:
     add_files(parser, list(_EXTENSIONS), inputs="audio, video, a folder, or - for standard input")
     add_list_skipped(parser)
     add("--tier", metavar="NAME", help="the tier of a TextGrid that holds the words")
+    add("--track", type=int, metavar="N", help="a sound track, counted from 1 (default: the one with speech)")
     add("--channel", type=channel_value, metavar="C", help="1, 2, left or right (default: all, mixed)")
     add("--start", type=float, default=0.0, metavar="S", help="where a picture starts, in seconds")
     add("--end", type=float, metavar="S", help="where a picture ends, at most two minutes on")
@@ -128,7 +129,7 @@ def _plan(items: Sequence[Item], arguments: Namespace) -> list[list[Target]]:
     """Where each recording's tones go. Every wrong option is refused here, before any work."""
     if arguments.channel == "each":
         raise OptionError("tones takes one channel at a time: use a number, left or right")
-    Options(channel=arguments.channel)
+    Options(track=arguments.track, channel=arguments.channel)
     several = len(items) > 1 or Path(arguments.inputs[0]).is_dir()
     plan = outputs.plan(items, arguments.output or (), arguments.format or (), _EXTENSIONS, several=several)
     if Target(None, "png") in plan[0] and sys.stdout.isatty():
@@ -141,7 +142,8 @@ def _plan(items: Sequence[Item], arguments: Namespace) -> list[list[Target]]:
 
 
 def _analyse(item: Item, settings: Settings, arguments: Namespace) -> "Report":
-    from earmark.audio import decode_blocks
+    from earmark.audio import Recording
+    from earmark.audio.tracks import choose_track
     from earmark.intonation import listen
     from earmark.intonation.report import analyse
 
@@ -149,9 +151,10 @@ def _analyse(item: Item, settings: Settings, arguments: Namespace) -> "Report":
     transcript = read_transcript(words, tier=arguments.tier) if words else None
     if item.media is None:
         raise InputError(f"{item.name}: is a transcript, and tones need audio")
-    blocks = decode_blocks(
-        item.media, channel=arguments.channel, warn=lambda text: say(f"{item.name}: {text}")
-    )
+    recording, notice = choose_track(Recording(item.media, track=arguments.track))
+    if notice:
+        say(f"{item.name}: {notice}")
+    blocks = replace(recording, channel=arguments.channel).blocks(lambda text: say(f"{item.name}: {text}"))
     report = analyse(listen(blocks, settings), transcript, source=item.name)
     if arguments.transcript and not report.words:
         say(f"{words}: has no words with times, so none are shown")

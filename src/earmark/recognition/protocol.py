@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from contextvars import ContextVar
+from dataclasses import dataclass
 from threading import Event
 from typing import Protocol, runtime_checkable
 
 from earmark.audio import Samples
-from earmark.records import Transcript
+from earmark.audio.windows import Window
+from earmark.records import Seconds, Transcript, Word
 
 ABANDONED: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 """Set once nobody waits for the current call any more, as after Ctrl-C. A recogniser may then give up."""
@@ -22,6 +24,30 @@ class Recogniser(Protocol):
 
     def recognise(self, samples: Samples, language: str | None, vocabulary: Sequence[str]) -> Transcript:
         """The words in up to 30 s of 16 kHz sound, timed from its start, and their language if known."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """What was heard in one language in one stretch, on the recording's clock."""
+
+    start: Seconds
+    end: Seconds
+    words: tuple[Word, ...]
+    language: str | None
+    language_probability: float = 0.0
+    """By the sound alone; zero if unknown."""
+
+    @property
+    def confidence(self) -> float:
+        return sum(word.confidence or 0.0 for word in self.words) / max(len(self.words), 1)
+
+
+@runtime_checkable
+class Multilingual(Protocol):
+    """A recogniser that can follow a change of language within a window."""
+
+    def passages(self, window: Window, language: str | None, vocabulary: Sequence[str]) -> list[Passage]:
+        """Used in place of `recognise`."""
 
 
 @runtime_checkable

@@ -3,29 +3,26 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from threading import Event, Semaphore
+from typing import NamedTuple
 
 from earmark.audio import Recording, Samples
+from earmark.audio.spans import Span, list_spans
 from earmark.audio.windows import Window, cut_windows
-from earmark.recognition.protocol import ABANDONED, Recogniser
-from earmark.records import Seconds, Transcript, Word
+from earmark.recognition.coverage import wordless
+from earmark.recognition.protocol import ABANDONED, Multilingual, Passage, Recogniser
+from earmark.records import Seconds, Transcript
 
 _FOREIGN_MARGIN = 0.1
+_SURE_OF_LANGUAGE = 0.9
 
 
-@dataclass(frozen=True)
-class Passage:
-    """What was heard in one window, on the recording's clock."""
+class Started(NamedTuple):
+    """A window that is being recognised."""
 
-    start: Seconds
-    end: Seconds
-    words: tuple[Word, ...]
-    language: str | None
-
-    @property
-    def confidence(self) -> float:
-        return sum(word.confidence or 0.0 for word in self.words) / max(len(self.words), 1)
+    passages: Future[list[Passage]]
+    speech: list[Span]
 
 
 class Session:
@@ -42,44 +39,57 @@ class Session:
         self._room = Semaphore(concurrency + 1)
         self._pool = ThreadPoolExecutor(concurrency, "earmark", ABANDONED.set, (abandoned,))
 
-    def start(self, blocks: Iterable[Samples], heard: Callable[[Seconds], None]) -> list[Future[Passage]]:
+    def start(self, blocks: Iterable[Samples], heard: Callable[[Seconds], None]) -> list[Started]:
         """Returns once the last window is under way. `heard` is told the length of each that finishes."""
-        passages = []
+        started = []
         reached = 0.0
         for window in cut_windows(blocks):
-            passages.append(self._submit(window, self._language))
-            passages[-1].add_done_callback(lambda _, length=window.end - reached: heard(length))  # type: ignore[misc]
+            future = self._submit(window, self._language)
+            future.add_done_callback(lambda _, length=window.end - reached: heard(length))  # type: ignore[misc]
+            started.append(Started(future, window.speech))
             reached = window.end
-        return passages
+        return started
 
-    def finish(self, started: Sequence[Future[Passage]], recording: Recording) -> Transcript:
-        """Join the windows, in the language of most of the speech."""
-        passages = [passage for future in started if (passage := future.result()).words]
-        votes: Counter[str | None] = Counter()
-        for passage in passages:
-            votes[passage.language] += round(1000 * passage.confidence * (passage.end - passage.start)) + 1
-        language = self._language or max(votes, key=votes.__getitem__, default=None)
-        strays = [
-            (index, passage)
-            for index, passage in enumerate(passages)
-            if not self._language and passage.language != language
-        ]
-        sounds = recording.excerpts([(passage.start, passage.end) for _, passage in strays])
-        retries = [
-            self._submit(Window(passage.start, samples), language)
-            for (_, passage), samples in zip(strays, sounds, strict=True)
-        ]
-        for (index, passage), retry in zip(strays, retries, strict=True):
-            # What really is in another language is heard clearly better in its own, and stays so.
-            if passage.confidence < retry.result().confidence + _FOREIGN_MARGIN:
-                passages[index] = retry.result()
+    def finish(self, started: Sequence[Started], recording: Recording) -> Transcript:
+        """Join the windows. The transcript's language is that of most of the speech."""
+        passages = [passage for window in started for passage in window.passages.result() if passage.words]
+        language = self._language or _main_language(passages)
+        if not self._language:
+            passages = self._with_strays_checked(passages, language, recording)
         words = tuple(word for passage in passages for word in passage.words)
-        return Transcript(words, language, recogniser=self.recogniser.name)
+        missed = wordless([span for window in started for span in window.speech], words)
+        notices = [f"what sounds like speech gave no words {list_spans(missed)}"] if missed else []
+        return Transcript(words, language, recogniser=self.recogniser.name, warnings=tuple(notices))
+
+    def languages_in(self, windows: Iterable[Window]) -> list[str]:
+        """The languages that are heard in some samples of a recording, commonest first."""
+        futures = [self._submit(window, None) for window in windows]
+        passages = [passage for future in futures for passage in future.result() if passage.words]
+        return [language for language, _ in _votes(passages).most_common() if language]
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def _submit(self, window: Window, language: str | None) -> Future[Passage]:
+    def _with_strays_checked(
+        self, passages: Sequence[Passage], language: str | None, recording: Recording
+    ) -> list[Passage]:
+        """An accent or a noise can pass for another language, so such passages get a try in the main one."""
+        strays = [index for index, passage in enumerate(passages) if passage.language != language]
+        sounds = recording.excerpts([(passages[index].start, passages[index].end) for index in strays])
+        retries = {
+            index: self._submit(Window.of(passages[index].start, samples), language)
+            for index, samples in zip(strays, sounds, strict=True)
+            if len(samples)
+        }
+        checked = list(passages)
+        for index, future in retries.items():
+            words = tuple(word for passage in future.result() for word in passage.words)
+            retry = replace(passages[index], words=words, language=language)
+            if not _is_foreign(passages[index], retry):
+                checked[index] = retry
+        return checked
+
+    def _submit(self, window: Window, language: str | None) -> Future[list[Passage]]:
         self._room.acquire()
         if self._abandoned.is_set():
             raise CancelledError
@@ -87,16 +97,40 @@ class Session:
         future.add_done_callback(lambda _: self._room.release())
         return future
 
-    def _recognise(self, window: Window, language: str | None) -> Passage:
+    def _recognise(self, window: Window, language: str | None) -> list[Passage]:
+        if isinstance(self.recogniser, Multilingual):
+            return [_placed(one, 0.0) for one in self.recogniser.passages(window, language, self._vocabulary)]
         heard = self.recogniser.recognise(window.samples, language, self._vocabulary)
-        # Rounded as the cache rounds them, so that a second run gives the same result.
-        words = tuple(
-            replace(
-                word,
-                start=None if word.start is None else round(window.start + word.start, 3),
-                end=None if word.end is None else round(window.start + word.end, 3),
-                confidence=word.confidence and round(word.confidence, 4),
-            )
-            for word in heard.words
+        return [_placed(Passage(window.start, window.end, heard.words, heard.language), window.start)]
+
+
+def _votes(passages: Iterable[Passage]) -> Counter[str | None]:
+    votes: Counter[str | None] = Counter()
+    for passage in passages:
+        votes[passage.language] += round(1000 * passage.confidence * (passage.end - passage.start)) + 1
+    return votes
+
+
+def _main_language(passages: Iterable[Passage]) -> str | None:
+    votes = _votes(passages)
+    return max(votes, key=votes.__getitem__, default=None)
+
+
+def _is_foreign(passage: Passage, in_main_language: Passage) -> bool:
+    """Whisper translates with confidence, so where the sound is clearly foreign it need only come close."""
+    margin = -_FOREIGN_MARGIN if passage.language_probability >= _SURE_OF_LANGUAGE else _FOREIGN_MARGIN
+    return passage.confidence >= in_main_language.confidence + margin
+
+
+def _placed(passage: Passage, shift: Seconds) -> Passage:
+    """Rounded as the cache rounds, so that a second run gives the same result."""
+    words = tuple(
+        replace(
+            word,
+            start=None if word.start is None else round(shift + word.start, 3),
+            end=None if word.end is None else round(shift + word.end, 3),
+            confidence=word.confidence and round(word.confidence, 4),
         )
-        return Passage(window.start, window.end, words, heard.language)
+        for word in passage.words
+    )
+    return replace(passage, words=words)

@@ -35,7 +35,11 @@ def render_page(result: Result, *, media_url: str | None = None, library_url: st
         from earmark.export.html.playable import playable_copy
 
         channel = result.settings.get("channel")
-        copy = playable_copy(result.media, channel=channel if isinstance(channel, int) else None)
+        copy = playable_copy(
+            result.media,
+            track=result.settings.get("track"),
+            channel=channel if isinstance(channel, int) else None,
+        )
         recording, player = copy.content, copy.mime_type.partition("/")[0]
         view["data"]["mimeType"] = copy.mime_type
     script = "\n".join(['"use strict";', *map(_read, SCRIPTS)])

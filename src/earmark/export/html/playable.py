@@ -18,7 +18,7 @@ import numpy as np
 from av.container import InputContainer, OutputContainer
 from av.video.reformatter import VideoReformatter
 
-from earmark.audio import RATE, decode_blocks, open_container, probe
+from earmark.audio import RATE, Samples, decode_blocks, open_container, probe
 
 Packets: TypeAlias = Iterator["av.Packet[Any]"]
 
@@ -43,7 +43,7 @@ class Playable:
     mime_type: str
 
 
-def playable_copy(path: Path, *, channel: int | None = None) -> Playable:
+def playable_copy(path: Path, *, track: int | None = None, channel: int | None = None) -> Playable:
     """Encode the recording on the same clock as its transcript."""
     media = probe(path)
     duration = max(media.duration or 0.0, 1.0)
@@ -56,7 +56,7 @@ def playable_copy(path: Path, *, channel: int | None = None) -> Playable:
             sound = output.add_stream("mp3", rate=RATE, layout="mono", options={"compression_level": "7"})
         # A constant rate lets browsers seek exactly in an MP3.
         sound.bit_rate = next(rate for hours, rate in SOUND_RATES if duration <= hours * HOUR)
-        tracks = [_sound_packets(path, sound, channel)]
+        tracks = [_sound_packets(decode_blocks(path, track=track, channel=channel), sound)]
         if with_picture:
             tracks.append(_picture_packets(path, output, duration))
         for packet in heapq.merge(*tracks, key=lambda packet: (packet.dts or 0) * packet.time_base):
@@ -64,9 +64,9 @@ def playable_copy(path: Path, *, channel: int | None = None) -> Playable:
     return Playable(buffer.getvalue(), "video/mp4" if with_picture else "audio/mpeg")
 
 
-def _sound_packets(path: Path, stream: av.AudioStream, channel: int | None) -> Packets:
+def _sound_packets(blocks: Iterator[Samples], stream: av.AudioStream) -> Packets:
     position = 0
-    for block in decode_blocks(path, channel=channel):
+    for block in blocks:
         frame = av.AudioFrame.from_ndarray(block[None], format="fltp", layout="mono")
         frame.rate, frame.pts, frame.time_base = RATE, position, Fraction(1, RATE)
         position += len(block)

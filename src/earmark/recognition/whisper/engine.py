@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.audio import Samples
+from earmark.audio.frames import Run
 from earmark.recognition.protocol import ABANDONED
 from earmark.recognition.whisper.networks import MAX_TOKENS, Batch, Networks
 from earmark.recognition.whisper.prepared import Prepared
@@ -31,8 +32,16 @@ class Step(NamedTuple):
     """How many frames each reading of `attention` covers."""
 
 
-Script: TypeAlias = Generator[tuple[int, int], Step, _Outcome]
-"""Yields a token and its position, and is sent the next step. An earlier position rewinds the text."""
+class Read(NamedTuple):
+    """A token for the decoder to read. An earlier position than the last rewinds the text."""
+
+    token: int
+    position: int
+    frames: Run | None = None
+    """The only part of the window that it may attend to."""
+
+
+Script: TypeAlias = Generator[Read, Step, _Outcome]
 
 
 @dataclass
@@ -42,6 +51,7 @@ class _Job:
     abandoned: Event | None
     future: Future[Any] = field(default_factory=Future)
     sizes: NDArray[np.int64] = field(init=False)
+    frames: Run | None = (0, 0)
 
     @property
     def is_abandoned(self) -> bool:
@@ -92,16 +102,17 @@ class Engine:
                 elif joining.is_abandoned:
                     joining.future.set_exception(CancelledError())
                 else:
-                    jobs.append(joining)
                     encoded = self._loaded().encode(joining.samples)
                     batch = batch or Batch(self._loaded(), self._capacity)
                     joining.sizes = encoded.sizes
-                    batch.tokens[batch.size], batch.positions[batch.size] = next(joining.script)
                     batch.add(encoded)
+                    jobs.append(joining)
+                    _resume(batch, jobs, len(jobs) - 1, None)
             except Exception as error:  # The callers are waiting, and must hear of it.
-                for job in jobs:
+                for job in [joining] if joining else jobs:
                     job.future.set_exception(error)
-                jobs, batch = [], None
+                if not joining:
+                    jobs, batch = [], None
 
     def _loaded(self) -> Networks:
         with self._loading:
@@ -112,16 +123,34 @@ class Engine:
 def _advance(batch: Batch, jobs: list[_Job]) -> None:
     batch.step()
     for row in reversed(range(len(jobs))):
-        job = jobs[row]
+        sizes = jobs[row].sizes
+        _resume(batch, jobs, row, Step(batch.probabilities[row], batch.attention[row, : len(sizes)], sizes))
+
+
+def _resume(batch: Batch, jobs: list[_Job], row: int, step: Step | None) -> None:
+    """Run one job up to its next token. If it ends or fails, it leaves the batch, and the others go on."""
+    job = jobs[row]
+    try:
         if job.is_abandoned:
-            job.future.set_exception(CancelledError())
-        else:
-            step = Step(batch.probabilities[row], batch.attention[row, : len(job.sizes)], job.sizes)
-            try:
-                batch.tokens[row], batch.positions[row] = job.script.send(step)
-                continue
-            except StopIteration as stop:
-                job.future.set_result(stop.value)
-        batch.remove(row)
-        jobs[row] = jobs[-1]
-        jobs.pop()
+            raise CancelledError
+        read = next(job.script) if step is None else job.script.send(step)
+        batch.tokens[row], batch.positions[row] = read.token, read.position
+        if read.frames != job.frames:
+            job.frames = read.frames
+            batch.attend(row, _outputs(job.sizes, read.frames))
+        return
+    except StopIteration as stop:
+        job.future.set_result(stop.value)
+    except Exception as error:
+        job.future.set_exception(error)
+    batch.remove(row)
+    jobs[row] = jobs[-1]
+    jobs.pop()
+
+
+def _outputs(sizes: NDArray[np.int64], frames: Run | None) -> slice:
+    """The encoder's outputs into which these frames were merged."""
+    if frames is None:
+        return slice(len(sizes))
+    first, last = np.searchsorted(np.cumsum(sizes), frames, "right")
+    return slice(first, min(last + 1, len(sizes)))

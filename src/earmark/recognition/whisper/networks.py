@@ -86,9 +86,13 @@ class Batch:
     def add(self, encoded: Encoded) -> None:
         for name, tensor in encoded.tensors.items():
             self._inputs[name][self.size][tuple(map(slice, tensor.shape))] = tensor
-        mask = self._inputs["mask"][self.size, 0, 0]
-        mask[: len(encoded.sizes)], mask[len(encoded.sizes) :] = 0, _HIDDEN
         self.size += 1
+
+    def attend(self, row: int, outputs: slice) -> None:
+        """Let the decoder see only these of the encoder's outputs."""
+        mask = self._inputs["mask"][row, 0, 0]
+        mask[:] = _HIDDEN
+        mask[outputs] = 0
 
     def remove(self, row: int) -> None:
         """The last row takes its place."""

@@ -1,33 +1,61 @@
 """Whisper as a `Recogniser`: one pass, checked against the sound and mended where it failed."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from earmark.audio import Samples
-from earmark.audio.activity import HOP, Activity, deepest_pause, measure
+from earmark.audio.activity import deepest_pause
+from earmark.audio.frames import Run, frames_in
+from earmark.audio.windows import Window
 from earmark.errors import OptionError
+from earmark.language_codes import nearest_code
+from earmark.recognition.protocol import Passage
+from earmark.recognition.whisper import checks
 from earmark.recognition.whisper.biasing import bias
-from earmark.recognition.whisper.engine import Engine, Script
+from earmark.recognition.whisper.engine import Engine, Read, Script
+from earmark.recognition.whisper.languages import Guess, guess_language, language_turns
 from earmark.recognition.whisper.prepared import Prepared
-from earmark.recognition.whisper.scripts import Draft, write_down
-from earmark.recognition.whisper.spec import FRAME_SECONDS
-from earmark.recognition.whisper.timing import Spoken, timed_words
+from earmark.recognition.whisper.scripts import write_down
+from earmark.recognition.whisper.timing import timed_words
 from earmark.recognition.whisper.weighing import Scales, Speller, weigh_all
 from earmark.records import Transcript, Word
 from earmark.text import language_for
 
 _RETRIES = 3
-_SKIPPED_FRAMES = 60  # This much loud sound with no word in it is heard again.
 _GAP_MARGIN = 0.25  # A stretch that was passed over once must be the more convincing.
-_RUN = 6
-_LEAST_FRAMES_A_WORD = 1.5
-_LEAST_TO_SPLIT = 200
+_LEAST_TO_SPLIT = frames_in(4)
 _QUIETEST_PEAK = 0.1
+_CLEARLY_ANOTHER_LANGUAGE = 0.9
+_ISO_CODES = {"jw": "jv"}
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """How a window, or a part of one, is to be heard."""
+
+    language: str | None
+    vocabulary: Sequence[str]
+    retries: int = _RETRIES
+    margin: float = 0.0
+    surrounding_language: str | None = None
+    may_change_language: bool = True
+
+
+class _Heard(NamedTuple):
+    word: Word
+    guess: Guess
+
+
+class _Outcome(NamedTuple):
+    heard: list[_Heard]
+    parts: list[Run]
+    """To be heard again, each alone."""
+    next_attempt: _Attempt
 
 
 class Whisper:
@@ -39,9 +67,26 @@ class Whisper:
         self.concurrency = self._engine.concurrency
 
     def recognise(self, samples: Samples, language: str | None, vocabulary: Sequence[str] = ()) -> Transcript:
-        samples = _audible(samples)
-        words, language = self._hear(samples, measure(samples), self._code(language), vocabulary, _RETRIES)
-        return Transcript(tuple(words), language)
+        passages = self.passages(Window.of(0.0, samples), language, vocabulary) if len(samples) else []
+        longest = max(passages, key=lambda passage: len(passage.words), default=None)
+        words = tuple(word for passage in passages for word in passage.words)
+        return Transcript(words, longest.language if longest else language)
+
+    def passages(self, window: Window, language: str | None, vocabulary: Sequence[str]) -> list[Passage]:
+        attempt = _Attempt(self._code(language), vocabulary)
+        heard = sorted(self._hear(window, attempt), key=lambda one: one.word.start or 0)
+        turns = [list(turn) for _, turn in groupby(heard, lambda one: one.guess.language)]
+        changes = (((a[-1].word.end or 0) + (b[0].word.start or 0)) / 2 for a, b in pairwise(turns))
+        return [
+            Passage(
+                start,
+                end,
+                tuple(one.word for one in turn),
+                _ISO_CODES.get(turn[0].guess.language, turn[0].guess.language),
+                max(one.guess.probability for one in turn),
+            )
+            for turn, (start, end) in zip(turns, pairwise([window.start, *changes, window.end]), strict=False)
+        ]
 
     def rescore(self, samples: Samples, texts: Sequence[str], language: str) -> Sequence[float]:
         tokens = [self._speller.tokens(text.split()) for text in texts]
@@ -54,89 +99,56 @@ class Whisper:
         return Speller(self._spec)
 
     def _code(self, language: str | None) -> str | None:
-        code = language and language_for(language).code
-        if code and code not in (known := self._spec.languages or ["en"]):
-            raise OptionError(
-                f"model {self.name} has no language {language!r}; it has {', '.join(sorted(known))}"
-            )
-        return code
-
-    def _hear(
-        self,
-        samples: Samples,
-        activity: Activity,
-        language: str | None,
-        vocabulary: Sequence[str],
-        retries: int,
-        margin: float = 0.0,
-    ) -> tuple[list[Word], str]:
-        words, parts, heard_in = self._engine.run(
-            samples, self._pass(activity, language, vocabulary, retries, margin)
+        """Whisper's code for the language that the user or else the checkpoint names."""
+        if not language:
+            return self._spec.language if self._spec.languages else "en"
+        known = self._spec.languages or ["en"]
+        if code := nearest_code(language_for(language).code, known):
+            return code
+        raise OptionError(
+            f"model {self.name} has no language {language!r}; it has {', '.join(sorted(known))}"
         )
-        margin = _GAP_MARGIN if words else margin
-        for first, last in parts:
-            more, heard_in = self._hear(
-                samples[first * HOP : last * HOP],
-                activity.between(first, last),
-                heard_in if words else language,
-                vocabulary,
-                retries - 1,
-                margin,
-            )
-            shift = first * FRAME_SECONDS
-            words += [
-                replace(word, start=(word.start or 0) + shift, end=(word.end or 0) + shift) for word in more
-            ]
-        return sorted(words, key=lambda word: word.start or 0), heard_in
 
-    def _pass(
-        self, activity: Activity, language: str | None, vocabulary: Sequence[str], retries: int, margin: float
-    ) -> Script[tuple[list[Word], list[tuple[int, int]], str]]:
-        """The words of one pass, the stretches of frames to hear again, and the language."""
+    def _hear(self, window: Window, attempt: _Attempt) -> list[_Heard]:
+        heard, parts, next_attempt = self._engine.run(_audible(window.samples), self._pass(window, attempt))
+        for part in parts:
+            heard += self._hear(window.between(*part), next_attempt)
+        return heard
+
+    def _pass(self, window: Window, attempt: _Attempt) -> Script[_Outcome]:
+        spec, activity = self._spec, window.activity
         frames = len(activity.loud)
-        draft = yield from write_down(self._spec, language, frames)
-        spoken = timed_words(self._spec, draft, activity) if _is_speech(draft, margin) else []
+        first_step = yield Read(spec.start, 0)
+        no_speech = float(first_step.probabilities[spec.no_speech])
+        guess = Guess(attempt.language, 1.0) if attempt.language else guess_language(spec, first_step)
+        if attempt.surrounding_language and guess.probability < _CLEARLY_ANOTHER_LANGUAGE:
+            guess = Guess(attempt.surrounding_language, 0.0)
+        if not attempt.language and attempt.may_change_language:
+            turns = yield from language_turns(spec, activity, guess)
+            attempt = replace(attempt, may_change_language=False)
+            if len(turns) > 1:
+                return _Outcome([], turns, attempt)
+            yield Read(spec.start, 0)
+
+        draft = yield from write_down(spec, guess.language, frames, no_speech)
+        spoken = timed_words(spec, draft, activity) if checks.is_speech(draft, attempt.margin) else []
+        retry = replace(attempt, retries=attempt.retries - 1)
         # A loop's text cannot be trusted, and music can hide speech. Halves seldom fail in the same way.
-        crammed = _crammed(spoken)
-        has_failed = (draft.looped or bool(crammed)) if spoken else retries == _RETRIES
-        if retries and has_failed and frames >= _LEAST_TO_SPLIT:
+        crammed = checks.crammed(spoken)
+        has_failed = (draft.looped or bool(crammed)) if spoken else attempt.retries == _RETRIES
+        if attempt.retries and has_failed and frames >= _LEAST_TO_SPLIT:
             middle = deepest_pause(activity.level, frames // 3, 2 * frames // 3)
-            return [], [(0, middle), (middle, frames)], draft.language
+            return _Outcome([], [(0, middle), (middle, frames)], retry)
+
         spoken = [word for index, word in enumerate(spoken) if index not in crammed]
-        words = [word.word() for word in spoken]
-        if vocabulary:
-            scales = Scales(self._spec, draft.language)
-            words = yield from bias(words, vocabulary, language_for(draft.language), scales, self._speller)
-        return words, _gaps(spoken, activity) if retries else [], draft.language
-
-
-def _is_speech(draft: Draft, margin: float) -> bool:
-    """Whisper always writes something. On music and noise it doubts both the speech and its own words."""
-    if not draft.tokens:
-        return False
-    sureness = math.exp(np.log(np.array(draft.confidences) + 1e-9).mean())
-    return sureness > 0.08 + 0.6 * draft.no_speech + margin
-
-
-def _crammed(words: Sequence[Spoken]) -> set[int]:
-    """Runs of words with too little sound to hold them: the model said something twice, or made it up."""
-    return {
-        index
-        for first in range(len(words) - _RUN + 1)
-        if words[first + _RUN - 1].start - words[first].start < _RUN * _LEAST_FRAMES_A_WORD
-        for index in range(first, first + _RUN - 1)
-    }
-
-
-def _gaps(words: Sequence[Spoken], activity: Activity) -> list[tuple[int, int]]:
-    """Stretches between the words that sound as if something was said in them."""
-    frames = len(activity.loud)
-    edges = [(0, 0), *((word.start, word.end) for word in words), (frames, frames)]
-    return [
-        (first, last)
-        for (_, first), (last, _) in pairwise(edges)
-        if words and last - first >= _SKIPPED_FRAMES and activity.loud[first:last].sum() >= _SKIPPED_FRAMES
-    ]
+        words = [word.word(window.start) for word in spoken]
+        if attempt.vocabulary:
+            scales, rules = Scales(spec, guess.language), language_for(guess.language)
+            words = yield from bias(words, attempt.vocabulary, rules, scales, self._speller)
+        if words:
+            retry = replace(retry, margin=_GAP_MARGIN, surrounding_language=guess.language)
+        gaps = checks.skipped(spoken, activity) if attempt.retries else []
+        return _Outcome([_Heard(word, guess) for word in words], gaps, retry)
 
 
 def _audible(samples: Samples) -> Samples:

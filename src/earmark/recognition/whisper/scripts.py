@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.recognition.whisper.engine import Script, Step
+from earmark.recognition.whisper.engine import Read, Script, Step
 from earmark.recognition.whisper.networks import MAX_TOKENS
 from earmark.recognition.whisper.spec import Spec
 
@@ -58,7 +58,7 @@ class _Explorer:
         if text not in self._known:
             for place, token in enumerate(text):
                 if self._held.get(place) != text[: place + 1]:
-                    step = yield token, self._position + place
+                    step = yield Read(token, self._position + place)
                     self._held[place] = text[: place + 1]
             self._known[text] = self._choice(step)
         return self._known[text]
@@ -90,8 +90,11 @@ class _Explorer:
         return _Choice(tokens, step.attention.copy())
 
 
-def write_down(spec: Spec, language: str | None, frames: int) -> Script[Draft]:
-    step, position, language, no_speech = yield from _prompt(spec, language)
+def write_down(spec: Spec, language: str, frames: int, no_speech: float) -> Script[Draft]:
+    """Goes on from the start token, which the decoder has read, and which gave the chance of `no_speech`."""
+    for position, token in enumerate(prompt(spec, language), 1):
+        step = yield Read(token, position)
+    position += 1
     no_speech = max(no_speech, float(step.probabilities[spec.suppressed].sum()))
     explorer = _Explorer(spec, step, position)
     room = min(MAX_TOKENS, spec.positions) - position - _LOOKAHEAD
@@ -124,17 +127,6 @@ def repeated_tail(tokens: Sequence[int]) -> int:
     return 0
 
 
-def _prompt(spec: Spec, language: str | None) -> Script[tuple[Step, int, str, float]]:
-    """The step that gives the first token of text, its position, the language and the chance of no speech."""
-    step = yield spec.start, 0
-    no_speech = float(step.probabilities[spec.no_speech])
-    prompt = spec.task
-    if not spec.languages:
-        language = "en"
-    else:
-        chances = step.probabilities[list(spec.languages.values())]
-        language = language or list(spec.languages)[int(chances.argmax())]
-        prompt = [spec.languages[language], *prompt]
-    for position, token in enumerate(prompt, 1):
-        step = yield token, position
-    return step, len(prompt) + 1, language, no_speech
+def prompt(spec: Spec, language: str) -> list[int]:
+    """The tokens between the start token and the text."""
+    return [spec.languages[language], *spec.task] if spec.languages else spec.task

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from earmark.audio.activity import Activity
 from earmark.recognition.whisper.scripts import Draft
 from earmark.recognition.whisper.spec import FRAME_SECONDS, Spec
-from earmark.records import Word
+from earmark.records import Seconds, Word
 
 _UNSPACED = {"zh", "ja", "th", "lo", "my", "yue", "km", "bo"}
 _PAUSE = 8
@@ -28,8 +28,8 @@ class Spoken:
     end: int
     confidence: float
 
-    def word(self, offset: int = 0) -> Word:
-        start, end = ((offset + frame) * FRAME_SECONDS for frame in (self.start, self.end))
+    def word(self, offset: Seconds) -> Word:
+        start, end = (offset + frame * FRAME_SECONDS for frame in (self.start, self.end))
         return Word(self.text, start, end, self.confidence)
 
 

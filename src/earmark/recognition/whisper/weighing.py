@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from earmark.recognition.whisper.engine import Script
+from earmark.recognition.whisper.engine import Read, Script
 from earmark.recognition.whisper.networks import MAX_TOKENS
+from earmark.recognition.whisper.scripts import prompt
 from earmark.recognition.whisper.spec import Spec
 
 Tokens = tuple[int, ...]
@@ -43,7 +44,7 @@ class Scales:
     """Rewinds the decoder only as far as a text differs from the last one, and never asks twice."""
 
     def __init__(self, spec: Spec, language: str) -> None:
-        self._prompt = (spec.start, *([spec.languages[language]] if spec.languages else []), *spec.task)
+        self._prompt = (spec.start, *prompt(spec, language))
         self.room = min(MAX_TOKENS, spec.positions) - len(self._prompt)
         self._loaded: Tokens = ()
         self._known: dict[Tokens, float] = {}
@@ -57,7 +58,7 @@ class Scales:
                 while before[:shared] != self._loaded[:shared]:
                     shared -= 1
                 for position in range(shared, len(before)):
-                    step = yield before[position], position
+                    step = yield Read(before[position], position)
                 self._loaded, self._known[after] = before, math.log(step.probabilities[token] + 1e-30)
             total, before = total + self._known[after], after
             if total < floor:

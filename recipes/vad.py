@@ -1,0 +1,96 @@
+"""Train the voice activity detector: python -m recipes.vad DATA WORK"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+
+from earmark.audio import vad
+from earmark.audio.frames import spectrogram
+from recipes import vad_sounds
+
+_WIDTH = 32
+_BATCH = 32
+_RATE = 4e-3
+
+
+class Network(nn.Module):
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.input = nn.Conv1d(inputs, _WIDTH, 1)
+        self.layers = nn.ModuleList(
+            nn.Conv1d(_WIDTH, _WIDTH, 3, padding=d, dilation=d) for d in vad.DILATIONS
+        )
+        self.output = nn.Conv1d(_WIDTH, 1, 1)
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        hidden = self.input(features.transpose(1, 2)).relu()
+        for layer in self.layers:
+            hidden = hidden + layer(hidden).relu()
+        logits: torch.Tensor = self.output(hidden)[:, 0]
+        return logits
+
+
+def train(
+    voices: Sequence[Sequence[Path]], other_sounds: Sequence[Path], model: Path, *, scenes: int, epochs: int
+) -> None:
+    rng = np.random.default_rng(0)
+    torch.manual_seed(0)
+    speech = [vad_sounds.load_speech(files) for files in voices]
+    others = [sound for file in other_sounds if (sound := vad_sounds.load_other(file)) is not None]
+    features, labels = [], []
+    for _ in range(scenes):
+        scene = vad_sounds.scene(speech, others, rng)
+        features.append(vad.features(spectrogram(scene.samples)).astype(np.float16))
+        labels.append(scene.labels)
+    _save(_fit(torch.from_numpy(np.stack(features)), torch.from_numpy(np.stack(labels)), epochs), model)
+
+
+def _fit(features: torch.Tensor, labels: torch.Tensor, epochs: int) -> Network:
+    network = Network(features.shape[2])
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
+    steps = epochs * -(-len(features) // _BATCH)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps)
+    for epoch in range(epochs):
+        losses = []
+        for batch in torch.randperm(len(features)).split(_BATCH):
+            logits = network(features[batch].float())
+            loss = nn.functional.binary_cross_entropy_with_logits(logits, labels[batch].float())
+            optimiser.zero_grad()
+            torch.autograd.backward(loss)
+            nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            optimiser.step()
+            schedule.step()
+            losses.append(loss.item())
+        print(f"epoch {epoch + 1}: loss {np.mean(losses):.4f}", flush=True)
+    return network
+
+
+def _save(network: Network, model: Path) -> None:
+    state = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+    layers = range(len(vad.DILATIONS))
+    np.savez(
+        model,
+        input=state["input.weight"][:, :, 0].T.copy(),
+        input_bias=state["input.bias"],
+        kernels=np.stack([state[f"layers.{layer}.weight"].T for layer in layers]).copy(),
+        biases=np.stack([state[f"layers.{layer}.bias"] for layer in layers]),
+        output=state["output.weight"][0, :, 0],
+        output_bias=state["output.bias"],
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path, help="a folder for Debian's packages of sound")
+    arguments = parser.parse_args()
+    voices = vad_sounds.voices(arguments.data, arguments.work)
+    train(voices, vad_sounds.other_sounds(arguments.work), vad.SHIPPED, scenes=24_000, epochs=20)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""Choosing among a file's sound tracks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from earmark.audio.container import Track
+from earmark.audio.recording import Recording
+from earmark.audio.windows import Window, cut_windows
+from earmark.language_codes import nearest_code
+from earmark.records import Seconds
+
+_SAMPLES = 16
+_SAMPLE: Seconds = 6.0
+_LEAST_SPEECH: Seconds = 1.0
+_NEARLY_AS_MUCH = 0.6
+
+
+def choose_track(
+    recording: Recording,
+    language: str | None = None,
+    languages_of: Callable[[Recording], Sequence[str]] = lambda _: (),
+) -> tuple[Recording, str | None]:
+    """The track with speech, in `language` if there is one, and a notice that names the others.
+
+    `languages_of` is asked only where the tracks' tags do not settle it.
+    """
+    tracks = recording.info().tracks
+    if len(tracks) < 2 or recording.track is not None:
+        return recording, None
+    versions = {track: replace(recording, track=track.number) for track in tracks}
+    speech = {track: _speech(sample_windows(version)) for track, version in versions.items()}
+    if max(speech.values()) < _LEAST_SPEECH:
+        speech = {track: _speech(cut_windows(version.blocks())) for track, version in versions.items()}
+    spoken = [track for track in tracks if speech[track] >= _LEAST_SPEECH]
+    fitting = spoken
+    if language and len(spoken) > 1:
+        fitting = [t for t in spoken if t.language and nearest_code(language, [t.language])] or [
+            t for t in spoken if nearest_code(language, languages_of(versions[t])[:1])
+        ]
+    chosen = _first_with_most(fitting or spoken or tracks, speech)
+    others = (
+        f"{track}{'' if track in spoken else ', with no speech'}" for track in tracks if track != chosen
+    )
+    return versions[chosen], f"used sound track {chosen}; --track chooses another: {'; '.join(others)}"
+
+
+def sample_windows(recording: Recording) -> Iterator[Window]:
+    """Short stretches from all through a long recording, or the whole of a short one."""
+    duration = recording.info().duration or 0.0
+    if duration <= _SAMPLES * _SAMPLE:
+        return cut_windows(recording.blocks())
+    starts = [(index + 0.5) * duration / _SAMPLES - _SAMPLE / 2 for index in range(_SAMPLES)]
+    sounds = recording.excerpts([(start, start + _SAMPLE) for start in starts])
+    return (Window.of(start, sound) for start, sound in zip(starts, sounds, strict=True) if len(sound))
+
+
+def speech_in(window: Window) -> Seconds:
+    return sum(end - start for start, end in window.speech)
+
+
+def _speech(windows: Iterator[Window]) -> Seconds:
+    return sum(map(speech_in, windows))
+
+
+def _first_with_most(tracks: Sequence[Track], speech: dict[Track, Seconds]) -> Track:
+    """A player's choice stands, unless another track has much more speech."""
+    most = max(speech[track] for track in tracks)
+    return next(track for track in tracks if speech[track] >= _NEARLY_AS_MUCH * most)
