@@ -242,7 +242,9 @@ def test_a_plain_script_indexes_speech_into_the_default_library(example, tmp_pat
     before = library.result(hit.source)
     library.rerank(top=3)
     after = library.result(hit.source)
-    assert after.words == before.words and len(after.keyphrases) == 3
+    # Which words are misheard, and so may be repaired now, depends on the processor.
+    assert len(set(after.words) & set(before.words)) > 0.95 * len(before.words)
+    assert len(after.keyphrases) == 3
     assert "whisper-tiny" in library.recording(hit.source).recogniser
     assert after.settings == {**before.settings, "top": 3}
 

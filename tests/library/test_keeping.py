@@ -147,6 +147,22 @@ def test_a_damaged_item_stops_no_migration_and_is_still_found(library):
     assert library.search("enzyme")[0].source == damaged and library.search("glacier")
 
 
+def test_broken_pages_under_one_result_stop_nothing_else(library, archive, tmp_path):
+    long = write_captions(archive / "long.vtt", [line for number in range(60) for line in talk(number)])
+    library.index(archive, threads=1)
+    sql(library, "UPDATE state SET terms = 0")
+    packed, content = dump(library, "results")[0][-1][1], bytearray(library.path.read_bytes())
+    # Each page of a long value starts with the number of the next.
+    content[content.index(packed[-6000:-5980]) // 4096 * 4096] ^= 0x20
+    library.path.write_bytes(content)
+    assert library.search("glacier")
+    exported = library.export(tmp_path / "out")
+    assert (len(exported.added), len(exported.failed)) == (4, 1)
+    newcomer = write_captions(archive / "new.vtt", talk(7))
+    report = library.index(archive, threads=1)
+    assert report.added == [str(newcomer)] and report.failed[0].startswith(f"{long}: the library's file is")
+
+
 AS_A_READER = """
 import os, sys, earmark
 from earmark.library import LibraryError

@@ -117,6 +117,11 @@ def explaining(path: Path) -> Iterator[None]:
         raise LibraryError(f"{path}: the library cannot be used: {error}") from error
 
 
+def is_corruption(error: sqlite3.DatabaseError) -> bool:
+    """Whether SQLite's own pages are damaged. A transaction that has met this can write no more."""
+    return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_CORRUPT
+
+
 def file_state(path: Path) -> tuple[tuple[int, int], ...]:
     """Changes whenever the library does."""
     facts = (file.stat() for file in (path, _beside(path, "-wal")) if file.exists())

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from sqlite3 import Connection
+from sqlite3 import Connection, DatabaseError
 from typing import Any, TypeAlias
 
 import psutil
@@ -15,7 +15,7 @@ import psutil
 from earmark.cores import available_cores
 from earmark.errors import InputError
 from earmark.library import store
-from earmark.library.database import transaction
+from earmark.library.database import is_corruption, transaction
 from earmark.library.plan import Plan
 from earmark.library.records import IndexReport
 from earmark.library.rows import Rows
@@ -29,6 +29,7 @@ Progress: TypeAlias = Callable[[float, IndexReport], None]
 
 _WORKER_BYTES = 600 * 2**20
 _REWEIGH_SECONDS = 60
+_PAST_MENDING = "the library's file is damaged where this belongs; index the archive into a new library"
 
 
 def carry_out(
@@ -39,7 +40,7 @@ def carry_out(
     with transaction(db):
         for recording, place in plan.places.items():
             store.point_at(db, recording, *place)
-        plan.make_again([recording for recording in plan.trusted if store.is_damaged(db, recording)])
+    plan.make_again([recording for recording in plan.trusted if store.is_damaged(db, recording)])
 
     processes, threads = _share_cores(len(plan.tasks), passing.get("threads"))
     # A Dask worker runs a task on each of its cores.
@@ -75,7 +76,12 @@ def carry_out(
             run_tasks(work, tasks(), scheduler=cluster, processes=processes, progress=advance)
         ) as outcomes:
             for task, outcome in outcomes:
-                _record(db, task, outcome, report)
+                try:
+                    _record(db, task, outcome, report)
+                except DatabaseError as error:
+                    if not is_corruption(error):
+                        raise
+                    report.failed.append(f"{task.source.path}: {_PAST_MENDING}")
                 advance(task, 1.0)
                 done += int(running.pop(task.source.path))
                 if time.monotonic() - weighed > _REWEIGH_SECONDS:

@@ -68,18 +68,20 @@ def _migrated_copy(path: Path, _state: object, _terms: int) -> sqlite3.Connectio
 def _migrate(db: sqlite3.Connection) -> None:
     if (_format(db), _terms_version(db)) == (FORMAT, terms.VERSION):
         return
+    # Looked for first, because a transaction that meets broken pages is lost.
+    unreadable = {recording for recording in store.stored_items(db) if not store.packed_result(db, recording)}
     with transaction(db):  # Another process may have got here first, so each step asks again.
         if _format(db) == 1:
             for statement in _FROM_FORMAT_1:
                 db.execute(statement)
             db.execute(f"PRAGMA user_version = {FORMAT}")
         if _terms_version(db) != terms.VERSION:
-            _index_again(db)
+            _index_again(db, sorted(store.stored_items(db).keys() - unreadable))
 
 
-def _index_again(db: sqlite3.Connection) -> None:
+def _index_again(db: sqlite3.Connection, recordings: list[int]) -> None:
     db.execute("DELETE FROM spellings")
-    for recording in store.stored_items(db):
+    for recording in recordings:
         # A damaged item keeps its old terms, which find most of it until it is made again.
         with suppress(DamagedItemError):
             store.replace_terms(db, recording, make_rows(store.stored_result(db, recording)))

@@ -6,12 +6,12 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from sqlite3 import Connection
+from sqlite3 import Connection, DatabaseError
 from typing import Any
 
 from xxhash import xxh3_64_digest
 
-from earmark.library.database import DamagedItemError, parts_of
+from earmark.library.database import DamagedItemError, is_corruption, parts_of
 from earmark.library.records import Recording
 from earmark.library.rows import Rows, spellings_of, unpack_result
 from earmark.library.sources import Source, Stamp
@@ -154,9 +154,14 @@ def read_recording(db: Connection, recording: int) -> Recording:
 
 
 def packed_result(db: Connection, recording: int) -> bytes:
-    """Empty if there is none."""
+    """Empty if there is none, or its pages cannot be followed."""
     lookup = "SELECT CAST(json_zlib AS BLOB) FROM results WHERE recording = ?"
-    row = db.execute(lookup, (recording,)).fetchone()
+    try:
+        row = db.execute(lookup, (recording,)).fetchone()
+    except DatabaseError as error:
+        if is_corruption(error):
+            return b""
+        raise
     return (row and row[0]) or b""
 
 
