@@ -1,5 +1,6 @@
 """How many cores this process may use, and how it uses them."""
 
+import gc
 import math
 import os
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 # Where Linux containers state their share of the CPU, as a quota and a period: cgroups 2, then 1.
 _QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
 _M_ARENA_MAX = -8
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def available_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
@@ -25,6 +27,8 @@ def tune_process() -> None:
     """For Earmark's own processes only, before they start threads or import NumPy."""
     # Earmark keeps the cores busy itself; NumPy's spinning threads would only take them from it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A long transcript is millions of objects in no cycle, which the collector would walk again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if sys.platform == "linux":
         import ctypes
 

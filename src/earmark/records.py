@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+from earmark.scripts import UNSPACED_TEXT
+
 Seconds: TypeAlias = float
 """A time on the player's clock."""
 
 Tone: TypeAlias = Literal["fall", "rise", "rise-fall", "fall-rise", "level"]
 
-_UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_SEAM = re.compile(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
+_SEAM = re.compile(f"(?<=[{UNSPACED_TEXT}]) (?=[{UNSPACED_TEXT}])")
 
 
 def joined(words: Iterable[str]) -> str:

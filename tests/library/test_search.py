@@ -185,3 +185,59 @@ def test_the_command_gives_hits_as_json_a_table_and_csv(library, cli):
     assert "nothing found" in run("xylophone").stderr
     assert len(run("--phrases", "--top", "3").stdout.splitlines()) == 3
     assert "talk-008" in run("--related", library.path.parent / "talks" / "talk-000.vtt").stdout
+
+
+@pytest.fixture(scope="module")
+def languages(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("languages")
+    talks = {
+        "korean": ["도서관이 다음 달에 문을 엽니다.", "주민들은 고양이를 좋아합니다."],
+        "turkish": [
+            "İnşaat bu yıl Iğdır'da başladı ve çok zor.",
+            "Irmak her bahar taşıyor, ama bir plan var.",
+        ],
+        "thai": ["ชาวนาปลูกข้าวหอมมะลิในภาคอีสาน"],
+        "mixed": [
+            *ASIDES[:2],
+            "Para los vecinos del puerto el ruido de los motores es un problema muy serio.",
+            *ASIDES[4:],
+        ],
+    }
+    for name, cues in talks.items():
+        write_captions(folder / f"{name}.vtt", cues)
+    library = Library(folder / "library.sqlite")
+    library.index(folder, top=2)
+    return library
+
+
+@pytest.mark.parametrize(
+    ("query", "file", "word"),
+    [
+        ("도서관", "korean", "도서관이"),
+        ("도서관에서", "korean", "도서관이"),
+        ("고양이", "korean", "고양이를"),
+        ("inşaat", "turkish", "İnşaat"),
+        ("İNŞAAT", "turkish", "İnşaat"),
+        ("ırmak", "turkish", "Irmak"),
+        ("IĞDIR", "turkish", "Iğdır'da"),
+        ("Iğdır'ın", "turkish", "Iğdır'da"),
+        ("หอมมะลิ", "thai", "หอมมะลิ"),
+        ("motor", "mixed", "motores"),
+        ("vecina", "mixed", "vecinos"),
+        ("harbours", "mixed", "harbour"),
+    ],
+)
+def test_words_are_found_in_each_languages_way(languages, query, file, word):
+    [hit] = languages.search(query)
+    assert (Path(hit.source).stem, hit.match in ("keyphrase", "phrase")) == (file, True)
+    assert word in "".join(marked(hit))
+
+
+def test_times_beyond_four_bytes_of_milliseconds(tmp_path):
+    early = "1\n00:00:01,000 --> 00:00:31,000\n" + " ".join(f"w{number}" for number in range(69)) + " gull."
+    late = "2\n700:00:05,000 --> 700:00:06,000\nAlbatross."
+    (tmp_path / "late.srt").write_text(f"{early}\n\n{late}\n")
+    library = Library(tmp_path / "library.sqlite")
+    library.index(tmp_path / "late.srt")
+    assert library.search("albatross")[0].start == 700 * 3600 + 5
+    assert library.search("w0")[0].start == 1

@@ -67,15 +67,48 @@ def test_a_word_is_respelt_from_the_rest_of_the_recording():
 
 
 def test_spellings_by_ear_become_one_entry():
-    result = earmark.extract(from_text(STORAGE.format("Seph", "Sef")))
+    result = earmark.extract(spoken(STORAGE.format("Seph", "Sef"), ["Seph", "Sef"]))
     [entry] = [phrase for phrase in result.keyphrases if phrase.text in ("Seph", "Sef", "Ceph")]
     assert len(entry.mentions) == 5
     assert {heard for heard, _ in repairs(result.transcript)} == {"Seph", "Sef"} - {entry.text}
 
 
+TWO_PEOPLE = """{0} runs the bakery on the corner. Every morning {0} bakes the rye bread. The flour comes
+from a mill that {1} owns. Last winter the mill flooded, and {1} lost a month of work. Since then {0} has kept
+a store of flour in the cellar."""
+ALIKE = [("Maddisyn", "Madisen"), ("Kaytlin", "Caitlyn"), ("Jaxsen", "Jacksyn"), ("Seph", "Sef")]
+
+
+@pytest.mark.parametrize("names", ALIKE)
+def test_names_that_were_clearly_heard_stay_apart(names):
+    assert not repairs(earmark.extract(spoken(TWO_PEOPLE.format(*names))).transcript)
+
+
+@given(
+    st.sampled_from([TWO_PEOPLE, STORAGE, PRISON, f"{NAMES} {TWO_PEOPLE}"]),
+    st.sampled_from([*ALIKE, ("deptors", "debtors"), ("preclinical", "clinical")]).flatmap(st.permutations),
+    st.sampled_from([str, str.lower, str.upper]),
+    st.booleans(),
+)
+def test_typed_words_come_out_as_they_went_in(talk, names, case, timed):
+    typed = case(talk.format(*names)).split()
+    times = [(place / 2, place / 2 + 0.4) if timed else () for place in range(len(typed))]
+    words = tuple(earmark.Word(word, *time) for word, time in zip(typed, times, strict=True))
+    assert earmark.extract(earmark.Transcript(words)).words == words
+
+
+def test_a_repair_is_only_as_sure_as_its_chance():
+    text = PRISON.format("deptors").replace("debtors", "deptors")
+    result = earmark.extract(spoken(text, ["deptors"]), top=20)
+    [chance] = {word.confidence for word in result.words if word.heard}
+    mended = [phrase for phrase in result.keyphrases if "debtors" in phrase.text]
+    assert 0.75 <= chance < 1
+    assert mended and all(phrase.confidence <= round(chance, 3) for phrase in mended)
+
+
 def test_names_that_are_told_apart_stay_apart():
     text = f"{NAMES} The twins Zephrin and Zefrin help. Zephrin draws the plants. Later on Zefrin left."
-    assert not repairs(earmark.extract(from_text(text), top=20).transcript)
+    assert not repairs(earmark.extract(spoken(text, ["Zephrin", "Zefrin"]), top=20).transcript)
 
 
 def test_a_saved_result_ranks_the_same(tmp_path):

@@ -14,6 +14,7 @@ from earmark.sections import find_sections
 from earmark.sections.cohesion import Prior, Uses, cut_scores, run_scores
 from earmark.sections.partition import best_partition, best_partition_into
 from earmark.sections.titles import title_from
+from earmark.text import language_for
 
 
 def talk(topic, length, seed=0):
@@ -89,7 +90,9 @@ def test_each_section_is_named_by_what_sets_it_apart():
 
 
 def test_a_title_keeps_spellings_and_repeats_no_word():
-    assert title_from(["mRNA vaccine", "Vaccine trial", "lipids"]) == "mRNA vaccine, lipids"
+    assert (
+        title_from(["mRNA vaccine", "Vaccine trial", "lipids"], language_for("en")) == "mRNA vaccine, lipids"
+    )
 
 
 def test_no_words_make_no_sections():

@@ -20,6 +20,16 @@ def texts(words, language="en"):
         ('"COVID-19," IL6; (C++) C#. S&P!', ["COVID-19", "IL6", "C++", "C#", "S&P"]),
         (".NET, Node.js, U.S. 10,000 $5 3.5%", [".NET", "Node.js", "U.S.", "10,000", "$5", "3.5%"]),
         ("the b-b-budget, th-the t-test, re-read", ["the", "budget", "the", "t-test", "re-read"]),
+        ("um-um I-I w-we win-win", ["I", "we", "win-win"]),
+        (
+            "a pl-plan, a bu- budget, pre- and post-war",
+            ["a", "plan", "a", "budget", "pre", "and", "post-war"],
+        ),
+        ("um, a t-test, a test, the test", ["a", "t-test", "a", "test", "the", "test"]),
+        ("a p-problem, a T-type, um, co-conspirators", ["a", "problem", "a", "T-type", "co-conspirators"]),
+        ("um, p-polarised, so p-polarised", ["p-polarised", "so", "p-polarised"]),
+        ("a c-compiler", ["a", "c-compiler"]),
+        ("(a 457(b), rule 12(b)(6))", ["a", "457(b)", "rule", "12(b)(6)"]),
         ("cells—the units", ["cells", "the", "units"]),
         ("neural neural network in Bora Bora", ["neural", "network", "in", "Bora", "Bora"]),
         ("cafe\u0301 soft\u00adware", ["café", "software"]),
@@ -47,6 +57,25 @@ def test_combining_marks_stay_in_their_word():
 def test_a_title_or_initial_does_not_end_a_sentence():
     found = tokens("Dr. John F. Kennedy spoke. Then")
     assert [token.text for token in found if token.ends_sentence] == ["spoke"]
+
+
+@pytest.mark.parametrize(
+    ("language", "said"),
+    [
+        ("de", "Obst, z. B. Äpfel, d. h. Kernobst"),
+        ("de", "Z. B. Obst, Äpfel (u. a. Kernobst)"),
+        ("fr", "fruits, p. ex. pommes, poires"),
+        ("ru", "фрукты, т. е. яблоки, груши и т. д."),
+    ],
+)
+def test_an_abbreviation_with_a_space_is_no_word_and_ends_no_sentence(language, said):
+    found = tokens(said, language)
+    assert sum(not token.is_stop for token in found) == 3
+    assert not any(token.ends_sentence for token in found)
+
+
+def test_initials_are_no_abbreviation():
+    assert texts("von D. H. Lawrence", "de") == ["von", "D.", "H.", "Lawrence"]
 
 
 def test_capitals_make_a_name_only_among_small_letters():
@@ -108,7 +137,7 @@ def test_chinese_words_are_found_across_a_recognisers_cuts():
         ("pl", "Rośliny zamieniają światło w cukier i to jest bardzo ważne."),
         ("zh", "植物把阳光变成糖。"),
         ("ja", "植物は太陽の光を糖に変えます。"),
-        ("und", "მცენარეები მზის სინათლეს შაქრად აქცევენ"),
+        ("ka", "მცენარეები მზის სინათლეს შაქრად აქცევენ"),
     ],
 )
 def test_the_language_is_detected(code, sentence):
@@ -130,7 +159,7 @@ def test_exclusions_match_whole_phrases_in_any_form():
 
 @given(
     st.lists(st.text(max_size=12), max_size=30),
-    st.sampled_from([None, "en", "fr", "zh", "ja", "xx", "../en"]),
+    st.sampled_from([None, "en", "fr", "zh", "ja", "th", "ko", "tr", "sr", "xx", "../en"]),
 )
 def test_any_words_give_tokens_in_order(words, language):
     found = text.tokenize(Transcript(tuple(map(Word, words)), language))

@@ -143,7 +143,7 @@ class _Finder:
 
 
 def _tokens(phrase: Keyphrase, language: text.Language) -> list[Token]:
-    return text.tokenize(Transcript(tuple(map(Word, phrase.text.split())), language.code))
+    return text.tokenize(Transcript(tuple(map(Word, phrase.text.split())), language.code))[:]
 
 
 def _key(tokens: Sequence[Token]) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from earmark.coherence.storage import fingerprint
 from earmark.records import Word
 from earmark.text import Language, language_for
 from earmark.text.pieces import split_word
-from earmark.text.unspaced import UNSPACED, split_unspaced
+from earmark.text.unspaced import is_unspaced, split_unspaced
 
 PASSAGE = 16
 """Content words in a passage, on average: about two sentences."""
@@ -68,7 +68,7 @@ def count_shard(texts: Sequence[str], language_code: str) -> Shard:
 @lru_cache(maxsize=1 << 18)
 def _words(chunk: str, language: Language) -> tuple[tuple[str, int, bool], ...]:
     """The spelling, stem and contentfulness of each word in a chunk. Numerals are left out."""
-    if language.list_code in UNSPACED:
+    if is_unspaced(language):
         pieces = tuple(piece for piece, _, _ in split_unspaced([Word(chunk)], [True], language))
     else:
         pieces = split_word(chunk, language)

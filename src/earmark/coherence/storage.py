@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark import files
 from earmark.errors import ModelError
 from earmark.options import StrPath
+from earmark.writing import atomic_write
 
 FORMAT = 1
 LARGE = 255
@@ -69,7 +69,7 @@ def write_counts(counts: Counts, path: StrPath) -> None:
 
     about = {"format": FORMAT, "language": counts.language, "words": counts.words, "sources": counts.sources}
     arrays = {name: getattr(counts, name) for name in _ARRAYS}
-    with files.atomic_write(path) as file:
+    with atomic_write(path) as file:
         file.write(safetensors.numpy.save(arrays, {_KIND: json.dumps(about)}))
 
 

@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from earmark.errors import InputError
@@ -10,11 +11,17 @@ from earmark.records import Keyphrase, Mention, Rejection, Result, Section, Tran
 from earmark.transcripts.own import FORMAT, finite, read_own, tone
 from earmark.transcripts.values import clean, expecting, probability, seconds, speaker_name
 
+_ENTRIES_AT_ONCE = 1000
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=str).encode
 
 
 def to_json(result: Result | Transcript) -> dict[str, Any]:
     """JSON values that `from_json` turns back into the result. Times are kept to the millisecond."""
+    return {key: list(value) if isinstance(value, map) else value for key, value in _members(result).items()}
+
+
+def _members(result: Result | Transcript) -> dict[str, Any]:
+    """The long lists are made only as they are read, so that their entries need not all exist at once."""
     transcript = result.transcript if isinstance(result, Result) else result
     document: dict[str, Any] = {
         "format": FORMAT,
@@ -26,24 +33,30 @@ def to_json(result: Result | Transcript) -> dict[str, Any]:
     }
     if isinstance(result, Result):
         document["settings"] = dict(result.settings)
-        document["keyphrases"] = [_keyphrase_entry(keyphrase) for keyphrase in result.keyphrases]
-        document["rejected"] = [_rejection_entry(rejection) for rejection in result.rejected]
-        document["sections"] = [_section_entry(section) for section in result.sections]
-    document["words"] = [_word_entry(word) for word in transcript.words]
+        document["keyphrases"] = map(_keyphrase_entry, result.keyphrases)
+        document["rejected"] = map(_rejection_entry, result.rejected)
+        document["sections"] = map(_section_entry, result.sections)
+    document["words"] = map(_word_entry, transcript.words)
     return document
 
 
 def json_text(result: Result | Transcript) -> str:
     """One word or phrase to a line: easy to read and to compare, and several times quicker than indenting."""
-    members = []
-    for key, value in to_json(result).items():
-        text = _encode(value)
-        if text.startswith("[{"):
-            # Quotes inside strings are escaped, so this pattern is only ever found between two objects.
-            opening = '{"start": ' if key == "sections" else '{"text": '
-            text = "[\n    " + text[1:-1].replace("}, " + opening, "},\n    " + opening) + "\n  ]"
-        members.append(f'  "{key}": {text}')
-    return "{\n" + ",\n".join(members) + "\n}\n"
+    parts: list[str] = []
+    for key, value in _members(result).items():
+        parts.append(f',\n  "{key}": ' if parts else f'{{\n  "{key}": ')
+        opening = '{"start": ' if key == "sections" else '{"text": '
+        parts += _list_text(value, opening) if isinstance(value, map) else [_encode(value)]
+    return "".join([*parts, "\n}\n"])
+
+
+def _list_text(entries: Iterator[dict[str, Any]], opening: str) -> list[str]:
+    parts: list[str] = []
+    while batch := list(islice(entries, _ENTRIES_AT_ONCE)):
+        # Quotes inside strings are escaped, so this pattern is only ever found between two objects.
+        lines = _encode(batch)[1:-1].replace("}, " + opening, "},\n    " + opening)
+        parts += [",\n    " if parts else "[\n    ", lines]
+    return [*parts, "\n  ]"] if parts else ["[]"]
 
 
 def from_json(document: Mapping[str, Any]) -> Result:

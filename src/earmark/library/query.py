@@ -52,7 +52,7 @@ def parse(text: str, language: str) -> Query:
         head, _, tail = bare.replace("’", "'").partition("'")
         core = tail if tail and head.lower() in rules.elisions else bare
         runs.append([part.term for part in parts_of_word(word, language)])
-        if (parts := parts_of_word(core, language)) and not rules.is_stop(core):
+        if (parts := parts_of_word(core, language)) and not rules.is_stop(rules.split_ending(core)[0]):
             form = tuple(part.term for part in parts)
             words[form] = Wanted(" ".join(part.spelling for part in parts), (form,))
     if _QUESTION.match(text):

@@ -5,20 +5,20 @@ import struct
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 from earmark.export import from_json, to_json
-from earmark.library.terms import parts_of_word, terms_of_word
+from earmark.library.terms import language_term, parts_of_word, terms_of_word
 from earmark.records import Keyphrase, Result, Seconds, Word
 from earmark.text import language_for
+from earmark.text.stretches import find_stretches
 
 PASSAGE_WORDS = 50
 OVERLAP_WORDS = 10
 """A passage is also indexed under this many words of the next, so no phrase is lost at the cut."""
 
-_TIMES = struct.Struct("<ii")
-"""A word's start and end in milliseconds, or -1."""
+_LATEST_NARROW_TIME = 2**31 - 1
 _CONTEXT_WORDS = 3
 _SPELLING_LETTERS = range(3, 40)
 
@@ -58,7 +58,9 @@ class Rows:
 def make_rows(result: Result) -> Rows:
     language = language_for(result.language).code
     texts = [word.text.replace("\n", " ") for word in result.words]
-    terms = [terms_of_word(text, language) for text in texts]
+    stretches = find_stretches(result.words, language_for(language))
+    languages = [own.code for start, stop, own in stretches for _ in range(start, stop)]
+    terms = list(map(terms_of_word, texts, languages))
     passages = [
         PassageRow(
             " ".join(chain.from_iterable(terms[first : first + PASSAGE_WORDS + OVERLAP_WORDS])),
@@ -67,6 +69,8 @@ def make_rows(result: Result) -> Rows:
         )
         for first in range(0, len(texts), PASSAGE_WORDS)
     ]
+    if marks := [language_term(other) for other in sorted(set(languages) - {language})]:
+        passages[0] = passages[0]._replace(terms=" ".join([passages[0].terms, *marks]))
     # The path is kept apart, because it changes when the file moves.
     document = to_json(replace(result, transcript=replace(result.transcript, source=None)))
     text = json.dumps(document, separators=(",", ":"), check_circular=False, default=str)
@@ -79,8 +83,8 @@ def make_rows(result: Result) -> Rows:
         settings=json.dumps(document["settings"], default=str),
         result=zlib.compress(text.encode(), 3),
         passages=passages,
-        keyphrases=[_keyphrase_row(keyphrase, terms, language) for keyphrase in result.keyphrases],
-        spellings=spellings_of(texts, language),
+        keyphrases=[_keyphrase_row(keyphrase, terms, languages) for keyphrase in result.keyphrases],
+        spellings=spellings_of(compress(texts, (own == language for own in languages)), language),
     )
 
 
@@ -88,11 +92,9 @@ def unpack_result(packed: bytes) -> Result:
     return from_json(json.loads(zlib.decompress(packed)))
 
 
-def unpack_times(packed: bytes, first: int, stop: int) -> list[tuple[Seconds | None, Seconds | None]]:
-    return [
-        (None if start < 0 else start / 1000, None if end < 0 else end / 1000)
-        for start, end in _TIMES.iter_unpack(packed[first * _TIMES.size : stop * _TIMES.size])
-    ]
+def unpack_times(packed: bytes, words: int) -> tuple[float, ...]:
+    """Each word's start and end in turn, in milliseconds, or -1. The length tells which width they have."""
+    return struct.unpack(f"<{2 * words}{'i' if len(packed) == 8 * words else 'd'}", packed)
 
 
 def spellings_of(words: Iterable[str], language: str) -> dict[str, str]:
@@ -106,11 +108,15 @@ def spellings_of(words: Iterable[str], language: str) -> dict[str, str]:
 
 def _pack_times(words: Sequence[Word]) -> bytes:
     times = [-1 if time is None else round(time * 1000) for word in words for time in (word.start, word.end)]
-    return struct.pack(f"<{len(times)}i", *times)
+    # Four bytes hold 596 hours.
+    return struct.pack(f"<{len(times)}{'i' if max(times) <= _LATEST_NARROW_TIME else 'd'}", *times)
 
 
-def _keyphrase_row(keyphrase: Keyphrase, terms: Sequence[tuple[str, ...]], language: str) -> KeyphraseRow:
+def _keyphrase_row(
+    keyphrase: Keyphrase, terms: Sequence[tuple[str, ...]], languages: Sequence[str]
+) -> KeyphraseRow:
     first, stop = keyphrase.mentions[0].span
+    language = languages[min(keyphrase.best_mention.span[0], len(languages) - 1)] if languages else "en"
     context = " ".join(chain.from_iterable(terms[max(0, first - _CONTEXT_WORDS) : stop + _CONTEXT_WORDS]))
     return KeyphraseRow(
         keyphrase.text,

@@ -17,7 +17,8 @@ from earmark.library.records import Hit, Match
 from earmark.library.rows import PASSAGE_WORDS
 from earmark.library.snippets import Span, cut, locate, read_stretch
 from earmark.library.spelling import respell
-from earmark.library.terms import quoted
+from earmark.library.terms import language_term, quoted
+from earmark.text.stretches import stretch_codes
 
 _MOST_PASSAGES = 1000
 _SAME_MOMENT_WORDS = 8
@@ -86,11 +87,14 @@ def _tiers(
 
 
 def _languages(db: Connection) -> list[str]:
+    """Those of the recordings, and those of stretches within them."""
     languages = [""]
     following = "SELECT min(language) FROM recordings WHERE language > ?"
     while language := db.execute(following, languages[-1:]).fetchone()[0]:
         languages.append(language)
-    return languages[1:]
+    marks = json.dumps({code: quoted(language_term(code)) for code in stretch_codes()})
+    marked = db.execute("SELECT key FROM json_each(?) WHERE EXISTS (SELECT 1 FROM passages(value))", (marks,))
+    return list(dict.fromkeys([*languages[1:], *(code for (code,) in marked)]))
 
 
 def _keyphrases(db: Connection, queries: list[Query], limit: int) -> list[_Lead]:

@@ -7,14 +7,15 @@ from sqlite3 import Connection
 from earmark.library.database import PART_BITS, parts_of
 from earmark.library.query import Query
 from earmark.library.rows import OVERLAP_WORDS, PASSAGE_WORDS, unpack_times
-from earmark.library.terms import UNSPACED, terms_of_word
+from earmark.library.terms import terms_of_word
 from earmark.records import Seconds
+from earmark.scripts import UNSPACED_TEXT
 
 Span = tuple[int, int]
 
 _WORDS_BEFORE = 9
 _WORDS_AFTER = 14
-_UNSPACED = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uff65]")
+_UNSPACED = re.compile(f"[{UNSPACED_TEXT}]")
 _CLINGING = "\"'“”‘’«».,;:!?¿¡()[]。、，！？"
 
 
@@ -25,21 +26,27 @@ class Stretch:
     offset: int
     own: range
     words: list[str]
-    times: bytes
+    times: list[float]
+    """Each word's start and end in turn, in milliseconds, or -1."""
 
     def clock(self, span: Span) -> tuple[Seconds | None, Seconds | None]:
-        times = unpack_times(self.times, span[0] - self.offset, span[1] - self.offset)
-        return times[0][0], times[-1][1]
+        times = self.times[2 * (span[0] - self.offset) : 2 * (span[1] - self.offset)]
+        start, end = (None if time < 0 else time / 1000 for time in (times[0], times[-1]))
+        return start, end
 
 
 def read_stretch(db: Connection, passage: int) -> Stretch:
     base, _ = parts_of(passage >> PART_BITS)
     first = max(base, passage - 1)
     rows = db.execute("SELECT words, times FROM passages WHERE rowid BETWEEN ? AND ?", (first, passage + 1))
-    words, times = zip(*rows, strict=True)
+    words: list[str] = []
+    times: list[float] = []
+    for lines, packed in rows:
+        words += (own_words := lines.split("\n"))
+        times += unpack_times(packed, len(own_words))
     start = (passage - base) * PASSAGE_WORDS
     own = range(start, start + PASSAGE_WORDS)
-    return Stretch((first - base) * PASSAGE_WORDS, own, "\n".join(words).split("\n"), b"".join(times))
+    return Stretch((first - base) * PASSAGE_WORDS, own, words, times)
 
 
 def locate(stretch: Stretch, query: Query) -> tuple[Span, list[Span]] | None:

@@ -1,22 +1,18 @@
 """Near spellings: the user's typing slips, and names that a recogniser spelled by ear."""
 
-import re
 from dataclasses import replace
 from sqlite3 import Connection
 
 from earmark.library.query import Query, Wanted
 from earmark.text import language_for
 from earmark.text.frequencies import word_frequencies
+from earmark.text.regional import one_spelling
 
 _ONE_SLIP_LETTERS = 4
 _TWO_SLIPS_LETTERS = 8
 _DISTINCTIVE_LETTERS = 6
 _MOST_SPELLINGS = 8
 _MOST_WORDS = 6
-# What British and American spellings differ in: colour, organise, centre, travelled, defence.
-_REGIONAL = re.compile(
-    r"(?<=\w{3}o)u(?=r)|(?<=\w{3}[iy])[sz](?=[eia])|(?<=\w\w[tb])(re|er)(?=s?$)|(?<=\w{4}l)l|(?<=\w{3}en)[cs](?=e)"
-)
 
 
 def respell(db: Connection, query: Query, *, found: bool) -> Query:
@@ -32,7 +28,7 @@ def respell(db: Connection, query: Query, *, found: bool) -> Query:
         return word in word_frequencies(language_for(query.language).list_code)
 
     def is_plausible(word: str, other: str) -> bool:
-        if word != other and _REGIONAL.sub("", word) == _REGIONAL.sub("", other):
+        if word != other and one_spelling(word) == one_spelling(other):
             return True
         if found:
             return not is_common(other) and (len(word) >= _DISTINCTIVE_LETTERS or not is_common(word))

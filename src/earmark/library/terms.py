@@ -5,18 +5,18 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from earmark.scripts import UNSPACED_LETTERS
 from earmark.text import language_for
 
-VERSION = 1
+VERSION = 2
 """Raise this when any word's terms change: a library then indexes its stored words again."""
 
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30ff\u3400-\u9fff"
-"""Scripts without spaces. Each character is a term, so a query matches wherever words were cut."""
-
 _POSSESSIVE = re.compile(r"['’]s\b")
+_WORD = re.compile(r"\w+(?:'\w+)?")
 _INNER_MARK = re.compile(r"(?<=\d),(?=\d{3})|(?<=\b[^\W\d])\.(?=[^\W\d]\b)")
-_LETTER = rf"[^ \d+#&{UNSPACED}]"
-_PART = re.compile(rf"[{UNSPACED}]|\d+|{_LETTER}+(?:&{_LETTER}+)*(?:\+\+|#)?")
+_LETTER = rf"[^ \d+#&{UNSPACED_LETTERS}]"
+# In unspaced scripts each character is a term, so a query matches wherever words were cut.
+_PART = re.compile(rf"[{UNSPACED_LETTERS}]|\d+|{_LETTER}+(?:&{_LETTER}+)*(?:\+\+|#)?")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -32,7 +32,9 @@ class Part(NamedTuple):
 @lru_cache(maxsize=2**17)
 def parts_of_word(word: str, language: str) -> tuple[Part, ...]:
     rules = language_for(language)
-    text = _INNER_MARK.sub("", _POSSESSIVE.sub("", unicodedata.normalize("NFKC", word).lower()))
+    text = rules.fold(unicodedata.normalize("NFKC", word))
+    text = _WORD.sub(lambda found: rules.split_ending(found[0])[0], text)
+    text = _INNER_MARK.sub("", _POSSESSIVE.sub("", text))
     if not text.isalnum():
         text = "".join(
             char if unicodedata.category(char)[0] in "LMN" or char in "+#&" else " " for char in text
@@ -48,6 +50,11 @@ def parts_of_word(word: str, language: str) -> tuple[Part, ...]:
 @lru_cache(maxsize=2**17)
 def terms_of_word(word: str, language: str) -> tuple[str, ...]:
     return tuple(part.term for part in parts_of_word(word, language))
+
+
+def language_term(language: str) -> str:
+    """Marks a recording that has stretches in this language. No word has such a term."""
+    return f"_{language}"
 
 
 def fold(text: str) -> str:

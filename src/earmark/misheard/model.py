@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark import files
 from earmark.misheard.forest import Forest
 from earmark.phrases.hashing import Array
+from earmark.writing import atomic_write
 
 SHIPPED_DETECTOR = Path(__file__).parent.parent / "data" / "misheard.npz"
 SHIPPED_TABLES = SHIPPED_DETECTOR.with_name("misheard-en.npz")
@@ -60,5 +60,5 @@ def save_detector(detector: Detector, path: Path = SHIPPED_DETECTOR) -> None:
     arrays = {
         f"{name}.{part}": array for name in FORESTS for part, array in vars(getattr(detector, name)).items()
     }
-    with files.atomic_write(path) as file:
+    with atomic_write(path) as file:
         np.savez_compressed(file, allow_pickle=False, hearing=detector.hearing, **arrays)

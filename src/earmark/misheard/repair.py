@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from rapidfuzz.distance import Prefix
 from earmark.misheard.forest import chance
 from earmark.misheard.listening import Ear, Question
 from earmark.misheard.spellings import Proposal, proposal_features, propose
-from earmark.misheard.suspicion import Suspicion
+from earmark.misheard.suspicion import LEAST_REPAIR_CHANCE, Suspicion
 from earmark.misheard.wording import Wording
 from earmark.phrases.hashing import Array
 from earmark.records import Keyphrase, Transcript
@@ -29,6 +30,7 @@ _SECONDS_FOR_A_QUESTION = 120
 # Logarithms of a count in the corpus.
 _BY_EAR = 3.0
 _RARE = 5.5
+_SHORTEST_PREFIX = 3
 
 
 class Offer(NamedTuple):
@@ -39,11 +41,17 @@ class Offer(NamedTuple):
     odds: Array
 
 
+class Repair(NamedTuple):
+    spelling: str
+    chance: float
+    """That it is what was said."""
+
+
 def repair(suspicion: Suspicion, phrases: Sequence[Keyphrase], ear: Ear | None = None) -> Transcript | None:
     """The transcript with what can safely be mended in these phrases, or None if nothing can."""
-    if not suspicion.is_english:
-        return None
     wording = suspicion.wording
+    if not suspicion.is_english or not wording.is_recognised:
+        return None
     listed = list(dict.fromkeys(term for phrase in phrases for term in wording.keywords_in(phrase.text)))
     offers = _offers_for(suspicion, suspects_among(dict(zip(listed, suspicion.doubts(listed), strict=True))))
     if ear is not None:
@@ -54,13 +62,21 @@ def repair(suspicion: Suspicion, phrases: Sequence[Keyphrase], ear: Ear | None =
         for offer, heard in listen(wording, unsettled[:allowed], ear):
             offers.append(offer._replace(odds=from_text * offer.odds + from_sound * heard + constant))
     chosen = {
-        offer.term: _best_spelling(wording, offer) for offer in offers if chance(offer.odds.max()) >= SURE
+        offer.term: Repair(_best_spelling(wording, offer), sure)
+        for offer in offers
+        if (sure := float(chance(offer.odds.max()))) >= SURE
     }
     for variant, term in _spellings_by_ear(suspicion, listed):
-        chosen.setdefault(variant, chosen.get(term) or wording.spelling(term))
+        # Two people may have names that sound alike. Only the recogniser's own doubt says that these are one.
+        as_heard = 1.0 if wording.confidences is None else wording.confidences[wording.places(variant)].mean()
+        spelling, of_term = chosen.get(term, Repair(wording.spelling(term), 1.0))
+        if (sure := float(1 - as_heard) * of_term) > LEAST_REPAIR_CHANCE:
+            chosen.setdefault(variant, Repair(spelling, sure))
     # Two terms must not trade places.
     replaced = {wording.names[term].stem for term in chosen}
-    chosen = {term: text for term, text in chosen.items() if wording.language.stem(text) not in replaced}
+    chosen = {
+        term: new for term, new in chosen.items() if wording.language.stem(new.spelling) not in replaced
+    }
     return _rewritten(wording, chosen) if chosen else None
 
 
@@ -80,9 +96,15 @@ def suspects_among(doubts: Mapping[int, float]) -> list[int]:
 def _offers_for(suspicion: Suspicion, terms: Sequence[int]) -> list[Offer]:
     if not terms or not (proposals := propose(suspicion, terms)):
         return []
-    return best_offers(
-        proposals, suspicion.detector.respelling.log_odds(proposal_features(suspicion, proposals))
-    )
+    odds = suspicion.detector.respelling.log_odds(proposal_features(suspicion, proposals))
+    kept = [not _drops_a_prefix(suspicion.wording, proposal) for proposal in proposals]
+    return best_offers(list(compress(proposals, kept)), odds[kept])
+
+
+def _drops_a_prefix(wording: Wording, proposal: Proposal) -> bool:
+    """A rare word is often built on a common one, as "preclinical" is. That is no mishearing of it."""
+    heard, offered = wording.spelling(proposal.term).lower(), proposal.spelling.lower()
+    return heard.endswith(offered) and len(heard) - len(offered) >= _SHORTEST_PREFIX
 
 
 def best_offers(proposals: Sequence[Proposal], odds: Array) -> list[Offer]:
@@ -136,13 +158,15 @@ def _are_contrasted(wording: Wording, terms: Sequence[int]) -> bool:
     return bool(((np.diff(places) <= 3) & (np.diff(wording.terms[places]) != 0)).any())
 
 
-def _rewritten(wording: Wording, chosen: Mapping[int, str]) -> Transcript:
+def _rewritten(wording: Wording, chosen: Mapping[int, Repair]) -> Transcript:
     words = list(wording.transcript.words)
-    for term, spelling in chosen.items():
+    for term, (spelling, sure) in chosen.items():
         for place in wording.places(term).tolist():
             word = words[index := wording.words[place]]
             if (text := _respelt(wording, place, word.text, spelling)) != word.text:
-                words[index] = replace(word, text=text, heard=word.heard or word.text)
+                words[index] = replace(
+                    word, text=text, heard=word.heard or word.text, confidence=round(sure, 4)
+                )
     return replace(wording.transcript, words=tuple(words))
 
 

@@ -45,18 +45,25 @@ def screen(
     listed = {phrase.text.lower() for phrase in shown}
     worst = min((gone.score or 0 for gone in rejected), default=1)
     rest = [phrase for phrase in rated[top:] if phrase.text.lower() not in listed]
-    is_safe = [(phrase.confidence or 0) > 1 - max(judge.least_doubt, 0.5) for phrase in rest]
+    is_safe = [_sureness(phrase) > 1 - max(judge.least_doubt, 0.5) for phrase in rest]
     # Passing over a refill loses nothing that the user would have seen, so only the safest will do.
-    merits = [phrase.score * (phrase.confidence or 0) ** _REFILL_CAUTION for phrase in rest]
+    merits = [phrase.score * _sureness(phrase) ** _REFILL_CAUTION for phrase in rest]
     refills = sorted(np.argsort(np.negative(merits), kind="stable")[: len(rated[:top]) - len(shown)].tolist())
-    refills = [place for place in refills if is_safe[place] or (rest[place].confidence or 0) > worst]
+    refills = [place for place in refills if is_safe[place] or _sureness(rest[place]) > worst]
     others = [phrase for place, phrase in enumerate(rest) if is_safe[place] and place not in refills]
     return [*shown, *(rest[place] for place in refills), *others], rejected
 
 
 def _rated(suspicion: Suspicion, phrase: Keyphrase) -> Keyphrase:
+    if suspicion.wording.is_foreign[[mention.span[0] for mention in phrase.mentions]].all():
+        return phrase
     doubts = suspicion.doubts(suspicion.wording.keywords_in(phrase.text))
     return replace(phrase, confidence=round(float(math.prod(1 - doubt for doubt in doubts)), 3))
+
+
+def _sureness(phrase: Keyphrase) -> float:
+    """A phrase in another language is not judged, and so not held back."""
+    return 1.0 if phrase.confidence is None else phrase.confidence
 
 
 class _Judge:
@@ -76,7 +83,7 @@ class _Judge:
 
     def words_to_cut(self, phrase: Keyphrase, others: Sequence[Keyphrase]) -> list[str]:
         """None of its words, all of them, or those at one end."""
-        if not any(map(self._is_suspect, self._keywords_in(phrase.text))):
+        if phrase.confidence is None or not any(map(self._is_suspect, self._keywords_in(phrase.text))):
             return []
         words = phrase.text.split()
         elsewhere = Counter(term for other in others for term in self._keywords_in(other.text))
@@ -101,7 +108,7 @@ class _Judge:
     def _is_suspect(self, term: int) -> bool:
         """A name is often rare and unsurely heard, yet right. It stays unless it is more likely wrong."""
         wording, [doubt] = self._suspicion.wording, self._suspicion.doubts([term])
-        if doubt < self.least_doubt:
+        if doubt < self.least_doubt or term in self._suspicion.repaired:
             return False
         return doubt >= _LEAST_NAME_DOUBT or not (
             wording.is_cased and wording.capitals[wording.places(term)].all()

@@ -1,5 +1,6 @@
 """The chance that each keyword of a list was never said."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -12,10 +13,12 @@ from earmark.misheard.forest import chance
 from earmark.misheard.model import Detector, load_detector, load_tables
 from earmark.misheard.wording import parts_of, wording_of
 from earmark.records import Transcript
-from earmark.text.unspaced import UNSPACED
+from earmark.text.unspaced import is_unspaced
 
 _VOUCHED_DOUBT = 0.03
-"""At most, for a word that was repaired or that the user's vocabulary or background model vouches for."""
+"""At most, for a word that the user's vocabulary or background model vouches for."""
+LEAST_REPAIR_CHANCE = 0.5
+"""No word is respelt unless that is more likely right than wrong."""
 
 
 class Suspicion:
@@ -41,20 +44,32 @@ class Suspicion:
     @property
     def has_evidence(self) -> bool:
         wording = self.wording
-        return self.is_english or (
-            wording.confidences is not None and wording.language.list_code not in UNSPACED
-        )
+        is_weighed = wording.confidences is not None and not is_unspaced(wording.language)
+        return bool(wording.is_keyword.any()) and (self.is_english or is_weighed)
 
     @cached_property
     def context(self) -> Context:
         return Context(self.wording, load_tables().usage)
 
     @cached_property
+    def repaired(self) -> dict[int, list[float]]:
+        """For each term that has repaired mentions, the chance that each of those is right."""
+        wording = self.wording
+        words = wording.transcript.words
+        chances = defaultdict(list)
+        for place in np.flatnonzero(np.array([bool(word.heard) for word in words])[wording.words]).tolist():
+            sure = words[wording.words[place]].confidence
+            chances[int(wording.terms[place])].append(1.0 if sure is None else max(sure, LEAST_REPAIR_CHANCE))
+        return dict(chances)
+
+    @cached_property
     def trusted(self) -> set[int]:
         wording = self.wording
-        texts = [*self._vocabulary, *(word.text for word in wording.transcript.words if word.heard)]
         stems = {
-            part.stem for text in texts for word in text.split() for part in parts_of(word, wording.language)
+            part.stem
+            for text in self._vocabulary
+            for word in text.split()
+            for part in parts_of(word, wording.language)
         }
         trusted = np.array([name.stem in stems for name in wording.names], bool)
         if self.background is not None:
@@ -67,8 +82,17 @@ class Suspicion:
         if new := [term for term in dict.fromkeys(terms) if term not in self._doubts]:
             forest = self.detector.english if self.is_english else self.detector.portable
             for term, doubt in zip(new, chance(forest.log_odds(self.features(new))).tolist(), strict=True):
-                self._doubts[term] = min(doubt, _VOUCHED_DOUBT) if term in self.trusted else doubt
+                self._doubts[term] = self._revised(term, doubt)
         return [self._doubts[term] for term in terms]
+
+    def _revised(self, term: int, doubt: float) -> float:
+        """A term's doubt is the mean of its mentions', and a repaired mention is as sure as its repair."""
+        if term in self.trusted:
+            return min(doubt, _VOUCHED_DOUBT)
+        chances, count = self.repaired.get(term, []), int(self.wording.counts[term])
+        if not chances:
+            return doubt
+        return (doubt * (count - len(chances)) + sum(1 - sure for sure in chances)) / count
 
     def features(self, terms: Sequence[int]) -> Features:
         sample = sample_of(self.wording, terms)

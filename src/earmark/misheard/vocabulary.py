@@ -9,7 +9,6 @@ from earmark.misheard.usage import hash_forms, hash_pairs, log_counts
 from earmark.records import Transcript, Word
 from earmark.text import Language, language_for
 from earmark.text.frequencies import zipf_frequencies
-from earmark.text.languages import fold
 from earmark.text.respelling import Respelling, bare, respell, vocabulary_of, without_overlaps
 from earmark.text.sounds import sounds_of
 
@@ -47,8 +46,8 @@ def _is_supported(words: Sequence[Word], change: Respelling, language: Language,
         word.break_after for word in words[:-1]
     ):
         return False
-    forms = [fold(bare(word.text)) for word in words]
-    heard, meant = " ".join(forms), fold(change.text)
+    forms = [language.fold(bare(word.text)) for word in words]
+    heard, meant = " ".join(forms), language.fold(change.text)
     if re.findall(r"\d+", heard) != re.findall(r"\d+", meant):
         return False
     commonness = _commonness(forms, language)

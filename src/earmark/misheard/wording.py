@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,10 @@ import numpy as np
 from earmark.phrases.hashing import Array
 from earmark.records import Transcript
 from earmark.text import Language, language_for
-from earmark.text.languages import fold
+from earmark.text.arrays import first_seen, spread
 from earmark.text.pieces import split_word
 from earmark.text.sounds import sounds_of
+from earmark.text.stretches import find_stretches
 
 _SHORTEST = 3
 
@@ -38,13 +40,18 @@ def parts_of(word: str, language: Language) -> tuple[Part, ...]:
             parts.append(Part(piece.text, piece.folded, piece.key, piece.is_stop))
         else:
             bare = piece.text.removesuffix("'s").removesuffix("’s").removesuffix("'S").rstrip("'’")
-            parts += [Part(p, fold(p), language.stem(p), language.is_stop(p)) for p in bare.split("-") if p]
+            parts += [
+                Part(p, language.fold(p), language.stem(p), language.is_stop(p)) for p in bare.split("-") if p
+            ]
     return tuple(parts)
 
 
 @dataclass(frozen=True, eq=False)
 class Wording:
-    """A *place* counts parts from the start. A *term* is all the parts with one stem, by its number."""
+    """A *place* counts parts from the start. A *term* is all the parts with one stem, by its number.
+
+    Stretches in another language are left out, or all their words would seem misheard.
+    """
 
     transcript: Transcript
     language: Language
@@ -58,6 +65,8 @@ class Wording:
     """At each place, the term."""
     names: Sequence[Part]
     """Each term as it was first written."""
+    is_foreign: Array
+    """For each word of the transcript, whether it is in another language."""
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -93,6 +102,11 @@ class Wording:
             return None
         return np.asarray(np.nan_to_num(given, nan=float(np.median(known))).clip(0, 1))
 
+    @property
+    def is_recognised(self) -> bool:
+        """Whether a recogniser is known to have written the words. If not, a person may have typed them."""
+        return self.transcript.recogniser is not None or self.confidences is not None
+
     def sounds(self, terms: Array) -> list[str]:
         return sounds_of([self.names[term].form for term in terms.tolist()], self.language.code)
 
@@ -107,7 +121,12 @@ class Wording:
         return self.parts[max(parts, key=parts.__getitem__)].written
 
     def places(self, term: int) -> Array:
-        return np.flatnonzero(self.terms == term)
+        order, ends = self._by_term
+        return order[ends[term] - self.counts[term] : ends[term]]
+
+    @cached_property
+    def _by_term(self) -> tuple[Array, Array]:
+        return np.argsort(self.terms, kind="stable"), np.cumsum(self.counts)
 
     def keywords_in(self, text: str) -> list[int]:
         stems = dict.fromkeys(part.stem for word in text.split() for part in parts_of(word, self.language))
@@ -118,16 +137,15 @@ class Wording:
 
 def wording_of(transcript: Transcript) -> Wording:
     language = language_for(transcript.language)
-    texts = [word.text for word in transcript.words]
-    numbers: dict[Part, int] = {}
-    split = {
-        text: [numbers.setdefault(part, len(numbers)) for part in parts_of(text, language)]
-        for text in dict.fromkeys(texts)
-    }
-    each = [split[text] for text in texts]
-    sequence = np.array([number for word in each for number in word], np.intp)
-    firsts: dict[str, tuple[int, Part]] = {}
-    terms = np.array([firsts.setdefault(part.stem, (len(firsts), part))[0] for part in numbers], np.intp)
-    words = np.repeat(np.arange(len(texts)), np.fromiter(map(len, each), np.intp))
-    names = [part for _, part in firsts.values()]
-    return Wording(transcript, language, list(numbers), sequence, words, terms[sequence], names)
+    is_foreign = np.zeros(len(transcript.words), bool)
+    for stretch in find_stretches(transcript.words, language):
+        is_foreign[stretch.start : stretch.stop] = stretch.language is not language
+    texts = [word.text for word in compress(transcript.words, (~is_foreign).tolist())]
+    split = [parts_of(text, language) for text in dict.fromkeys(texts)]
+    items, origins = spread(np.fromiter(map(len, split), np.intp), first_seen(texts))
+    parts = list(dict.fromkeys(chain.from_iterable(split)))
+    sequence = first_seen(chain.from_iterable(split))[items]
+    terms = first_seen(part.stem for part in parts)
+    names = [parts[first] for first in np.unique(terms, return_index=True)[1]]
+    words = np.flatnonzero(~is_foreign)[origins]
+    return Wording(transcript, language, parts, sequence, words, terms[sequence], names, is_foreign)

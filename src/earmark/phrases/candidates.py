@@ -1,5 +1,6 @@
 """Every phrase that might be a keyphrase: one to four words said in one run, with no stop word at an edge."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from earmark.phrases.hashing import Array, find, hash_spans, hash_words
-from earmark.text import Language, Token
-from earmark.text.languages import fold
+from earmark.text import Language, Tokens
+from earmark.text.arrays import first_seen
+from earmark.text.tokens import Form
 
 LONGEST = 4
 KINDS = (
@@ -33,9 +35,10 @@ class Text:
     """Tokens as arrays. What depends only on a token's spelling is worked out once for each form."""
 
     language: Language
-    tokens: Sequence[Token]
-    forms: Sequence[Token]
-    """The first token of each distinct spelling."""
+    """That of most of the transcript. Each form has its own."""
+    tokens: Tokens
+    forms: Sequence[Form]
+    """Each distinct spelling, as it is first said."""
     folded: Sequence[str]
     """Each form in lower case."""
     form: Array
@@ -91,20 +94,27 @@ def counted_words(text: Text, words: Array) -> Array:
     return counted
 
 
-def arrange(tokens: Sequence[Token], language: Language) -> Text:
-    places: dict[tuple[str, bool], int] = {}
-    form = np.array([places.setdefault((token.text, token.is_stop), len(places)) for token in tokens])
-    forms = [tokens[index] for index in np.unique(form, return_index=True)[1]]
-    folded = [fold(token.text) for token in forms]
-    hashes = hash_words(token.key for token in forms)
+def arrange(tokens: Tokens, language: Language) -> Text:
+    spelling = first_seen((form.text, form.is_stop, form.language) for form in tokens.forms)
+    forms = [tokens.forms[index] for index in np.unique(spelling, return_index=True)[1]]
+    form = spelling[tokens.form]
+    folded = [each.language.fold(each.text) for each in forms]
+    hashes = hash_words(each.key for each in forms)
     stems = np.unique(hashes[:, 0], return_inverse=True)[1]
     kinds = [
-        KINDS.index(language.stop_words.get(word, "other")) if token.is_stop else CONTENT
-        for token, word in zip(forms, folded, strict=True)
+        KINDS.index(each.language.stop_words.get(word, "other")) if each.is_stop else CONTENT
+        for each, word in zip(forms, folded, strict=True)
     ]
-    ends_run = np.array([token.ends_run for token in tokens])
     return Text(
-        language, tokens, forms, folded, form, stems[form], hashes[form], np.array(kinds)[form], ends_run
+        language,
+        tokens,
+        forms,
+        folded,
+        form,
+        stems[form],
+        hashes[form],
+        np.array(kinds)[form],
+        tokens.ends_run,
     )
 
 
@@ -114,8 +124,8 @@ def find_candidates(text: Text) -> Candidates:
     letters, clauses = (
         np.cumsum(np.r_[0, flags]) for flags in (lettered & content, np.isin(text.kind, _CLAUSE_KINDS))
     )
-    # Chinese and Japanese have no word count to speak of: four long words would be a clause.
-    glued = np.cumsum(np.r_[0, np.array([len(form.text) * form.glued for form in text.forms])[text.form]])
+    # Unspaced scripts have no word count to speak of: four long words would be a clause.
+    glued = np.cumsum(np.r_[0, np.array([_width(form.text) * form.glued for form in text.forms])[text.form]])
     ends_phrase = text.ends_run.copy()
     ends_phrase[_strangers(text)] = True
     spans = []
@@ -139,6 +149,11 @@ def find_candidates(text: Text) -> Candidates:
     return Candidates(first[order], last[order], owner, offsets, counts, distinct)
 
 
+def _width(word: str) -> int:
+    """Thai writes many vowels and tones above or below a letter."""
+    return sum(unicodedata.category(letter) != "Mn" for letter in word)
+
+
 def _as_one_word(text: Text, starts: Array, hashes: Array) -> Array:
     """Give "data base" the hash of "database", if that was said too: their stems differ."""
     spellings = hash_words(text.folded)[text.form]
@@ -153,11 +168,11 @@ def _strangers(text: Text) -> list[int]:
     firsts = np.flatnonzero(content & np.roll(content, -1) & ~text.ends_run)
     pairs = text.stem[firsts] * len(content) + text.stem[firsts + 1]
     _, pair, repeats = np.unique(pairs, return_inverse=True, return_counts=True)
-    return [
-        first
-        for first in firsts[repeats[pair] == 1].tolist()
-        if not text.language.pairs.match(
-            written := f"{text.tokens[first].text} {text.tokens[first + 1].text}"
-        )
-        and not written.istitle()
-    ]
+    once = firsts[repeats[pair] == 1]
+
+    def is_phrase(first: Form, second: Form) -> bool:
+        written = f"{first.text} {second.text}"
+        return bool(first.language.pairs.match(written)) or written.istitle()
+
+    pairs_once = zip(once.tolist(), text.form[once].tolist(), text.form[once + 1].tolist(), strict=True)
+    return [place for place, one, other in pairs_once if not is_phrase(text.forms[one], text.forms[other])]

@@ -22,6 +22,7 @@ from earmark import files, text
 from earmark.errors import InputError, ModelError
 from earmark.options import StrPath
 from earmark.records import Keyphrase, Transcript
+from earmark.writing import atomic_write
 
 FORMAT = 1
 TUNED = Path(__file__).parent.parent / "data" / "extractor.json"
@@ -120,8 +121,8 @@ class Document:
 
     def __init__(self, transcript: Transcript) -> None:
         self.language = text.language_for(transcript.language or text.detect_language(transcript))
-        self.tokens = text.tokenize(replace(transcript, language=self.language.code))
-        self._folded = [token.text.casefold() for token in self.tokens]
+        self.tokens = text.tokenize(replace(transcript, language=self.language.code))[:]
+        self._folded = [token.language.fold(token.text).casefold() for token in self.tokens]
         self._runs: dict[int, _Runs] = {}
         self._spellings: dict[str, set[str]] = defaultdict(set)
         # Steps 1 and 4: spans that cross no stop word, short word or punctuation.
@@ -245,7 +246,7 @@ def rank(
 
 def save_parameters(parameters: Parameters, path: StrPath) -> None:
     content = {"format": FORMAT, "method": "extractor", "parameters": asdict(parameters)}
-    with files.atomic_write(path) as file:
+    with atomic_write(path) as file:
         file.write(json.dumps(content, indent=2).encode() + b"\n")
 
 

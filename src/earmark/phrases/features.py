@@ -17,12 +17,17 @@ _RAREST = 2.0  # The Zipf frequency of a word that no list holds.
 def portable_features(text: Text, candidates: Candidates, zipf: Array) -> Features:
     """`zipf` holds each token's frequency in the language."""
     return {
-        **_repetition(text, candidates),
-        **_position(text, candidates),
-        **_borders(text, candidates),
-        **_spelling(text, candidates),
-        **_rarity(text, candidates, np.maximum(zipf, _RAREST)),
+        **compact(_repetition(text, candidates)),
+        **compact(_position(text, candidates)),
+        **compact(_borders(text, candidates)),
+        **compact(_spelling(text, candidates)),
+        **compact(_rarity(text, candidates, np.maximum(zipf, _RAREST))),
     }
+
+
+def compact(features: Features) -> Features:
+    """In the 32 bits that the networks read. At 64, features would be most of a long transcript's memory."""
+    return {name: values.astype(np.float32, copy=False) for name, values in features.items()}
 
 
 def over_words(name: str, values: Array, text: Text, candidates: Candidates) -> Features:
@@ -133,7 +138,7 @@ def _spelling(text: Text, candidates: Candidates) -> Features:
         for word in (form.text for form in text.forms)
     ]
     letters, capital, inner_capital, marked, number = np.array(table, dtype=np.float32)[text.form].T
-    informative = ~np.roll([token.ends_sentence for token in text.tokens], 1)
+    informative = ~np.roll(text.tokens.ends_sentence, 1)
     informative[0] = False
     if not 0 < capital[informative].sum() < 0.8 * informative.sum():
         capital, inner_capital, informative = capital * 0, inner_capital * 0, informative & False
@@ -144,8 +149,10 @@ def _spelling(text: Text, candidates: Candidates) -> Features:
     real = np.diff(words, prepend=-1) > 0
     before, after = neighbours(text, candidates, capital * informative, 0)
     capitals = over_words("capitals.word", capital_share[text.stem], text, candidates)
-    endings = tuple(text.language.rarely_nouns)
-    verbal = np.array([len(word) > 4 and word.endswith(endings) for word in text.folded])[text.form]
+    endings = {language: tuple(language.rarely_nouns) for language in {form.language for form in text.forms}}
+    spellings = zip(text.folded, text.forms, strict=True)
+    verbal = np.array([len(word) > 4 and word.endswith(endings[form.language]) for word, form in spellings])
+    verbal = verbal[text.form]
     verbal = verbal * (1 - capital_share[text.stem].round())
     return {
         "form.verbal_first": verbal[words[:, 0]],

@@ -1,12 +1,23 @@
 """What the English lexicon adds: grammar, how the corpus uses a phrase, and how well it fits the topic."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from earmark.phrases.candidates import CONTENT, Candidates, Text
-from earmark.phrases.features import Features, informativeness, keyness, neighbours, over_words, standing
+from earmark.phrases.features import (
+    Features,
+    compact,
+    informativeness,
+    keyness,
+    neighbours,
+    over_words,
+    standing,
+)
 from earmark.phrases.hashing import Array, hash_spans
 from earmark.phrases.lexicon import LOG_STEPS, PHRASE_COLUMNS, Lexicon
 from earmark.phrases.tagger import TAGS
+from earmark.text.arrays import batches
 
 _CLASSES = {
     "noun": ("NN", "NNS", "NNP"),
@@ -33,14 +44,32 @@ _OPENING = 150
 _TOPIC_WORDS = 150
 
 
+@dataclass(frozen=True)
+class PhraseVectors:
+    """A unit vector for each candidate's meaning, summed from its words when it is asked for."""
+
+    weighted: Array
+    """A vector for each stem."""
+    stem: Array
+    words: Array
+
+    def __getitem__(self, candidates: Array | slice | list[int]) -> Array:
+        words = self.words[candidates]
+        vectors = self.weighted[self.stem[words[:, 0]]]
+        for column in range(1, words.shape[1]):
+            rows = np.flatnonzero(words[:, column] > words[:, column - 1])
+            vectors[rows] += self.weighted[self.stem[words[rows, column]]]
+        return _unit(vectors)
+
+
 def english_features(
     text: Text, candidates: Candidates, lexicon: Lexicon, zipf: Array
-) -> tuple[Features, Array]:
+) -> tuple[Features, PhraseVectors]:
     """The features, and a unit vector for each candidate's meaning."""
+    features = compact(_grammar(text, candidates, lexicon)) | compact(_cues(text, candidates))
+    features |= compact(_usage(text, candidates, lexicon))
     meaning, vectors = _meaning(text, candidates, lexicon, zipf)
-    return _grammar(text, candidates, lexicon) | _cues(text, candidates) | _usage(
-        text, candidates, lexicon
-    ) | meaning, vectors
+    return features | compact(meaning), vectors
 
 
 def _grammar(text: Text, candidates: Candidates, lexicon: Lexicon) -> Features:
@@ -131,18 +160,14 @@ def _usage(text: Text, candidates: Candidates, lexicon: Lexicon) -> Features:
     }
 
 
-def _meaning(text: Text, candidates: Candidates, lexicon: Lexicon, zipf: Array) -> tuple[Features, Array]:
+def _meaning(
+    text: Text, candidates: Candidates, lexicon: Lexicon, zipf: Array
+) -> tuple[Features, PhraseVectors]:
     token = np.unique(text.stem, return_index=True)[1]
     stems = lexicon.meanings(text.hashes[token, 0])
     counts = np.bincount(text.stem)
     informative = informativeness(text, zipf)[token]
-    weighted = stems * informative[:, None]
-    words = candidates.words
-    vectors = weighted[text.stem[words[:, 0]]]
-    for column in range(1, words.shape[1]):
-        rows = np.flatnonzero(words[:, column] > words[:, column - 1])
-        vectors[rows] += weighted[text.stem[words[rows, column]]]
-    vectors = _unit(vectors)
+    vectors = PhraseVectors(stems * informative[:, None], text.stem, candidates.words)
 
     keys = keyness(text, zipf)[token]
     opening = np.bincount(text.stem, np.exp(-np.arange(len(text.stem)) / min(_OPENING, len(text.stem) / 6)))
@@ -154,7 +179,8 @@ def _meaning(text: Text, candidates: Candidates, lexicon: Lexicon, zipf: Array) 
     likeness[leaders, np.arange(len(leaders))] = 0
     kin = np.maximum(likeness - 0.25, 0) @ keys[leaders]
     features: Features = {}
-    for name, fit in zip(("topic", "key_words", "opening"), (vectors @ topics.T).T, strict=True):
+    fits = np.concatenate([vectors[rows] @ topics.T for rows in batches(len(candidates))])
+    for name, fit in zip(("topic", "key_words", "opening"), fits.T, strict=True):
         features |= {f"meaning.{name}": fit, f"meaning.{name}_standing": standing(fit) / np.sqrt(len(fit))}
     features |= over_words("meaning.word_topic", (stems @ topics[0])[text.stem], text, candidates)
     features |= over_words("meaning.kin", kin[text.stem] / max(kin.max(), 1e-6), text, candidates)

@@ -29,7 +29,7 @@ def local_features(text: Text, candidates: Candidates, zipf: Array) -> Features:
     start, end = np.maximum(first - _NEARBY, 0), np.minimum(last + _NEARBY, size)
     share = (running[last + 1] - running[first]) / (running[end] - running[start] + 1) * (end - start)
     heard = np.unique(text.stem, return_index=True)[1][text.stem]
-    opens = np.roll([token.ends_sentence for token in text.tokens], 1)
+    opens = np.roll(text.tokens.ends_sentence, 1)
     opens |= np.roll(opens & (text.kind == KINDS.index("article")), 1)
     # A recogniser spells an unknown name in several ways, which hides how often it was said.
     sounds = np.unique([_sound(word) for word in text.folded], return_inverse=True)[1][text.form]

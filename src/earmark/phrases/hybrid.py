@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from earmark import text
 from earmark.options import StrPath
 from earmark.phrases import prosody
 from earmark.phrases.ranker import Ranker, load_ranker
-from earmark.phrases.scoring import describe, score
+from earmark.phrases.scoring import describe, explain, score
 from earmark.phrases.selection import select
 from earmark.records import Keyphrase, Transcript
 from earmark.text.tokens import PAUSE, SILENCE
@@ -29,23 +31,28 @@ def rank(
     tokens = text.tokenize(
         replace(transcript, language=language.code), pause=PAUSE if intonation else SILENCE
     )
-    english = language.code == "en"
-    description = describe(tokens, language, model.lexicon if english else None)
+    has_english = any(form.language.code == "en" for form in tokens.forms)
+    description = describe(tokens, language, model.lexicon if has_english else None)
     if description is None:
         return []
-    odds, shortlist, evidence = score(description, model.english if english else model.portable)
+    odds, shortlist, evidence = score(description, model.english, model.portable)
     if intonation:
         evidence["intonation"] = prosody.PROCLAIMING_WEIGHT * prosody.proclaimed(transcript, description)
         odds = odds + evidence["intonation"]
 
+    entries = list(islice(select(description, odds, shortlist, text.Exclusions(exclude, language)), count))
+    listed = np.array([entry.candidate for entry in entries], dtype=np.intp)
     keyphrases = []
-    for entry in islice(select(description, odds, shortlist, text.Exclusions(exclude, language)), count):
-        introduction = prosody.introduction(transcript, entry.mentions) if intonation else None
+    for entry, reasons in zip(
+        entries, explain(description, listed, model.english, model.portable), strict=True
+    ):
+        spans = [tokens[span] for span in entry.mentions]
+        introduction = prosody.introduction(transcript, spans) if intonation else None
         mentions = tuple(
             text.mention(transcript, span, introduces=place == introduction)
-            for place, span in enumerate(entry.mentions)
+            for place, span in enumerate(spans)
         )
-        reasons = {signal: float(added[entry.candidate]) for signal, added in evidence.items()}
+        reasons |= {signal: float(added[entry.candidate]) for signal, added in evidence.items()}
         keyphrases.append(
             Keyphrase(entry.text, 1 / (1 + math.exp(-odds[entry.candidate])), mentions, evidence=reasons)
         )

@@ -49,7 +49,7 @@ class Lexicon:
         prior = self.tag_pairs.sum(axis=(0, 1))
         likelihoods = (self.word_tags[rows].astype(np.float32) ** 2 + 0.1) * (prior.min() / prior)
         transitions = (self.tag_pairs + 1) / (self.tag_pairs + 1).sum(axis=(0, 2))[:, None]
-        return tag_probabilities(likelihoods[sequence], ends_run, transitions)
+        return tag_probabilities(likelihoods, sequence, ends_run, transitions)
 
     def _find_words(self, words: Sequence[str]) -> Array:
         return find(self.word_keys, shorten(hash_words(words)[:, 0]))

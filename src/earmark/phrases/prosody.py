@@ -20,13 +20,13 @@ _EARLY_MENTIONS = 3
 def proclaimed(transcript: Transcript, description: Description) -> Array:
     """How much more often each candidate ends in a proclaiming tone than the recording's content words do."""
     text, candidates = description.text, description.candidates
-    tones = [transcript.words[token.last_word].tone for token in text.tokens]
-    heard = (text.kind == CONTENT) & np.array([tone is not None for tone in tones])
+    tones = [word.tone for word in transcript.words]
+    heard = (text.kind == CONTENT) & np.array([tone is not None for tone in tones])[text.tokens.last_word]
     if not heard.any():
         return np.zeros(len(candidates))
-    falls = np.array([tone in _PROCLAIMING for tone in tones])
+    falls = np.array([tone in _PROCLAIMING for tone in tones])[text.tokens.last_word]
     # Measured on punctuated text, the tones added nothing to what the words and marks already say.
-    unmarked = ~np.array(punctuated(transcript.words))[[token.word for token in text.tokens]]
+    unmarked = ~punctuated(transcript.words)[text.tokens.word]
     beyond = (falls - falls[heard].mean()) * heard * unmarked
     # A phrase said once gives less to go on, so its share is drawn towards the usual one.
     shares: Array = candidates.total(beyond[candidates.last]) / (candidates.counts + 1)

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from earmark import files
 from earmark.errors import ModelError
 from earmark.options import StrPath
 from earmark.phrases.hashing import Array
 from earmark.phrases.lexicon import SHIPPED_LEXICON, Lexicon
 from earmark.phrases.network import Network
+from earmark.writing import atomic_write
 
 FORMAT = 1
 SHIPPED_RANKER = SHIPPED_LEXICON.with_name("ranker.npz")
@@ -54,7 +54,7 @@ def save_ranker(ranker: Ranker, path: Path) -> None:
     for model in ("english", "portable"):
         for step, network in vars(getattr(ranker, model)).items():
             arrays |= {f"{model}.{step}.{name}": array for name, array in vars(network).items()}
-    with files.atomic_write(path) as file:
+    with atomic_write(path) as file:
         np.savez(file, allow_pickle=False, format=FORMAT, **arrays)
 
 

@@ -1,21 +1,22 @@
 """From tokens to the log-odds of every candidate, in two passes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from earmark.phrases.candidates import Candidates, Text, arrange, find_candidates
-from earmark.phrases.features import Features, portable_features
-from earmark.phrases.features_english import english_features
+from earmark.phrases.features import Features, compact, portable_features
+from earmark.phrases.features_english import PhraseVectors, english_features
 from earmark.phrases.features_local import local_features
 from earmark.phrases.hashing import Array
 from earmark.phrases.lexicon import Lexicon
-from earmark.phrases.network import tabulate
+from earmark.phrases.network import Network, tabulate
 from earmark.phrases.ranker import Passes
 from earmark.phrases.rivals import rival_features
-from earmark.text import Language, Token
+from earmark.text import Language, Tokens
+from earmark.text.arrays import batches
 from earmark.text.frequencies import zipf_frequencies
 
 _SHORTLIST = 100
@@ -36,7 +37,7 @@ class Description:
     text: Text
     candidates: Candidates
     features: Features
-    vectors: Array | None
+    vectors: PhraseVectors | None
     """Each candidate's meaning, in English."""
 
 
@@ -44,24 +45,31 @@ class Scores(NamedTuple):
     odds: Array
     shortlist: Array
     evidence: dict[str, Array]
-    """For each signal, its part of each candidate's log-odds."""
+    """What each step after the first pass added to each candidate's log-odds."""
 
 
-def describe(tokens: Sequence[Token], language: Language, lexicon: Lexicon | None) -> Description | None:
-    """None if nothing could be a keyphrase. Give the lexicon for English only."""
-    if all(token.is_stop for token in tokens):
+def describe(tokens: Tokens, language: Language, lexicon: Lexicon | None) -> Description | None:
+    """None if nothing could be a keyphrase. Give the lexicon only if some of the tokens are English."""
+    if tokens.is_stop.all():
         return None
     text = arrange(tokens, language)
     candidates = find_candidates(text)
     if not len(candidates):
         return None
-    listed = (
-        lexicon.zipf(text.folded) if lexicon else np.array(zipf_frequencies(text.folded, language.list_code))
-    )
-    zipf = listed[text.form]
-    features = portable_features(text, candidates, zipf) | local_features(text, candidates, zipf)
+    zipf = _zipf(text, lexicon)[text.form]
+    features = portable_features(text, candidates, zipf) | compact(local_features(text, candidates, zipf))
     english, vectors = english_features(text, candidates, lexicon, zipf) if lexicon else ({}, None)
     return Description(text, candidates, features | english, vectors)
+
+
+def _zipf(text: Text, lexicon: Lexicon | None) -> Array:
+    """Each form's frequency in its own language."""
+    zipf = lexicon.zipf(text.folded) if lexicon else np.zeros(len(text.forms))
+    for language in {form.language for form in text.forms}:
+        if lexicon is None or language.code != "en":
+            own = [index for index, form in enumerate(text.forms) if form.language is language]
+            zipf[own] = zipf_frequencies((text.folded[index] for index in own), language.list_code)
+    return zipf
 
 
 def second_look(description: Description, odds: Array) -> tuple[Array, Features]:
@@ -73,21 +81,56 @@ def second_look(description: Description, odds: Array) -> tuple[Array, Features]
     return shortlist, {name: values[shortlist] for name, values in description.features.items()} | rivals
 
 
-def score(description: Description, passes: Passes) -> Scores:
-    first, second = passes.first, passes.second
-    inputs = first.inputs(tabulate(description.features, first.names))
-    rough = first.odds(inputs)
+def score(description: Description, passes: Passes, others: Passes | None = None) -> Scores:
+    """`others`, if given, scores the candidates that are not English."""
+    everyone = np.arange(len(description.candidates))
+    rough = np.empty(len(everyone), np.float32)
+    for own, rows in _by_language(description, everyone, passes, others):
+        rough[rows] = _odds(own.first, description.features, rows)
     shortlist, features = second_look(description, rough)
-    revised = second.odds(second.inputs(tabulate(features, second.names)))
+    revised = np.empty(len(shortlist), np.float32)
+    for own, rows in _by_language(description, shortlist, passes, others):
+        revised[rows] = _odds(own.second, features, rows)
     # What missed the shortlist keeps its order, below all that made it.
     odds = rough - max(0, rough[shortlist[-1]] - revised.min())
     odds[shortlist] = revised
-
     lift = _subject_lift(description, odds)
-    signals, signal = np.unique([_signal(name) for name in first.names.tolist()], return_inverse=True)
-    added = first.contributions(inputs) @ np.eye(len(signals), dtype=np.float32)[signal]
-    evidence = {"base": rough - added.sum(axis=1), **dict(zip(signals.tolist(), added.T, strict=True))}
-    return Scores(odds + lift, shortlist, evidence | {"rivals": odds - rough, "subject": lift})
+    return Scores(odds + lift, shortlist, {"rivals": odds - rough, "subject": lift})
+
+
+def explain(
+    description: Description, candidates: Array, passes: Passes, others: Passes | None = None
+) -> list[dict[str, float]]:
+    """For each of these candidates, each signal's part of its log-odds in the first pass."""
+    explained: list[dict[str, float]] = [{} for _ in candidates]
+    for own, rows in _by_language(description, candidates, passes, others):
+        first = own.first
+        inputs = _inputs(first, description.features, candidates[rows])
+        signals, signal = np.unique([_signal(name) for name in first.names.tolist()], return_inverse=True)
+        added = first.contributions(inputs) @ np.eye(len(signals), dtype=np.float32)[signal]
+        table = np.column_stack([first.odds(inputs) - added.sum(axis=1), added])
+        for row, parts in zip(rows.tolist(), table.tolist(), strict=True):
+            explained[row] = dict(zip(["base", *signals.tolist()], parts, strict=True))
+    return explained
+
+
+def _by_language(
+    description: Description, candidates: Array, passes: Passes, others: Passes | None
+) -> Iterator[tuple[Passes, Array]]:
+    """Batches of places in `candidates`, each with the passes that score them."""
+    text = description.text
+    is_other = np.array([others is not None and form.language.code != "en" for form in text.forms])
+    is_other = is_other[text.form[description.candidates.words[candidates, 0]]]
+    for own, rows in ((passes, np.flatnonzero(~is_other)), (others or passes, np.flatnonzero(is_other))):
+        yield from ((own, rows[batch]) for batch in batches(len(rows)))
+
+
+def _inputs(network: Network, features: Features, rows: Array) -> Array:
+    return network.inputs(tabulate({name: values[rows] for name, values in features.items()}, network.names))
+
+
+def _odds(network: Network, features: Features, rows: Array) -> Array:
+    return network.odds(_inputs(network, features, rows))
 
 
 def _subject_lift(description: Description, odds: Array) -> Array:

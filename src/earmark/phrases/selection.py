@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,8 @@ _OWN_MENTIONS = 2
 class Entry(NamedTuple):
     candidate: int
     text: str
-    mentions: list[Sequence[Token]]
+    mentions: list[slice]
+    """Of the tokens."""
 
 
 class _Footprint(NamedTuple):
@@ -34,6 +36,7 @@ def select(
     description: Description, odds: Array, shortlist: Array, exclusions: Exclusions
 ) -> Iterator[Entry]:
     """Entries, best first. Each depends only on those before it."""
+    tokens = description.text.tokens
     variants = group_variants(description, shortlist.tolist())
     listed: defaultdict[int, list[_Footprint]] = defaultdict(list)
     done: set[int] = set()
@@ -45,29 +48,28 @@ def select(
             continue
         mentions = {variant: spoken(description, variant) for variant in variants.get(candidate, [candidate])}
         done.update(mentions)
-        merged = sorted(
-            (span for spans in mentions.values() for span in spans), key=lambda span: span[0].word
-        )
-        excluded = bool(exclusions) and any(form in exclusions for form in set(map(join_tokens, merged)))
+        merged = sorted((span for spans in mentions.values() for span in spans), key=attrgetter("start"))
+        wordings = {join_tokens(tokens[span]) for span in merged} if exclusions else set()
+        excluded = any(wording in exclusions for wording in wordings)
         for variant in mentions:
             footprint = _footprint(description, variant)._replace(excluded=excluded)
             for token in footprint.tokens:
                 listed[token].append(footprint)
         if not excluded:
-            yield Entry(
-                candidate, _commonest_form(mentions[candidate], description.text.language.code), merged
-            )
+            yield Entry(candidate, _commonest_form([tokens[span] for span in mentions[candidate]]), merged)
 
 
-def _commonest_form(mentions: Sequence[Sequence[Token]], language: str) -> str:
+def _commonest_form(mentions: Sequence[Sequence[Token]]) -> str:
     """The commonest wording, in its commonest capitals; of two as common, the one with fewer."""
-    forms = Counter(map(join_tokens, mentions))
+    language, forms = mentions[0][0].language, Counter(map(join_tokens, mentions))
     # "Morote's capture" is about Morote, but "McDonald's" is never said any other way.
     is_name = len(forms) == 1 and (len(mentions) > 1 or mentions[0][-1].ends_run)
-    if language == "en" and not is_name:
+    if language.code == "en" and not is_name:
         forms = Counter(form.removesuffix("'s").removesuffix("’s").rstrip("'’") for form in forms.elements())
-    wording = Counter(form.lower() for form in forms.elements()).most_common(1)[0][0]
-    return max((form for form in forms if form.lower() == wording), key=lambda form: (forms[form], form))
+    wording = Counter(language.fold(form) for form in forms.elements()).most_common(1)[0][0]
+    return max(
+        (form for form in forms if language.fold(form) == wording), key=lambda form: (forms[form], form)
+    )
 
 
 def _footprint(description: Description, candidate: int) -> _Footprint:

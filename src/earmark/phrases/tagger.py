@@ -3,6 +3,7 @@
 import numpy as np
 
 from earmark.phrases.hashing import Array
+from earmark.text.arrays import batches
 
 TAGS = (
     *("NN", "NNS", "NNP", "JJ", "JJR", "RB", "VB", "VBP", "VBZ", "VBD", "VBN", "VBG", "CD"),
@@ -19,12 +20,22 @@ def endings(word: str) -> list[str]:
     return [mark + word[-size:] for size in (4, 3, 2, 1)]
 
 
-def tag_probabilities(likelihoods: Array, ends_run: Array, transitions: Array) -> Array:
-    """Each token's tag probabilities, given P(word | tag) up to a factor.
+def tag_probabilities(likelihoods: Array, sequence: Array, ends_run: Array, transitions: Array) -> Array:
+    """Each token's tag probabilities. `sequence` holds its row of `likelihoods`, which are P(word | tag).
 
     `transitions[0]` holds P(tag | tag before) within a run, and `transitions[1]` across punctuation. This is
-    the forward-backward algorithm cut off a few words each way, so that all tokens go through it at once.
+    the forward-backward algorithm cut off a few words each way, so that many tokens go through it at once.
     """
+    probabilities = np.empty((len(sequence), len(TAGS)), likelihoods.dtype)
+    for batch in batches(len(sequence)):
+        margin = min(_REACH, batch.start)
+        wider = slice(batch.start - margin, batch.stop + _REACH)
+        found = _forward_backward(likelihoods[sequence[wider]], ends_run[wider], transitions)
+        probabilities[batch] = found[margin : margin + batch.stop - batch.start]
+    return probabilities
+
+
+def _forward_backward(likelihoods: Array, ends_run: Array, transitions: Array) -> Array:
     crossing = np.flatnonzero(ends_run[:-1])
     forward = np.ones_like(likelihoods) * transitions[0].mean(axis=0)
     backward = np.ones_like(likelihoods)

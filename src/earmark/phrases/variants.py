@@ -1,27 +1,24 @@
 """Find the candidates that name one thing, such as an acronym and its words."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from earmark.phrases.scoring import Description
-from earmark.text import Token
+from earmark.text import Token, language_for
+from earmark.text.regional import one_spelling
 
-# On stems: colour, organis(e), analys(e), centr(e).
-_BRITISH = re.compile(r"(?<=\w{3})our(?=$|it|ab)|(?<=\w{3})[iy]s$|(?<=\w{2}t)r$")
-_AMERICAN = {"our": "or", "is": "", "ys": "yz", "r": "er"}
 _SIDE_BY_SIDE = 4
 _LONGEST_ACRONYM = 6
 
 
-def spoken(description: Description, candidate: int) -> list[Sequence[Token]]:
-    """The tokens of each mention."""
-    candidates, tokens = description.candidates, description.text.tokens
+def spoken(description: Description, candidate: int) -> list[slice]:
+    """Each mention, as a slice of the tokens."""
+    candidates = description.candidates
     mentions = candidates.mentions(candidate)
-    spans = zip(candidates.first[mentions].tolist(), candidates.last[mentions].tolist(), strict=True)
-    return [tokens[first : last + 1] for first, last in spans]
+    return list(map(slice, candidates.first[mentions].tolist(), (candidates.last[mentions] + 1).tolist()))
 
 
 def group_variants(description: Description, shortlist: Sequence[int]) -> dict[int, list[int]]:
@@ -33,7 +30,7 @@ def group_variants(description: Description, shortlist: Sequence[int]) -> dict[i
     }
     by_wording = defaultdict(list)
     for candidate, phrase in phrases.items():
-        by_wording[_wording(phrase, description)].append(candidate)
+        by_wording[_wording(phrase)].append(candidate)
     groups = {candidate: group for group in by_wording.values() for candidate in group}
     for acronym, words in _acronyms(description, phrases):
         if groups[acronym] is not groups[words]:
@@ -42,17 +39,23 @@ def group_variants(description: Description, shortlist: Sequence[int]) -> dict[i
     return groups
 
 
-def _wording(phrase: Sequence[Token], description: Description) -> tuple[str, ...]:
-    language = description.text.language
-    keys = [token.key for token in phrase if language.stop_words.get(token.key) != "article"]
+def _wording(phrase: Sequence[Token]) -> tuple[str, ...]:
+    language = phrase[0].language
+    words = [token for token in phrase if language.stop_words.get(token.key) != "article"]
     if language.code != "en":
-        return tuple(keys)
-    keys = [_BRITISH.sub(lambda ending: _AMERICAN[ending[0]], key) for key in keys]
+        return tuple(token.key for token in words)
+    keys = [_regional_key(token.text, token.key) for token in words]
     # "size of the buttons" is "button size", but a "control system" is not "system control".
     return (*keys[keys.index("of") + 1 :], *keys[: keys.index("of")]) if "of" in keys else tuple(keys)
 
 
-def _acronyms(description: Description, phrases: dict[int, Sequence[Token]]) -> Iterator[tuple[int, int]]:
+@lru_cache(maxsize=1 << 14)
+def _regional_key(word: str, key: str) -> str:
+    respelt = one_spelling(word.lower())
+    return key if respelt == word.lower() else language_for("en").stem(respelt)
+
+
+def _acronyms(description: Description, phrases: dict[int, list[Token]]) -> Iterator[tuple[int, int]]:
     spelled_out = defaultdict(list)
     for candidate, phrase in phrases.items():
         parts = [(part[0].lower(), token.is_stop) for token in phrase for part in token.text.split("-")]
@@ -75,9 +78,10 @@ def _stands_for(
     """Initials match by chance too ("PC", "pork chop"), so ask for a second sign."""
     candidates, vectors = description.candidates, description.vectors
     places, spans = candidates.first[candidates.mentions(acronym)], candidates.mentions(words)
-    gaps = np.maximum(places[:, None] - candidates.last[spans], candidates.first[spans] - places[:, None])
-    side_by_side = bool(((gaps > 0) & (gaps <= _SIDE_BY_SIDE)).any())
-    likeness = 0.0 if vectors is None else float(vectors[acronym] @ vectors[words])
+    gaps = np.arange(1, _SIDE_BY_SIDE + 1)
+    beside = np.r_[candidates.first[spans, None] - gaps, candidates.last[spans, None] + gaps]
+    side_by_side = bool(np.isin(places, beside).any())
+    likeness = 0.0 if vectors is None else float(np.dot(*vectors[[acronym, words]]))
     if len(letters) == 2 or not letters.isupper():
         return (side_by_side and (len(letters) > 2 or letters.isupper())) or likeness > 0.5
     return side_by_side or likeness > 0.3 or phrase[-1].text.istitle() or candidates.counts[words] > 1

@@ -23,11 +23,12 @@ def find_sections(
         return ()
     tokens = tokenize(transcript)
     borders = find_borders(words, tokens, count)
-    phrases = distinctive_phrases(keyphrases, tokens, borders, language_for(transcript.language))
+    language = language_for(transcript.language)
+    phrases = distinctive_phrases(keyphrases, tokens, borders, language)
     spans = pairwise([*borders, len(words)])
     times = pairwise(_border_times(transcript, borders))
     return tuple(
-        Section(start, end, title_from(named) if named else f"Section {number}", named, span)
+        Section(start, end, title_from(named, language) if named else f"Section {number}", named, span)
         for number, (named, span, (start, end)) in enumerate(zip(phrases, spans, times, strict=True), 1)
     )
 

@@ -10,7 +10,8 @@ from earmark.records import Word
 from earmark.sections.cohesion import Floats, Prior, RunScores, Uses, cut_scores, run_scores
 from earmark.sections.cues import break_strengths, reset_strengths, strongest_breaks
 from earmark.sections.partition import best_partition, best_partition_into
-from earmark.text import Token
+from earmark.text import Tokens
+from earmark.text.arrays import Flags, first_seen
 
 MOST_SECTIONS = 1000
 BLOCK_WORDS = 16
@@ -38,10 +39,10 @@ FARTHEST_MOVE = 400
 """In words."""
 
 
-def find_borders(words: Sequence[Word], tokens: Sequence[Token], count: int | None) -> list[int]:
+def find_borders(words: Sequence[Word], tokens: Tokens, count: int | None) -> list[int]:
     """The index of each section's first word."""
     cues = break_strengths(words, tokens)
-    topic = _uses([token for token in tokens if not token.is_stop])
+    topic = _uses(tokens, ~tokens.is_stop)
     if count is not None and min(count, len(words)) > MOST_SECTIONS:
         raise OptionError(f"sections must be at most {MOST_SECTIONS}, not {count}")
     count = count and min(count, len(words))
@@ -58,7 +59,7 @@ def find_borders(words: Sequence[Word], tokens: Sequence[Token], count: int | No
         scores += BALANCE * np.log1p(np.arange(scores.shape[1], dtype=np.float32))
         firsts = best_partition_into(count, scores, cues[breaks])
 
-    style = _uses([token for token in tokens if token.is_stop])
+    style = _uses(tokens, tokens.is_stop)
     borders = [*breaks[firsts].tolist(), len(words)]
     for number in range(1, len(firsts)):
         before, border, after = borders[number - 1 : number + 2]
@@ -66,11 +67,9 @@ def find_borders(words: Sequence[Word], tokens: Sequence[Token], count: int | No
     return borders[:-1]
 
 
-def _uses(tokens: Sequence[Token]) -> Uses:
-    numbers: dict[str, int] = {}
-    keys = np.array([numbers.setdefault(token.key, len(numbers)) for token in tokens], dtype=np.intp)
-    places = np.array([token.word for token in tokens], dtype=np.intp)
-    return Uses(keys, places, np.bincount(keys)[keys] / len(keys))
+def _uses(tokens: Tokens, chosen: Flags) -> Uses:
+    keys = first_seen(form.key for form in tokens.forms)[tokens.form[chosen]]
+    return Uses(keys, tokens.word[chosen], np.bincount(keys)[keys] / len(keys))
 
 
 def _grid(length: int, count: int | None) -> tuple[int, int, int]:

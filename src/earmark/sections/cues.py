@@ -7,7 +7,7 @@ import numpy as np
 
 from earmark.records import Word
 from earmark.sections.cohesion import Floats, Indexes
-from earmark.text import Token
+from earmark.text import Tokens
 
 # Weights are in nats, like the scores of cohesion to which they are added.
 SENTENCE_WEIGHT = 4.0
@@ -23,14 +23,14 @@ LARGEST_RESET = 2.5
 """In standard deviations."""
 
 
-def break_strengths(words: Sequence[Word], tokens: Sequence[Token]) -> Floats:
+def break_strengths(words: Sequence[Word], tokens: Tokens) -> Floats:
     """How strongly punctuation, a change of speaker and a pause part each word from the one before."""
     starts = np.array([word.start for word in words], dtype=float)
     ends = np.array([word.end for word in words], dtype=float)
     pauses = np.clip(np.nan_to_num(starts[1:] - ends[:-1]), 0, LONGEST_PAUSE)
     speakers = np.array([word.speaker for word in words], dtype=object)
     full_stops = np.zeros(len(words))
-    full_stops[[token.last_word for token in tokens if token.ends_sentence]] = 1
+    full_stops[tokens.last_word[tokens.ends_sentence]] = 1
     strengths = (
         PAUSE_WEIGHT * np.log1p(pauses / USUAL_PAUSE)
         + SENTENCE_WEIGHT * full_stops[:-1]

@@ -1,14 +1,13 @@
 """The keyphrases that set each section apart, and a title made from them."""
 
 import math
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from operator import attrgetter
 
 from earmark.records import Keyphrase
-from earmark.text import Language, Token
+from earmark.text import Language, Tokens
 
 PHRASES = 5
 TITLE_PHRASES = 3
@@ -18,7 +17,7 @@ FEWEST_PHRASES = 2
 
 
 def distinctive_phrases(
-    keyphrases: Sequence[Keyphrase], tokens: Sequence[Token], borders: Sequence[int], language: Language
+    keyphrases: Sequence[Keyphrase], tokens: Tokens, borders: Sequence[int], language: Language
 ) -> list[tuple[str, ...]]:
     """For each section, the good phrases that are said often in it and seldom elsewhere."""
     if len(borders) == 1 and keyphrases:
@@ -31,7 +30,7 @@ def distinctive_phrases(
             weights[section][keyphrase.text] = math.sqrt(keyphrase.score) * share * math.log1p(count)
     ranked = [sorted(weight, key=weight.__getitem__, reverse=True) for weight in weights]
     chosen = [_without_echoes(phrases, language) for phrases in ranked]
-    firsts = [bisect_left(tokens, border, key=attrgetter("word")) for border in borders]
+    firsts = tokens.word.searchsorted(borders).tolist()
     for section, (first, stop) in enumerate(pairwise([*firsts, len(tokens)])):
         if len(chosen[section]) < FEWEST_PHRASES:
             said = Counter(token.text for token in tokens[first:stop] if not token.is_stop)
@@ -40,18 +39,18 @@ def distinctive_phrases(
     return chosen
 
 
-def title_from(phrases: Sequence[str]) -> str:
+def title_from(phrases: Sequence[str], language: Language) -> str:
     """The first few phrases that share no word, as many as fit on a short line."""
     parts = [phrases[0]]
     for phrase in phrases[1:]:
-        said = " ".join(parts).casefold()
+        said = language.fold(" ".join(parts))
         if len(parts) == TITLE_PHRASES or len(said) + len(phrase) > TITLE_LETTERS:
             break
-        if set(said.split()).isdisjoint(phrase.casefold().split()):
+        if set(said.split()).isdisjoint(language.fold(phrase).split()):
             parts.append(phrase)
     title = ", ".join(parts)
     # "iPhone" and "mRNA" keep their spelling.
-    return title[0].upper() + title[1:] if title.split()[0].islower() else title
+    return language.capitalised(title) if title.split()[0].islower() else title
 
 
 def _without_echoes(phrases: Iterable[str], language: Language) -> tuple[str, ...]:
@@ -59,7 +58,7 @@ def _without_echoes(phrases: Iterable[str], language: Language) -> tuple[str, ..
     kept: list[str] = []
     said: set[str] = set()
     for phrase in phrases:
-        stems = {language.stem(word) for word in phrase.casefold().split()}
+        stems = {language.stem(word) for word in phrase.split()}
         if not stems <= said:
             kept.append(phrase)
             said |= stems

@@ -4,12 +4,13 @@ from earmark.text.detection import detect_language
 from earmark.text.exclusions import Exclusions
 from earmark.text.languages import Language, language_for
 from earmark.text.mentions import join_tokens, mention
-from earmark.text.tokens import Token, tokenize
+from earmark.text.tokens import Token, Tokens, tokenize
 
 __all__ = [
     "Exclusions",
     "Language",
     "Token",
+    "Tokens",
     "detect_language",
     "join_tokens",
     "language_for",

@@ -21,7 +21,10 @@ class Exclusions:
         return bool(self._keys)
 
     def _key(self, phrase: str) -> str:
-        tokens = tokenize(Transcript(tuple(map(Word, phrase.split())), self._language.code))
-        if len(tokens) > 1 and self._language.stop_words.get(tokens[0].text.lower()) == "article":
+        tokens = tokenize(Transcript(tuple(map(Word, phrase.split())), self._language.code))[:]
+        if (
+            len(tokens) > 1
+            and self._language.stop_words.get(self._language.fold(tokens[0].text)) == "article"
+        ):
             del tokens[0]
         return "".join(token.key for token in tokens).replace("-", "").lower()

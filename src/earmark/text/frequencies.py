@@ -1,14 +1,18 @@
-"""How common words are in each language, from wordfreq's lists."""
+"""How common words are in each language, from wordfreq's lists and PyThaiNLP's."""
 
 import gzip
 import math
 from collections.abc import Iterable
 from functools import cache
 
+from earmark.text import thai
+
 
 @cache
 def word_frequencies(list_code: str) -> dict[str, float]:
     """Each case-folded word's share of running text; empty for a language with no list."""
+    if list_code == "th":
+        return thai.word_frequencies()
     import wordfreq
 
     if list_code not in wordfreq.available_languages("small"):

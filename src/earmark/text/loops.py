@@ -1,8 +1,8 @@
 """Find where a recogniser got stuck and wrote the same words again and again."""
 
-from collections.abc import Sequence
-
 import numpy as np
+
+from earmark.text.arrays import Flags, Indexes
 
 _LONGEST_PERIOD = 60
 _LOOP_COPIES = 3
@@ -11,22 +11,18 @@ _INVENTED_COPIES = 5
 _ENOUGH_LEFT = 20
 
 
-def outside_loops(keys: Sequence[str]) -> list[bool]:
-    """For each word, whether to keep it."""
-    numbers: dict[str, int] = {}
-    ids = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int32)
+def outside_loops(ids: Indexes) -> Flags:
+    """For each word, given as a number, whether to keep it."""
     repeated = np.zeros(len(ids), dtype=bool)
     invented = repeated.copy()
     for period in range(1, min(_LONGEST_PERIOD, len(ids) // _LOOP_COPIES) + 1):
         echoes = np.flatnonzero(ids[period:] == ids[:-period])
-        needed = (_LOOP_COPIES - 1) * period
-        if not (echoes[needed - 1 :] - echoes[: max(0, len(echoes) - needed + 1)] == needed - 1).any():
-            continue
-        for run in np.split(echoes, np.flatnonzero(np.diff(echoes) > 1) + 1):
-            if len(run) >= needed:
-                repeated[run[0] + period : run[-1] + period + 1] = True
-            if len(run) >= (_INVENTED_COPIES - 1) * period:
-                invented[run[0] : run[0] + period] = True
+        opens = np.flatnonzero(np.diff(echoes, prepend=-2) > 1)
+        lengths = np.diff(opens, append=len(echoes))
+        loops = lengths >= (_LOOP_COPIES - 1) * period
+        for start, length in zip(echoes[opens[loops]].tolist(), lengths[loops].tolist(), strict=True):
+            repeated[start + period : start + length + period] = True
+            if length >= (_INVENTED_COPIES - 1) * period:
+                invented[start : start + period] = True
     dropped = repeated | invented
-    kept: list[bool] = (~(dropped if (~dropped).sum() >= _ENOUGH_LEFT else repeated)).tolist()
-    return kept
+    return ~(dropped if (~dropped).sum() >= _ENOUGH_LEFT else repeated)

@@ -1,22 +1,30 @@
-"""Find the words of Chinese and Japanese, which are written without spaces."""
+"""Find the words of Chinese, Japanese and Thai, which are written without spaces."""
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from earmark.records import Word
+from earmark.scripts import HIRAGANA, KATAKANA, UNSPACED_LETTERS
+from earmark.text import thai
 from earmark.text.frequencies import simplify, word_frequencies
 from earmark.text.languages import Language
 from earmark.text.pieces import Piece, ends_sentence, make_piece, split_word
 
-UNSPACED = ("zh", "ja")
-_LETTERS = "\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff"
-_STRETCH = re.compile(f"([{_LETTERS}]+)")
-_KATAKANA = re.compile("([\u30a1-\u30fa\u30fc]+)")
-_INFLECTED = re.compile("[\u3041-\u3096]\u30fc*$")
+UNSPACED = ("zh", "ja", "th")
+_STRETCH = re.compile(f"([{UNSPACED_LETTERS}]+)")
+_KATAKANA = re.compile(f"([{KATAKANA}]+)")
+_INFLECTED = re.compile(f"[{HIRAGANA}]\u30fc*$")
+_CLAUSE_WORDS = 3
 _LONGEST_WORD = 8
 _UNLISTED = 1e-9
+
+
+def is_unspaced(language: Language) -> bool:
+    return language.list_code in UNSPACED
 
 
 def split_unspaced(
@@ -26,26 +34,16 @@ def split_unspaced(
     parts = [
         (part, index)
         for index, word in enumerate(words)
-        for part in [*filter(None, _STRETCH.split(word.text)), *([""] if breaks[index] else [])]
+        for part in [
+            *filter(None, _STRETCH.split(word.text.replace("\u200b", ""))),
+            *([""] if breaks[index] else []),
+        ]
     ]
     found: list[tuple[Piece, int, int]] = []
     for unspaced, group in groupby(parts, key=lambda part: bool(_STRETCH.match(part[0]))):
         stretch = list(group)
         if unspaced:
-            owners = [index for part, index in stretch for _ in part]
-            place = 0
-            for text in _segment("".join(part for part, _ in stretch), language):
-                piece = make_piece(text, language)
-                # Japanese writes its particles, and the endings of verbs and adjectives, in hiragana.
-                is_stop = piece.is_stop or bool(_INFLECTED.search(text))
-                found.append(
-                    (
-                        piece._replace(is_stop=is_stop, glued=True),
-                        owners[place],
-                        owners[place + len(text) - 1],
-                    )
-                )
-                place += len(text)
+            found += _cut_letters(stretch, language)
             continue
         for part, index in stretch:
             pieces = split_word(part, language)
@@ -62,7 +60,33 @@ def split_unspaced(
     return iter(found)
 
 
+def _cut_letters(parts: Sequence[tuple[str, int]], language: Language) -> Iterator[tuple[Piece, int, int]]:
+    """The words in a run of letters, which is given in parts, each with the written word that it is from."""
+    owners = [index for part, index in parts for _ in part]
+    spans, place = [], 0
+    for text in _segment("".join(part for part, _ in parts), language):
+        spans.append((text, owners[place], owners[place + len(text) - 1]))
+        place += len(text)
+    sizes = Counter(first for _, first, _ in spans)
+    for (text, first, last), after in zip(spans, [*(span[1] for span in spans[1:]), None], strict=True):
+        # In Thai, a written word that holds several is a clause, and the space beside it is a comma.
+        at_space = language.code == "th" and after not in (last, None)
+        ends_clause = at_space and max(sizes[last], sizes[last + 1]) >= _CLAUSE_WORDS
+        yield _piece(text, language, ends_clause), first, last
+
+
+@lru_cache(maxsize=1 << 16)
+def _piece(text: str, language: Language, ends_clause: bool) -> Piece:
+    piece = make_piece(text, language)
+    # Japanese writes its particles, and the endings of verbs and adjectives, in hiragana.
+    is_stop = piece.is_stop or bool(_INFLECTED.search(text))
+    return piece._replace(is_stop=is_stop, glued=True, marked_after=ends_clause)
+
+
 def _segment(text: str, language: Language) -> Iterator[str]:
+    if language.code == "th":
+        yield from thai.split_words(text)
+        return
     # Loanwords stay whole: an unlisted one would be cut into syllables.
     for part in filter(None, _KATAKANA.split(text)):
         yield from [part] if _KATAKANA.match(part) else _likeliest_words(part, language)

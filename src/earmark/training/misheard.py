@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from earmark import files
 from earmark.audio import Recording
 from earmark.evaluation.datasets import RecognisedDocument
 from earmark.misheard import Ear
@@ -30,6 +29,7 @@ from earmark.training.misheard_data import FOLDS, fold_of, training_documents
 from earmark.training.misheard_forest import fit_forest
 from earmark.training.misheard_lessons import Lesson, Rows, lesson_from, with_respellings
 from earmark.training.misheard_speech import degrade_recordings, speak_texts
+from earmark.writing import atomic_write
 
 _DEPTH = 30
 # Whisper's errors are few here and the commonest in use. A recogniser that errs on half its words is rare.
@@ -136,7 +136,7 @@ def train(lessons: Sequence[Lesson]) -> tuple[Detector, list[Detector]]:
 
 
 def main(data: Path, speech: Path) -> None:
-    with files.atomic_write(SHIPPED_TABLES) as file:
+    with atomic_write(SHIPPED_TABLES) as file:
         np.savez(file, allow_pickle=False, usage=usage_table(data / "corpus"), **spelling_tables())
     for name, make in (("degraded", degrade_recordings), ("synthetic", speak_texts)):
         if not (speech / name).is_dir():

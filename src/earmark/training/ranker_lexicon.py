@@ -21,6 +21,7 @@ from earmark.text.pieces import Piece, make_piece, split_word
 from earmark.text.unspaced import UNSPACED
 from earmark.training.ranker_recipe import LABELS
 from earmark.training.ranker_teachers import count_tags, word_vectors
+from earmark.writing import atomic_write
 
 _WORDS = 100_000
 _VECTORS = 50_000
@@ -180,7 +181,7 @@ def main(folder: Path) -> None:
     corpus = read_corpus(paths)
     words = vocabulary(corpus)
     tables = phrase_tables(corpus) | word_tables(words, *count_tags(_texts(paths))) | vector_tables(words)
-    with files.atomic_write(SHIPPED_LEXICON) as file:
+    with atomic_write(SHIPPED_LEXICON) as file:
         np.savez(file, allow_pickle=False, **tables)
 
 
