@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from earmark.audio.frames import DIGITAL_SILENCE, STEP, Run, moving_mean, spectrogram
 from earmark.audio.levelling import gains
 from earmark.audio.samples import Samples
-from earmark.audio.vad import speech_logits
+from earmark.audio.vad import CLEAR_LOGIT, speech_logits
 
 _BAND_EDGES = [2, 10, 24, 68]  # In bins of 50 Hz: voicing, the first formant, the higher ones.
-_CLEAR_LOGIT = 2.0
 _ABOVE_BACKGROUND = 10 ** (6.0 / 10)
 _BELOW_SPEECH = 10 ** (-22.0 / 10)
 
@@ -44,14 +43,14 @@ def measure(samples: Samples) -> Activity:
     bands = np.add.reduceat(power[:, : _BAND_EDGES[-1]], _BAND_EDGES[:-1], axis=1).T.astype(float)
     bands += DIGITAL_SILENCE
     level = 10 * np.log10(bands.sum(0))
-    gain = gains(level, speech)
+    gain = gains(power, level, speech)
     steady = np.stack([moving_mean(band, 7) for band in bands])
     # Sorting, since the first call of np.percentile imports for longer than a short clip can spare.
     background = np.sort(steady)[:, len(power) // 12, None]
     audible = ((steady / background).max(0) > _ABOVE_BACKGROUND) | (speech & (gain > 0))
     total = np.where(gain > 0, bands, bands - background).clip(DIGITAL_SILENCE).sum(0) * 10 ** (gain / 10)
     loud = audible & (total > np.sort(total)[-1 - len(total) // 20] * _BELOW_SPEECH)
-    return Activity(speech, logits > _CLEAR_LOGIT, gain, level + gain, audible, loud)
+    return Activity(speech, logits > CLEAR_LOGIT, gain, level + gain, audible, loud)
 
 
 def quietness(level: NDArray[np.float64]) -> NDArray[np.float64]:

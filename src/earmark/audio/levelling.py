@@ -3,19 +3,20 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.audio.frames import HOP, frames_in, moving_max, moving_mean, runs
+from earmark.audio.frames import HOP, Spectrogram, frames_in, moving_max, moving_mean, runs
 from earmark.audio.samples import Samples
+from earmark.audio.vad import CLEAR_LOGIT, speech_logits
 
 _FAINT = 14.0  # Decibels below the loudest sound nearby. One voice seldom stays so low for a second.
 _MOST_GAIN = 50.0
 _CLOSING = frames_in(1.0) + 1
-_LEAST_SPEECH = frames_in(0.4)
+_LEAST_SPEECH = frames_in(1.0)  # A sentence may end as faintly. A shorter remark is heard again if missed.
 _HANGOVER = frames_in(0.16)
 _MARGIN = frames_in(0.2)
 _ROUNDS = 2  # A second finds a faint voice beside a fainter one.
 
 
-def gains(level: NDArray[np.float64], speech: NDArray[np.bool_]) -> NDArray[np.float64]:
+def gains(power: Spectrogram, level: NDArray[np.float64], speech: NDArray[np.bool_]) -> NDArray[np.float64]:
     """For each frame, the decibels to add. They are zero but for faint speech."""
     gain = np.zeros_like(level)
     target = _peak(level, 0.03)
@@ -24,10 +25,13 @@ def gains(level: NDArray[np.float64], speech: NDArray[np.bool_]) -> NDArray[np.f
         # The syllables' peaks, joined across short pauses, with sharp edges where a voice changes.
         envelope = -moving_max(-moving_max(raised, _CLOSING), _CLOSING)
         for first, stop in runs(envelope < target - _FAINT):
-            # The detector lingers a little on the loud voice at either end.
-            inner = first + _HANGOVER
-            spoken = inner + np.flatnonzero(speech[inner : max(stop - _HANGOVER, 0)])
-            if len(spoken) >= _LEAST_SPEECH:
+            inner = slice(first + _HANGOVER, max(stop - _HANGOVER, 0))
+            if speech[inner].sum() < _LEAST_SPEECH:
+                continue
+            # Beside a loud voice, its breaths and fading ends pass for speech too. Alone, they do not.
+            logits = speech_logits(power[inner])
+            if (logits > CLEAR_LOGIT).sum() >= _LEAST_SPEECH:
+                spoken = inner.start + np.flatnonzero(speech[inner] | (logits > 0))
                 voice = slice(max(spoken[0] - _MARGIN, first), min(spoken[-1] + _MARGIN, stop))
                 gain[voice] += target - _peak(raised[spoken], 0.05)
         if not gain.any():

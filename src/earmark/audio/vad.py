@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from earmark.audio.frames import DIGITAL_SILENCE, Spectrogram
 
 SHIPPED = Path(__file__).parent.parent / "data" / "vad.npz"
+CLEAR_LOGIT = 2.0
 DILATIONS = (1, 2, 4, 8, 16, 32)
 
 # Single bins where the harmonics of a voice stand apart, and wider bands above.

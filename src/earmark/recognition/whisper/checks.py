@@ -47,7 +47,7 @@ def skipped(words: Sequence[Spoken], activity: Activity) -> list[Run]:
         if last - first < _SKIPPED_SPEECH + _SLACK:
             continue
         gap = activity.between(first, last)
-        unexplained = gap.clear_speech & gap.loud
+        unexplained = gap.clear_speech & gap.audible
         if first:
             unexplained[:_SLACK] = False
         if last < frames:
