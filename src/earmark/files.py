@@ -90,7 +90,10 @@ def read_list(path: StrPath) -> list[str]:
 
 
 def read_json_lines(path: StrPath) -> Iterator[dict[str, Any]]:
-    """Stream one object from each line of a file that is plain or packed by gzip, bzip2 or xz."""
+    """Stream one object from each line of a file that is plain or packed by gzip, bzip2 or xz.
+
+    The objects may also be saved as one array, which is read whole.
+    """
     with naming(path):
         try:
             with _open_unpacked(path) as stream:
@@ -100,9 +103,13 @@ def read_json_lines(path: StrPath) -> Iterator[dict[str, Any]]:
                     raise InputError("not a text file")
                 stream.seek(0)
                 text = io.TextIOWrapper(stream, "utf-8" if encoding == "ascii" else encoding)
+                first = True
                 for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), 1):
-                    if line.strip():
+                    if first and line.lstrip("\ufeff \t").startswith("["):
+                        yield from _json_array(line + text.read(MAX_LINE_CHARACTERS), number)
+                    elif line.strip():
                         yield _json_object(line, number)
+                    first = first and not line.strip()
         except (EOFError, lzma.LZMAError, zlib.error) as error:
             raise InputError("the compressed file is damaged or cut off") from error
         except UnicodeError as error:
@@ -135,8 +142,20 @@ def _encoding(data: bytes, *, whole: bool) -> str | None:
 
     # Text saved from a terminal holds escapes, which chardet would take for a sign of a binary file.
     data = data.translate(bytes.maketrans(b"\a\b\x1b", b"   "))
+    data = _without_cut_characters(data)
     found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=whole, include_encodings=_ENCODINGS)
     return found["encoding"]
+
+
+def _without_cut_characters(data: bytes) -> bytes:
+    """whisper.cpp cuts characters in two, and for a single such byte chardet would rule out UTF-8."""
+    whole = data if data.isascii() else data.decode("utf-8", "ignore").encode()
+    if len(whole) == len(data):
+        return data
+    # JSON is UTF-8 by its standard, and may repeat its whole text as cut tokens.
+    tolerated = 1.25 if data[:100].lstrip().startswith((b"{", b"[{")) else 0.34
+    sound = len(whole.translate(None, bytes(range(128))))
+    return whole if len(data) - len(whole) <= tolerated * sound else data
 
 
 def _decode(data: bytes) -> str | None:
@@ -153,6 +172,18 @@ def _open_unpacked(path: StrPath) -> BinaryIO:
     module = next((name for start, name in _COMPRESSORS.items() if magic.startswith(start)), "io")
     stream: BinaryIO = import_module(module).open(path, "rb")
     return stream
+
+
+def _json_array(text: str, first_line: int) -> list[dict[str, Any]]:
+    if len(text) >= MAX_LINE_CHARACTERS:
+        raise InputError(
+            f"an array past the limit of {MAX_LINE_CHARACTERS:,} characters: save it as JSON Lines"
+        )
+    values: list[Any] = parse_json(unicodedata.normalize("NFC", text.lstrip("\ufeff")), first_line)
+    for number, value in enumerate(values, 1):
+        if not isinstance(value, dict):
+            raise InputError(f"entry {number} of the array is not a JSON object")
+    return values
 
 
 def _json_object(line: str, number: int) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import pytest
 
 import earmark
 from earmark.evaluation import metrics
-from earmark.evaluation.datasets import read_recognised
+from earmark.evaluation.datasets import read_labelled, read_recognised
 from earmark.files import read_json_lines
 
 SAID = "The doctor and the nurse took the patient with cancer to surgery for treatment of disease by scalpel."
@@ -129,3 +129,23 @@ def test_the_default_threshold_halves_the_errors_of_the_clean_articles(cli, data
 def test_a_bad_record_is_named(cli, tmp_path, experiment, row, message):
     outcome = cli("evaluate", experiment, write_lines(tmp_path / "bad.jsonl", row))
     assert outcome.returncode == 1 and message in outcome.stderr
+
+
+@pytest.mark.parametrize("name", ["labels.json", "labels.jsonl"])
+def test_labels_saved_as_one_array(tmp_path, name):
+    records = [
+        {"id": "a", "text": SAID, "keyphrases": ["nurse"]},
+        {"id": "b", "text": "Oak.", "keyphrases": ["oak"]},
+    ]
+    (tmp_path / name).write_text(json.dumps(records, indent=2))
+    assert [(one.id, one.keyphrases) for one in read_labelled(tmp_path / name)] == [
+        ("a", ("nurse",)),
+        ("b", ("oak",)),
+    ]
+
+
+def test_an_empty_list_of_labels_is_named(tmp_path):
+    (tmp_path / "talk.txt").write_text(SAID)
+    (tmp_path / "talk.key").write_text("\n")
+    with pytest.raises(earmark.InputError, match=r"talk\.key: holds no keyphrases"):
+        read_labelled(tmp_path)

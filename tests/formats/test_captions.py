@@ -124,3 +124,120 @@ def test_without_case_or_punctuation_pauses_end_phrases(read, case):
     assert {"solar sail", "radiation pressure"} <= set(phrases[:5])
     sentences = SCRIPT.lower().replace(",", "")
     assert [phrase for phrase in phrases if phrase not in sentences] == []
+
+
+def test_escaped_text_that_looks_like_markup_stays(read):
+    transcript = read(cues("Use &lt;nav&gt; or &lt;b&gt; for <i>rows[i]</i>", "of List<String> here."))
+    assert transcript.text == "Use <nav> or <b> for rows[i] of List<String> here."
+
+
+@pytest.mark.parametrize("aside", ["Dredging: why ports need it.", "Dredging: Why ports need it."])
+def test_a_word_before_a_colon_is_no_speaker(read, aside):
+    texts = ("We saw the harbour.", aside, "Silting: what rivers do.")
+    assert speakers(read(cues(*texts))) == [(None, word) for word in " ".join(texts).split()]
+
+
+def test_a_word_before_a_colon_is_no_speaker_among_speakers(read):
+    transcript = read(cues("Ann: Hello.", "Bob: Hi.", "Dredging: why ports need it.", "Ann: Yes."))
+    assert speakers(transcript)[2] == ("Bob", "Dredging:")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("We need rope.", "We need rope. Lots of it.", "Lots of it. Thick rope.", "Thick rope."),
+        ("Say it again", "again and again", "again with feeling", "feeling better now", "now rest"),
+        ("Heave away.\nHaul away.",) * 4,
+        ("Good morning.\nGood morning.", "Good morning.\nGood evening.", "Good night.\nGood night."),
+    ],
+)
+def test_sentences_that_are_truly_repeated_stay(read, texts):
+    assert read(cues(*texts)).text == " ".join(" ".join(texts).split())
+
+
+def test_an_interjection_between_two_cues_cuts_no_phrase(read):
+    text = (
+        "WEBVTT\n\n00:00.000 --> 00:04.000\n<v Ann>We read the tide\n\n00:02.000 --> 00:03.000\n"
+        "<v Bob>Yes.\n\n"
+        "00:04.000 --> 00:05.000\n<v Ann>tables.\n"
+    )
+    transcript = read(text)
+    assert (transcript.text, transcript.words[-1].start) == ("We read the tide tables. Yes.", 2)
+
+
+@pytest.mark.parametrize(
+    "sound",
+    [
+        "GULLS CRY",
+        "ENGINE STARTS\nLAUGHTER",
+        "*waves crashing*",
+        "♪ Haul on the bowline ♪",
+        "♪ Haul on the bowline\nearly in the morning",
+        "♪ Haul on the bowline\n♪ Early in the morning",
+        "# Haul on the bowline #",
+        "(foghorn\nsounds twice)",
+        "♪♪",
+    ],
+)
+def test_sounds_and_songs_were_not_said(read, sound):
+    texts = ("We sail at dawn.", sound, "Bring the\nNOAA\ncharts.", "STOP THAT!", "It is *very* late.")
+    assert read(cues(*texts)).text == "We sail at dawn. Bring the NOAA charts. STOP THAT! It is *very* late."
+
+
+def test_speech_in_the_cue_of_a_sound_or_song_stays(read):
+    texts = ("BELL RINGS\nWe sail.", "♪ Haul away ♪ At dawn.", "♪\nBring rope.", "HE SIGHS Fine.")
+    assert read(cues(*texts)).text == "We sail. At dawn. Bring rope. Fine."
+
+
+def test_captions_of_nothing_but_a_song_keep_its_words(read):
+    assert read(cues("♪ Haul on the bowline ♪", "♪ Haul away ♪")).text == "Haul on the bowline Haul away"
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("渡轮明天早上出发", "港口今天关闭"),
+        ("船は明日出発します", "港は閉鎖です"),
+        ("เรือออกพรุ่งนี้", "ท่าเรือปิดวันนี้"),
+    ],
+)
+def test_a_cue_ends_a_phrase_where_a_script_has_no_full_stops(read, texts):
+    assert [word.end for word in read(cues(*texts)).words if word.break_after] == [2, 4]
+
+
+def test_punctuated_chinese_runs_across_cues(read):
+    assert not any(word.break_after for word in read(cues("渡轮明天早上", "出发。港口今天关闭。")).words)
+
+
+@pytest.mark.parametrize(
+    "translation",
+    [
+        ("我们没有检查潮汐", "表，这是一个错误。", "所以渡轮还在港口。"),
+        (
+            "Wir haben die Tabellen nicht",
+            "geprüft, und das war ein Fehler.",
+            "Also ist die Fähre noch im Hafen.",
+        ),
+    ],
+)
+def test_bilingual_cues_keep_their_languages_apart(read, translation):
+    english = (
+        "We did not check the tide",
+        "tables, and that was a mistake.",
+        "So the ferry is in the harbour.",
+    )
+    transcript = read(cues(*map("\n".join, zip(english, translation, strict=True))))
+    assert transcript.text.startswith("We did not check the tide tables, and that was a mistake. ")
+    breaks = [index for index, word in enumerate(transcript.words) if word.break_after][:3]
+    assert [(transcript.words[index].end, transcript.words[index + 1].start) for index in breaks] == [
+        (4, 0),
+        (4, 4),
+        (6, 4),
+    ]
+
+
+def test_a_cut_character_spoils_only_its_word(read):
+    content = cues("Die Fähre fährt über", "die größte Förde.").encode().replace(b"\xc3\xb6r", b"\xc3r")
+    transcript = read(content)
+    assert transcript.text == "Die Fähre fährt über die größte F\ufffdrde."
+    assert "cut off" in transcript.warnings[0]

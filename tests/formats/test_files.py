@@ -43,6 +43,11 @@ def test_damaged_json_lines(tmp_path, content, cause):
         list(files.read_json_lines(tmp_path / "labels"))
 
 
+def test_json_lines_saved_as_one_array(tmp_path):
+    (tmp_path / "labels").write_text('\n[\n {"n": 1},\n {"n": 2}\n]\n', "utf-8-sig")
+    assert list(files.read_json_lines(tmp_path / "labels")) == [{"n": 1}, {"n": 2}]
+
+
 def test_a_file_past_the_size_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_TEXT_BYTES", 2**20)
     (tmp_path / "huge.txt").write_text("words " * 200_000)

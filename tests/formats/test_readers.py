@@ -166,3 +166,24 @@ def test_a_cut_off_textgrid_is_not_taken_for_a_short_one(read):
     text = grid({"words": WORDS}, 2.5)
     with pytest.raises(InputError, match="cut off"):
         read(text[: text.index('"need"')])
+
+
+def test_ctm_with_alternatives_takes_the_first(read):
+    marked = ("* * <ALT_BEGIN>", "1 0.5 sail", "* * <ALT>", "1 0.5 sale", "* * <ALT_END>", "2 0.5 away")
+    assert read("".join(f"talk A {row}\n" for row in marked)).text == "sail away"
+
+
+def test_stm_choices_and_unscored_stretches(read):
+    text = "a 1 ann 0.0 2.0 { solar / polar } (uh) sails\na 1 gap 2.0 3.0 ignore_time_segment_in_scoring\n"
+    assert read(text).text == "solar uh sails"
+
+
+def test_praat_writes_small_times_with_an_exponent(read):
+    text = (
+        'File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = 0\nxmax = 2\n'
+        "tiers? <exists>\nsize = 1\n"
+        'item []:\nitem [1]:\nclass = "IntervalTier"\nname = "words"\nxmin = 0\nxmax = 2\n'
+        "intervals: size = 1\n"
+        'intervals [1]:\nxmin = 2.5e-05\nxmax = 2\ntext = "sail"\n'
+    )
+    assert times(read(text)) == times(read(grid({"words": [(2.5e-05, 2, "sail")]}, 2))) == [("sail", 0, 2)]

@@ -188,9 +188,9 @@ def test_other_json(read, document, starts):
     assert (transcript.text, [word.start for word in transcript.words]) == ("solar sails", starts)
 
 
-def test_a_word_document_is_refused_as_one(tmp_path):
+def test_a_damaged_word_file_is_refused_as_one(tmp_path):
     (tmp_path / "meeting.docx").write_bytes(b"PK\x03\x04" + bytes(99))
-    with pytest.raises(InputError, match="save it as plain text"):
+    with pytest.raises(InputError, match="a Word file that is damaged"):
         earmark.extract(tmp_path / "meeting.docx")
 
 

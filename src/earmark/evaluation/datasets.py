@@ -16,7 +16,7 @@ from earmark.records import Transcript, Word
 
 Transcriber = Callable[[Item], Transcript]
 
-_JSON_LINES = re.compile(r"\.(?:jsonl|ndjson)(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
+_JSON_LINES = re.compile(r"\.(?:jsonl|ndjson|json(?=\.))(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,15 +58,15 @@ def read_labelled(
     With `transcribe=None` the words are optional: a document with no text gets an empty transcript.
     """
     path = Path(path)
-    if _JSON_LINES.search(path.name):
+    if _holds_records(path, "keyphrases"):
         _refuse_reference(path, reference)
         return [_labelled(row, path, needs_text=transcribe is not None) for row in _rows(path)]
     items = _items(path, reference)
     names = [Path(item.name).stem for item in items]
     if reference is None:
-        lists = [files.read_list(Path(item.name).with_suffix(".key")) for item in items]
+        lists = [_labels(Path(item.name).with_suffix(".key")) for item in items]
     else:
-        lists = read_keyword_lists(Path(reference), names)
+        lists = read_keyword_lists(Path(reference), names, read_list=_labels)
     return [
         LabelledDocument(name, _words(item, transcribe), tuple(phrases), name, media=item.media)
         for name, item, phrases in zip(names, items, lists, strict=True)
@@ -82,7 +82,7 @@ def read_recognised(
     the same name beside it, unless `reference` names a folder of such scripts or a single one.
     """
     path = Path(path)
-    if _JSON_LINES.search(path.name):
+    if _holds_records(path, "reference"):
         _refuse_reference(path, reference)
         return [_recognised(row) for row in _rows(path)]
     items = _items(path, reference)
@@ -113,6 +113,25 @@ class _Row:
             raise InputError(f'{self.place} has no "{name}" that is text')
         language = self.values.get("language")
         return replace(transcripts.from_text(text), language=language if isinstance(language, str) else None)
+
+
+def _holds_records(path: Path, field: str) -> bool:
+    """A ".json" file may be an array of records as well as a transcript."""
+    if path.suffix.lower() != ".json" or not path.is_file():
+        return bool(_JSON_LINES.search(path.name))
+    head = (files.read_head(path) or "").lower()
+    is_array = head.lstrip().startswith("[")
+    # A long text may push the field out of the head. Earmark's own results have keyphrases too, and a format.
+    return (
+        f'"{field}"' in head or (is_array and '"id"' in head and '"start' not in head)
+    ) and '"format"' not in head
+
+
+def _labels(path: Path) -> list[str]:
+    """With no labels, every score would be zero."""
+    if not (phrases := files.read_list(path)):
+        raise InputError(f"{path}: holds no keyphrases")
+    return phrases
 
 
 def _rows(path: Path) -> Iterator[_Row]:
@@ -209,14 +228,16 @@ def _words(item: Item, transcribe: Transcriber | None) -> Transcript:
     return transcribe(item) if transcribe else Transcript(())
 
 
-def read_keyword_lists(path: Path, names: Sequence[str]) -> list[list[str]]:
+def read_keyword_lists(
+    path: Path, names: Sequence[str], read_list: Callable[[Path], list[str]] = files.read_list
+) -> list[list[str]]:
     """A list for each name, from a folder of NAME.txt, JSON Lines or, for one name, a plain list."""
     if path.is_dir():
-        return [files.read_list(path / f"{name}.txt") for name in names]
-    if ".jsonl" not in path.name.lower():
+        return [read_list(path / f"{name}.txt") for name in names]
+    if not _holds_records(path, "keyphrases"):
         if len(names) > 1:
             raise InputError(f"{path}: is one list; for several recordings give a folder or a .jsonl file")
-        return [files.read_list(path)]
+        return [read_list(path)]
     rows = {str(row.get("id")): row.get("keyphrases") for row in files.read_json_lines(path)}
     lists = []
     for name in names:

@@ -1,57 +1,41 @@
 """Turn what a reader found (words, tokens or whole cues) into the same finished words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import pairwise
 
 from earmark.records import Seconds, Word
-from earmark.transcripts.values import clean
+from earmark.transcripts.sounds import drop_songs, drop_sounds
+from earmark.transcripts.values import UNSPACED, Draft, clean
 
 _TURN_PAUSE = 0.5
-_LONGEST_SOUND = 8
+_OVERLAP = 0.05
 
-_SOUND_WORDS = (
-    r"(?:applau|laugh|chuckl|giggl|cough|sigh|inaudible|unintelligible|indistinct|cross-?talk|cheer|gasp"
-    r"|clears throat|speak(?:s|ing) |musi[ckq]|música|silence|noise"
-    r"|risas|risos|rires|lachen|aplausos|beifall)"
-)
-_SOUND = re.compile(
-    rf"""(?<!\w) \[ [^\[\]]{{0,120}} \]
-    | (?<!\w) [(*] (?:\w+\ ){{0,2}} {_SOUND_WORDS.replace(" ", "[ ]")} \w* (?:\ \w+){{0,2}} \.? [)*]
-    | (?<!\S) (?: < /?[\w:+-]+ > | \{{ \w+ \}} | %[a-z]+ | \+\+\w+\+\+ ) (?![\w])
-    | [♩-♬🎵🎶]""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_MAY_HOLD_SOUND = re.compile(r"[\[(*<{%+♩-♬🎵🎶]")
 # Chinese and Japanese have no spaces. Their clauses are cut as recognisers cut them, into characters and
 # runs of kana; `text.tokenize` finds the true words again.
 _HAN, _HIRAGANA, _KATAKANA = "\u3005\u3400-\u9fff", "\u3041-\u3096", "\u30a1-\u30fa"
-_UNSPACED = f"{_HAN}{_HIRAGANA}{_KATAKANA}\u30fc"
-_CLAUSE = re.compile(f"[{_UNSPACED}]{{5}}")
+_CJK = f"{_HAN}{_HIRAGANA}{_KATAKANA}\u30fc"
+_CLAUSE = re.compile(f"[{_CJK}]{{5}}")
 _SEAM = re.compile(
-    rf"(?<=[。，、！？；])(?=\w)|(?<=[{_UNSPACED}])(?=[{_HAN}「『（])"
+    rf"(?<=[。，、！？；])(?=\w)|(?<=[{_CJK}])(?=[{_HAN}「『（])"
     rf"|(?<=[{_HAN}{_KATAKANA}\u30fc」』])(?=[{_HIRAGANA}])|(?<=[{_HAN}{_HIRAGANA}」』])(?=[{_KATAKANA}])"
 )
+_UNSPACED_END = re.compile(f"[{UNSPACED}]。?$")
 _CLOSING = frozenset(".,;:!?…)]»”’%。，、！？；：」』،؟।")
 _OPENING = frozenset("¿¡(«“„「『")
 
 
-@dataclass(slots=True)
-class Draft:
-    """One or more words, with whatever the source says about them."""
+def finish(drafts: Iterable[Draft], *, typed: bool = False) -> tuple[Word, ...]:
+    """One word each, without sounds, with punctuation attached and missing times estimated.
 
-    text: str
-    start: Seconds | None = None
-    end: Seconds | None = None
-    confidence: float | None = None
-    speaker: str | None = None
-    break_after: bool = False
-
-
-def finish(drafts: Iterable[Draft]) -> tuple[Word, ...]:
-    """One word each, without sounds, with punctuation attached and missing times estimated."""
+    In `typed` text, brackets inside a sentence are the writer's own unless they name a sound.
+    """
     spoken = list(drafts)
-    drop_sounds(spoken)
+    drop_sounds(spoken, typed=typed)
+    drop_songs(spoken)
+    _end_unpunctuated_cues(spoken)
     if _has_clauses(spoken):
         for draft in spoken:
             draft.text = _SEAM.sub(" ", draft.text)
@@ -61,39 +45,34 @@ def finish(drafts: Iterable[Draft]) -> tuple[Word, ...]:
     return tuple(_timed(words))
 
 
-def drop_sounds(drafts: Sequence[Draft]) -> None:
-    """Blank out what was not said: "[Music]", "(laughs)", "<unk>", "%HESITATION"."""
-    for index, draft in enumerate(drafts):
-        if not _MAY_HOLD_SOUND.search(draft.text):
-            continue
-        draft.text = _SOUND.sub(" ", draft.text)
-        before, bracket, rest = draft.text.rpartition("[")
-        if not bracket or "]" in rest:
-            continue
-        following = drafts[index + 1 : index + _LONGEST_SOUND]
-        for count, other in enumerate(following):
-            inside, closed, after = other.text.partition("]")
-            if "[" in inside or len(inside) > 60:
-                break
-            if closed:
-                draft.text, other.text = before, after
-                for between in following[:count]:
-                    between.text = ""
-                break
-
-
 def interleave(tracks: Iterable[Sequence[Word]]) -> tuple[Word, ...]:
-    """Merge channels or speakers turn by turn, so that an interjection does not cut a phrase in two."""
-    turns: list[list[Word]] = []
-    for track in tracks:
+    """Merge channels, speakers or languages turn by turn, so that none cuts another's phrase in two."""
+    turns: list[tuple[int, list[Word]]] = []
+    for number, track in enumerate(tracks):
         previous = None
         for word in track:
             if previous is None or _ends_turn(previous, word):
-                turns.append([])
-            turns[-1].append(word)
+                turns.append((number, []))
+            turns[-1][1].append(word)
             previous = word
-    turns.sort(key=lambda turn: turn[0].start or 0.0)
-    return tuple(word for turn in turns for word in turn)
+    turns.sort(key=lambda turn: turn[1][0].start or 0.0)
+    for (number, turn), (next_number, following) in pairwise(turns):
+        if number != next_number and turn[-1].speaker == following[0].speaker:
+            turn[-1] = replace(turn[-1], break_after=True)
+    return tuple(word for _, turn in turns for word in turn)
+
+
+def untangle(words: tuple[Word, ...]) -> tuple[Word, ...]:
+    """Where people talk at once and their words are listed by time, give each their whole phrases."""
+    if not any(
+        word.speaker != following.speaker and (following.start or 0.0) < (word.end or 0.0) - _OVERLAP
+        for word, following in pairwise(words)
+    ):
+        return words
+    tracks = defaultdict(list)
+    for word in words:
+        tracks[word.speaker].append(word)
+    return interleave(tracks.values())
 
 
 def slow_speech(text: str) -> Seconds:
@@ -102,7 +81,15 @@ def slow_speech(text: str) -> Seconds:
 
 
 def _ends_turn(word: Word, following: Word) -> bool:
-    return word.text[-1] in ".?!。" or (following.start or 0.0) - (word.end or 0.0) >= _TURN_PAUSE
+    return word.text[-1] in ".?!。？！" or (following.start or 0.0) - (word.end or 0.0) >= _TURN_PAUSE
+
+
+def _end_unpunctuated_cues(drafts: Sequence[Draft]) -> None:
+    """Chinese, Japanese and Thai captions mostly have no full stops: the cue's end stands for one."""
+    ends = [draft for draft in drafts if draft.ends_cue and _UNSPACED_END.search(draft.text.rstrip()[-2:])]
+    if ends and sum(draft.text.count("。") for draft in drafts) < 0.2 * len(ends):
+        for draft in ends:
+            draft.break_after = True
 
 
 def _has_clauses(drafts: Sequence[Draft]) -> bool:

@@ -1,33 +1,49 @@
-"""Read plain text: prose, a script with speakers, or a transcript with a time on some lines."""
+"""Read plain text: prose, a script with speakers, or a transcript with times."""
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from earmark.records import Transcript
-from earmark.transcripts.drafts import Draft, finish
-from earmark.transcripts.speakers import split_turns, take_speakers
-from earmark.transcripts.timed_lines import take_times
-from earmark.transcripts.values import clean
+from earmark.transcripts.documents import looks_like_markdown, markdown_text
+from earmark.transcripts.drafts import finish
+from earmark.transcripts.speakers import split_turns, take_name_lines, take_speakers
+from earmark.transcripts.timed_text import read_timed_text
+from earmark.transcripts.values import Draft, clean
 
 _MARKER = re.compile(r"(?:#{1,6}|[*•]|-(?= [A-Z])|\d{1,2}[.)](?= [A-Z])) ")
-_MARKDOWN = re.compile(
-    r"(?<![\w*])\*\*(?=\S)([^*\n]{1,200})\*\*|\[([^\[\]\n]{1,200})\]\(https?:[^\s()]{1,999}\)"
-)
+_SPACES = re.compile(r"(?<=\S) {1,8}(?=\S)")
 _TITLE_WORDS = 12
 
 
 def from_text(text: str) -> Transcript:
     """Words from plain text. Paragraph ends and titles end phrases; the ends of wrapped lines do not."""
-    text = _MARKDOWN.sub(lambda found: found[1] or found[2], unicodedata.normalize("NFC", clean(text)))
-    rows = [" ".join(row.split()) for row in text.splitlines()]
-    lines = [Draft(part) for row in _single_spaced(rows) for part in split_turns(row)]
-    notices = take_times(lines)
-    if notices is None:
-        _mark_breaks(lines)
-    take_speakers(lines, captions=False)
-    return Transcript(finish(lines), warnings=notices or ())
+    text = unicodedata.normalize("NFC", clean(text))
+    return read_plain(markdown_text(text) if looks_like_markdown(text) else text)
+
+
+def read_plain(text: str) -> Transcript:
+    """Text that holds no markup."""
+    rows = _single_spaced(_tidy_rows(clean(text)))
+    if timed := read_timed_text("\n".join(rows)):
+        return timed
+    lines = [Draft(part, ends_cue=True) for row in rows for part in split_turns(row.replace("\t", " "))]
+    take_name_lines(
+        [list(paragraph) for filled, paragraph in groupby(lines, lambda line: bool(line.text)) if filled]
+    )
+    _mark_breaks(lines)
+    take_speakers([[line] for line in lines], subtitles=False, typed=True, prose=True)
+    return Transcript(finish(lines, typed=True))
+
+
+def _tidy_rows(text: str) -> list[str]:
+    """Single spaces, and a tab wherever a gap wider than the text's usual one parts two columns."""
+    usual = Counter(_SPACES.findall(text, 0, 10_000)).most_common(1)
+    gap = re.compile(rf"\t| {{{len(usual[0][0]) + 1 if usual else 2}}}")
+    rows = ((" ".join(cell.split()) for cell in gap.split(row)) for row in text.splitlines())
+    return ["\t".join(filter(None, cells)) for cells in rows]
 
 
 def _single_spaced(rows: Sequence[str]) -> Sequence[str]:

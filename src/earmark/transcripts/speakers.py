@@ -2,38 +2,58 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import pairwise
 
-from earmark.transcripts.drafts import Draft, drop_sounds
-from earmark.transcripts.values import speaker_name
+from earmark.transcripts.sounds import drop_sounds, names_sound
+from earmark.transcripts.values import Draft, speaker_name
+
+NAME = r"(?P<name>[^\W\d][\w\u0300-\u036f\u0900-\u0e7f.,'’&@#| -]{0,48}?)(?: ?[(\[][^()\[\]\n]{1,40}[)\]])?"
+"""A pattern for a name, and for a firm or pronouns in brackets after it."""
 
 _TURN = re.compile(r"\s*(?:>>+|[-–—](?![\d-]))\s*")
 _NUMBERED = r"(?:speaker|spk|channel|ch)[ _]?(?:\d+|[a-z?])"
-_BRACKETED = re.compile(
+_CERTAIN = re.compile(
     rf"\s*(?:\[([^\[\]\d][^\[\]]{{0,50}})\] ?:|[\[(]({_NUMBERED})[\])]:?|({_NUMBERED}):)", re.IGNORECASE
 )
-_LABEL = re.compile(r"\s*([^\W\d][\w.,'’&@| -]{0,48}?)(?: ?[(\[][^()\[\]]{1,40}[)\]])? ?(?::(?=\s|$)|：)")
-_PARTICLES = frozenset({"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "bin", "al"})
+_LABEL = re.compile(rf"\s*{NAME} ?(?::(?=\s|$)|：)")
+_ENCLOSED = re.compile(r"\s*[\[(<](?P<name>[^\W\d][\w.,'’ -]{0,48})[\])>](?=\s+\S)")
+_NAME_LINE = re.compile(NAME)
+_SENTENCE_MARK = re.compile(r"(?:[^\W\d_]{2}\.|,|-)$")
+_PARTICLES = frozenset({"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "bin", "al", "&"})
 # What comes before a colon in ordinary sentences and headings.
 _NOT_NAMES = re.compile(
     r"\b(?:notes?|warning|caution|important|remember|example|step|chapter|part|section|figure|table|tip|rule"
-    r"|first|second|third|finally|summary|title|source|update|is|are|was|were|this|that|said|says|to|you|we)\b",
+    r"|first|second|third|finally|summary|title|source|update|is|are|was|were|this|that|said|says|to|we"
+    r"|at|by|after|until)\b|.\byou\b|\byou\b.",
     re.IGNORECASE,
 )
+_LONGEST_NAME = 5
+_MOST_INTRODUCED = 3
+_LONGEST_INTRODUCTION = 1000
 
 
-def take_speakers(lines: Sequence[Draft], *, captions: bool) -> None:
-    """Move labels out of each line's text into its speaker, who goes on until the next label."""
-    turns = set()
+def take_speakers(
+    cues: Sequence[Sequence[Draft]], *, subtitles: bool, typed: bool, prose: bool = False
+) -> None:
+    """Move labels out of each line's text into its speaker, who goes on until the next label.
+
+    What may be `prose`, since it has no times, has speakers only if it is a script throughout.
+    """
+    lines = [line for cue in cues for line in cue]
+    turns, certain = set(), False
     for index, line in enumerate(lines):
-        if (turn := _TURN.match(line.text)) and (captions or ">" in turn[0]):
+        if (turn := _TURN.match(line.text)) and (subtitles or ">" in turn[0]):
             line.text = line.text[turn.end() :]
             turns.add(index)
-        if label := _BRACKETED.match(line.text):
+        if label := _CERTAIN.match(line.text):
             line.speaker, line.text = speaker_name(label[label.lastindex or 0]), line.text[label.end() :]
-    drop_sounds(lines)
-    for index, label in _labels(lines, turns, captions=captions).items():
-        lines[index].speaker, lines[index].text = speaker_name(label[1]), label.string[label.end() :]
+            certain = True
+    _take_enclosed_names(lines)
+    drop_sounds(lines, typed=typed)
+    labels = _labels(lines, turns, len(cues), subtitles=subtitles, dialogue=certain)
+    for index, label in labels.items() if not prose or certain or turns or _is_script(lines, labels) else ():
+        lines[index].speaker, lines[index].text = speaker_name(label["name"]), label.string[label.end() :]
     # One person typed as "ALICE" and as "Alice" is still one person.
     spellings: dict[str, str] = {}
     speaker = None
@@ -48,20 +68,44 @@ def take_speakers(lines: Sequence[Draft], *, captions: bool) -> None:
 
 
 def take_name_lines(turns: Sequence[Sequence[Draft]]) -> None:
-    """Where every turn opens with a line that is only a name, as in Teams' documents, make it the speaker."""
+    """Where every turn opens with a line that is only a name, make it the speaker."""
     named = [
-        (turn, label[1])
+        (turn, label["name"])
         for turn in turns
-        if len(turn) > 1 and turn[1].text and (label := _LABEL.fullmatch(f"{turn[0].text.strip()}:"))
-        if _is_name(label[1]) and len(label[1].split()) <= 5 and not _NOT_NAMES.search(label[1])
+        if len(turn) > 1 and turn[0].speaker is None and (label := _NAME_LINE.fullmatch(turn[0].text.strip()))
+        if is_name(label["name"]) and not turn[1].text.isupper()
     ]
-    # The same few people speak again and again; the first lines of captions differ.
-    most_people = min(0.7 * len(named), 3 * len(named) ** 0.5)
-    if len(named) < 0.8 * len(turns) or len({name for _, name in named}) > most_people:
-        return
-    for (first, second, *_), name in named:
-        first.text, second.speaker = "", speaker_name(name)
-        first.start, second.start = None, first.start
+    if len(named) >= 0.8 * len(turns) and few_people([name for _, name in named]):
+        for (first, second, *_), name in named:
+            first.text, second.speaker = "", speaker_name(name)
+
+
+def opening_label(line: str) -> str | None:
+    """What could be a name before a colon."""
+    label = _LABEL.match(line)
+    return label["name"] if label and could_be_name(label["name"]) else None
+
+
+def could_be_name(label: str) -> bool:
+    """In any case or script. Whether it is one depends on how the file uses it."""
+    return (
+        len(label.split()) <= _LONGEST_NAME
+        and not _NOT_NAMES.search(label)
+        and not (_SENTENCE_MARK.search(label) and not label.endswith(("Jr.", "Sr.")))
+        and not names_sound(label)
+    )
+
+
+def is_name(label: str) -> bool:
+    capitals = label[0].isupper() and all(
+        not part[0].islower() or part in _PARTICLES for part in label.split()
+    )
+    return capitals and could_be_name(label)
+
+
+def few_people(names: Collection[str]) -> bool:
+    """The same few people speak again and again, while the first words of sentences differ."""
+    return 0 < len({name.casefold() for name in names}) <= min(0.75 * len(names), 3 * len(names) ** 0.5)
 
 
 def split_turns(line: str) -> list[str]:
@@ -69,41 +113,93 @@ def split_turns(line: str) -> list[str]:
     return re.split(r"(?<=\s)(?=>>)", line) if ">>" in line else [line]
 
 
-def _labels(lines: Sequence[Draft], turns: set[int], *, captions: bool) -> dict[int, re.Match[str]]:
+def _take_enclosed_names(lines: Sequence[Draft]) -> None:
+    """ "[Ann] Hello", where several people are named so again and again. Otherwise it is a sound."""
+    labels = [
+        (line, label)
+        for line in lines
+        if line.speaker is None and (label := _ENCLOSED.match(line.text))
+        if is_name(label["name"]) and not label["name"].endswith(("ing", "ING")) and len(label["name"]) > 1
+    ]
+    names = [label["name"] for _, label in labels]
+    if (
+        len(set(names)) > 1
+        and few_people(names)
+        and len(labels) >= sum(bool(line.text) for line in lines) / 4
+    ):
+        for line, label in labels:
+            line.speaker, line.text = speaker_name(label["name"]), line.text[label.end() :]
+
+
+def _labels(
+    lines: Sequence[Draft], turns: set[int], cue_count: int, *, subtitles: bool, dialogue: bool
+) -> dict[int, re.Match[str]]:
     """The words before a colon that are names, judged by how the whole file uses them."""
     spoken = [index for index, line in enumerate(lines) if line.text.strip()]
     found = {
         index: label
         for index in spoken
-        if lines[index].speaker is None
-        and (label := _LABEL.match(lines[index].text))
-        and len(label[1].split()) <= 5
-        and not _NOT_NAMES.search(label[1])
+        if lines[index].speaker is None and (label := _LABEL.match(lines[index].text))
+        if could_be_name(label["name"])
     }
-    counts = Counter(label[1].casefold() for label in found.values())
+    if not found:
+        return {}
+    counts = Counter(label["name"].casefold() for label in found.values())
     # Meeting software labels every cue, with names in any case and script.
-    if len(found) > len(counts) and len(found) >= len(spoken) / 2:
-        return found
-    named = {index: label for index, label in found.items() if _is_name(label[1])}
-    opens = bool(spoken) and spoken[0] in named
-    if captions:
-        dialogue = opens or len(named) > 1
-    else:
-        # A title such as "Solar Sails: A History" opens a text too, but is no sentence.
-        dialogue = opens and (len(named) > 1 or lines[spoken[0]].text.rstrip().endswith((".", "?", "!")))
-    return {
+    meeting = len(found) > len(counts) and len(found) >= min(len(spoken), cue_count) / 2
+    cased = sum(map(_runs_on, found.values())) < 0.5 * len(found) or not meeting
+    if meeting and len(found) == len(spoken):
+        return {
+            index: label
+            for index, label in found.items()
+            if counts[label["name"].casefold()] > 1 or not (cased and _runs_on(label))
+        }
+    known = {line.speaker.casefold() for line in lines if line.speaker}
+    known.update(name for name, count in counts.items() if meeting and count > 1)
+    named = {
         index: label
-        for index, label in named.items()
-        if dialogue
-        or index in turns
-        or counts[label[1].casefold()] > 1
-        or (captions and (label[1].isupper() or _ends_sentence(lines[index - 1].text)))
+        for index, label in found.items()
+        if (is_name(label["name"]) or (meeting and _is_account(label["name"])))
+        and not (cased and _runs_on(label) and not label["name"].isupper())
     }
+    known.update(name for label in named.values() if counts[name := label["name"].casefold()] > 1)
+    known.update(
+        label["name"].casefold()
+        for index, label in named.items()
+        if index in turns or (subtitles and label["name"].isupper() and not _runs_on(label))
+    )
+    if dialogue or any(name in known for name in counts) or _opens_dialogue(lines, spoken, named):
+        known.update(label["name"].casefold() for label in named.values())
+    return {index: label for index, label in found.items() if label["name"].casefold() in known}
 
 
-def _is_name(label: str) -> bool:
-    return label[0].isupper() and all(not word[0].islower() or word in _PARTICLES for word in label.split())
+def _is_script(lines: Sequence[Draft], labels: dict[int, re.Match[str]]) -> bool:
+    """Articles have a headline with a colon, or an "Answer:" here and there."""
+    names = [label["name"].casefold() for label in labels.values()]
+    share = len(labels) / max(1, sum(bool(line.text) for line in lines))
+    if len(set(names)) < 2 or share >= 0.5:
+        return len(names) > 1 and (share == 1 or len(set(names)) > 1)
+    lengths = [len(line.text) for line in lines]
+    starts_early = sum(lengths[: min(labels)]) <= max(_LONGEST_INTRODUCTION, sum(lengths) / 10)
+    take_turns = sum(name != following for name, following in pairwise(names)) >= len(names) / 3
+    return starts_early and take_turns and (min(labels) == 0 or few_people(names))
 
 
-def _ends_sentence(text: str) -> bool:
-    return text.rstrip()[-1:] in ".?!…"
+def _runs_on(label: re.Match[str]) -> bool:
+    """A turn starts with a capital; the rest of a sentence does not."""
+    return label.string[label.end() : label.end() + 4].lstrip()[:1].islower()
+
+
+def _is_account(label: str) -> bool:
+    """Such as "j smith" or "山田". The start of a sentence has a capital, and then none."""
+    return not label[0].isupper() and len(label.split()) <= 2
+
+
+def _opens_dialogue(lines: Sequence[Draft], spoken: Sequence[int], named: dict[int, re.Match[str]]) -> bool:
+    """Whether a text starts with a speaker, though nobody speaks twice. A title or a glossary does not."""
+    if spoken[0] not in named or len(named) > _MOST_INTRODUCED:
+        return False
+    words = {word.strip(".,;?!") for line in lines[:1000] for word in line.text.split()}
+    if any(label["name"].lower() in words for label in named.values()):
+        return False
+    return len(named) > 1 or lines[spoken[0]].text.rstrip().endswith((".", "?", "!"))

@@ -1,7 +1,7 @@
-"""Read SRT, WebVTT and ASS.
+"""Read SRT, WebVTT, ASS and SAMI.
 
 pysubs2 reads ASS. Its SRT and WebVTT reader is not used: it takes a line with two inline times for a
-new cue, and keeps cue names and notes as text.
+new cue, and keeps cue names and notes as text. Its SAMI reader mixes languages and guesses cues' ends.
 """
 
 import re
@@ -11,17 +11,17 @@ from collections.abc import Sequence
 from earmark.errors import InputError
 from earmark.language_codes import language_code
 from earmark.records import Transcript
-from earmark.transcripts.cues import Cue, cue_words
-from earmark.transcripts.values import clean, clock_seconds, expecting, seconds, speaker_name
+from earmark.transcripts.cues import cue_words
+from earmark.transcripts.markup import unescaped
+from earmark.transcripts.values import Draft, clean, clock_seconds, expecting, padded, seconds, speaker_name
 
 _CLOCK = r"(?:\d{1,9}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,9})?"
-# The comma is YouTube's SBV, and the brackets are what Whisper prints while it runs.
-TIMING = re.compile(rf"\[?({_CLOCK})(?:\s*(?:[-–—]{{1,3}} ?>|→)\s*|,(?=\d:))({_CLOCK})(?:\](.*)|\s.*)?")
+TIMING = re.compile(
+    rf"({_CLOCK})\s*(?:[-–—]{{1,3}} ?>|→)\s*({_CLOCK})(?:\s+\w+:\S*)*(?:\s+[a-z]*)?", re.IGNORECASE
+)
 _DAMAGED_TIMING = re.compile(r".{0,20}\d[:,.]\d.{0,20}-->.*|.{0,30}-->.{0,10}\d[:,.]\d.*")
-# Teams pads nothing, so its "0:0:2.90" is 90 milliseconds past the second.
-_UNPADDED = re.compile(r"--> \d:\d:\d\d?\.\d")
-_MILLISECONDS = re.compile(r"\b(\d\d?:\d\d?:\d\d?)\.(\d\d?)\b")
-_CUE_NUMBER = re.compile(r"[#-]?\d+[a-z.)]?")
+CUE_NUMBER = re.compile(r"[#-]?\d+[a-z.)]?")
+_WEBEX_CUE_NAME = re.compile(r'\d+ +"(.*)" +\(\d+\)')
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)\b|[\d:,. >-]+$")
 _LANGUAGE = re.compile(r"^(?:note )?language *: *(\S+)", re.IGNORECASE | re.MULTILINE)
 # pysubs2's own ways to find these take time that grows with the square of a line's length.
@@ -30,29 +30,41 @@ _ASS_SPACE = re.compile(r"\\[hn]")
 _ASS_DRAWING = re.compile(r"\\p[1-9]")
 _ASS_FIELDS = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
 
+_CUT_OFF_TAG = re.compile(r"<[/\w:.]{0,20}\Z")
+_SAMI_SYNC = re.compile(r"<sync\s[^<>]{0,200}?start\s*=\s*[\"']?(\d+)[^<>]{0,200}>", re.IGNORECASE)
+_SAMI_PARAGRAPH = re.compile(r"<p(\s[^<>]{0,200})?>", re.IGNORECASE)
+_SAMI_CLASS = re.compile(r"class\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_SAMI_TAG = re.compile(r"<!--[^<>]*>|<(?!br\b)/?[a-z][^<>]{0,300}>", re.IGNORECASE)
+
 
 def read_cues(text: str) -> Transcript:
     """SRT or WebVTT."""
-    if _UNPADDED.search(text):
-        text = _MILLISECONDS.sub(lambda time: f"{time[1]}.{time[2]:0>3}", text)
-    rows = [row.strip() for row in clean(text).split("\n")]
+    rows = [row.strip() for row in _CUT_OFF_TAG.sub("", padded(clean(text)).rstrip()).split("\n")]
     # A doubled line end leaves an empty line after every line.
     if not any(rows[1::2]):
         rows = rows[::2]
     starts = [
         index
         for index, row in enumerate(rows)
-        if row and (TIMING.fullmatch(row) or ("-->" in row and _DAMAGED_TIMING.fullmatch(row)))
+        if row and (TIMING.match(row) or ("-->" in row and _DAMAGED_TIMING.fullmatch(row)))
     ]
     header = rows[: starts[0]] if starts else rows
-    numbered = bool(header and _CUE_NUMBER.fullmatch(header[-1]))
+    numbered = bool(header and CUE_NUMBER.fullmatch(header[-1]))
     cues, damaged = [], []
     for first, stop in zip(starts, [*starts[1:], len(rows)], strict=False):
         body = _cue_text(rows[first + 1 : stop], numbered=numbered, last=stop == len(rows))
-        if timing := TIMING.fullmatch(rows[first]):
-            cues.append(Cue(clock_seconds(timing[1]), clock_seconds(timing[2]), (timing[3] or "") + body))
+        if timing := TIMING.match(rows[first]):
+            named = _WEBEX_CUE_NAME.fullmatch(rows[first - 1])
+            cues.append(
+                Draft(
+                    body,
+                    clock_seconds(timing[1]),
+                    clock_seconds(timing[2]),
+                    speaker=speaker_name(named and named[1]),
+                )
+            )
         else:
-            cues.append(Cue(None, None, body))
+            cues.append(Draft(body))
             damaged.append(first + 1)
     language = _LANGUAGE.search("\n".join(header))
     return Transcript(
@@ -83,16 +95,39 @@ def read_ass(text: str) -> Transcript:
             if not _ASS_DRAWING.search(event.text)
         }
     cues = [
-        Cue(seconds(start, 1000), seconds(end, 1000), line, speaker_name(name))
+        Draft(line, seconds(start, 1000), seconds(end, 1000), speaker=speaker_name(name))
         for (start, end, line), name in distinct.items()
     ]
     return Transcript(cue_words(cues), duration=max((cue.end for cue in cues if cue.end), default=None))
 
 
+def read_sami(text: str) -> Transcript:
+    """Each class of paragraph is a language. The first is the one that players show."""
+    _, *syncs = _SAMI_SYNC.split(text)
+    languages: dict[str, list[Draft]] = {}
+    for time, body in zip(syncs[::2], syncs[1::2], strict=True):
+        start, speaker = seconds(time, 1000), None
+        bare, *paragraphs = _SAMI_PARAGRAPH.split(body)
+        for attributes, words in (
+            zip(paragraphs[::2], paragraphs[1::2], strict=True) if paragraphs else [("", bare)]
+        ):
+            words = _SAMI_TAG.sub("", " ".join(words.split()))
+            if "source" in (attributes or "").lower():
+                speaker = speaker_name(unescaped(words).strip(" :\xa0"))
+                continue
+            named = _SAMI_CLASS.search(attributes or "")
+            cues = languages.setdefault(named[1].lower() if named else next(iter(languages), ""), [])
+            if cues and cues[-1].start != start:
+                cues[-1].end = start
+            cues.append(Draft(words, start, speaker=speaker))
+    shown = next(iter(languages.values()), [])
+    return Transcript(cue_words(cue for cue in shown if unescaped(cue.text.lower()).strip()))
+
+
 def _cue_text(rows: Sequence[str], *, numbered: bool, last: bool) -> str:
     """What stands between two timing lines, without notes and the next cue's name."""
     named = len(rows) > 1 and not rows[-2]
-    if not last and rows and (named or (numbered and _CUE_NUMBER.fullmatch(rows[-1]))):
+    if not last and rows and (named or (numbered and CUE_NUMBER.fullmatch(rows[-1]))):
         rows = rows[:-1]
     text, *blocks = "\n".join(rows).split("\n\n")
     return "\n".join([text, *(block for block in blocks if not _NOT_A_CUE.match(block.strip()))])

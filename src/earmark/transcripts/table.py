@@ -1,70 +1,157 @@
-"""Read a table of start, end and text: Whisper's TSV, whisper.cpp's CSV, or either after a spreadsheet."""
+"""Read a table with a column of text and one of times, with or without a row that names them."""
 
 import csv
 import io
 import re
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice, pairwise, product
+from typing import NamedTuple
 
 from earmark.errors import InputError
 from earmark.records import Transcript
-from earmark.transcripts.cues import Cue, cue_words
-from earmark.transcripts.values import clock_seconds, seconds, speaker_name
+from earmark.transcripts.fields import fields_of, is_time, read_time
+from earmark.transcripts.speakers import few_people
+from earmark.transcripts.survey import items_of
+from earmark.transcripts.timed_lists import read_timed_list
 
-_NEEDED = {"start", "end", "text"}
 _HEADER_ROWS = 6
-_CLOCK = re.compile(r"(?:\d{1,4}:)?\d{1,4}:\d\d(?:[.,]\d{1,9})?")
-_NUMBER = re.compile(r"\d{1,12}(?:[.,]\d{0,20})?")
-# A word takes about 0.4 seconds, so the unit shows in how many of them go to a word.
-_MILLISECONDS_FROM = 30
+_SAMPLED_ROWS = 40
+_HEAD = 20_000
+_PLAIN_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 
 
-def find_header(text: str) -> tuple[int, str, list[str]] | None:
-    """The line that names the columns, its separator, and the names."""
-    for number, row in enumerate(text.split("\n", _HEADER_ROWS)[:_HEADER_ROWS]):
-        for separator in "\t;," if len(row) < 1000 else "":
-            names = [name.strip(' "').lower() for name in row.split(separator)]
-            if _NEEDED.issubset(names):
-                return number, separator, names
+class Columns(NamedTuple):
+    separator: str
+    names: list[str]
+    skipped: int
+    """How many lines come before the first row of speech."""
+
+
+def find_columns(text: str) -> Columns | None:
+    lines = text.lstrip()[:_HEAD].split("\n")[: -1 if len(text) > _HEAD + 100 else None]
+    for separator in "\t;,|":
+        for number, line in enumerate(lines[:_HEADER_ROWS], 1):
+            names = [name.strip(' "') for name in line.split(separator)]
+            if _is_header(names, [row for row in lines[number : number + 9] if row.strip()], separator):
+                return Columns(separator, names, number)
+    # A header may be missing, or in another language.
+    for skipped, separator in product((0, 1), "\t;,"):
+        sample = "\n".join([line for line in lines[skipped:] if line.strip()][:_SAMPLED_ROWS])
+        rows = [cells for _, cells in _rows(sample, separator)]
+        fits = not skipped or (len(rows) > 1 and lines[0].count(separator) == len(rows[0]) - 1)
+        if fits and (guessed := _guess_names(rows, separator)):
+            return Columns(separator, guessed, skipped)
     return None
+
+
+def _is_header(names: Sequence[str], rows: Sequence[str], separator: str) -> bool:
+    if not 1 < len(names) < 100 or max(map(len, names)) > 40:
+        return False
+    fields = fields_of(tuple(names))
+    if not (fields.text and (fields.start or fields.speaker)):
+        return False
+    # "Time, text, and tide" may open an essay.
+    filled = [row for row in rows if row.count(separator) >= min(len(names) - 1, 2)]
+    if not fields.start:
+        return len(filled) >= max(1, 0.8 * len(rows))
+    return any(sign.isdigit() for row in filled for sign in row) or (not rows and bool(fields.end))
 
 
 def read_table(text: str) -> Transcript:
-    text = text.lstrip()
-    header = find_header(text)
-    assert header is not None
-    top, separator, names = header
+    columns = find_columns(text)
+    assert columns is not None
+    fields = fields_of(tuple(columns.names))
+    items, last = [], len(columns.names) - 1
+    body = "".join(islice(io.StringIO(text.lstrip()), columns.skipped, None))
+    for line, cells in _rows(body, columns.separator):
+        if len(cells) > len(columns.names) and columns.names[last] in fields.text:
+            cells[last:] = [columns.separator.join(cells[last:]).rstrip(columns.separator)]
+        item = dict(zip(columns.names, map(str.strip, cells), strict=False))
+        if item.get(fields.text[0], "").strip("-:") and list(item.values()) != columns.names:
+            (timed,) = items_of(item)
+            _check_times(
+                [timed.get(role[0].key) for role in (fields.start, fields.end) if role],
+                line + columns.skipped,
+            )
+            items.append(item)
+    if not fields.start:
+        items = [
+            {"utterance": item[fields.text[0]], "speaker": item.get(fields.speaker[0], "")} for item in items
+        ]
+    transcript = read_timed_list({"rows": items})
+    if items and transcript is None:
+        raise InputError(f"a table whose column {fields.start[0].key!r} holds no times of a recording")
+    return transcript or Transcript(())
+
+
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     # Whisper does not quote its text, which may itself open with a quote.
-    bare = separator == "\t" and any(row.count('"') % 2 for row in text.split("\n"))
+    bare = separator in "\t|" and any(row.count('"') % 2 for row in text.split("\n"))
     reader = csv.reader(
-        io.StringIO(text), delimiter=separator, quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
+        (line.lstrip(" ").rstrip(" \t\n") + "\n" for line in io.StringIO(text)),
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
     )
-    cues, counted = [], True
     try:
         for cells in reader:
-            row = dict(zip(names, map(str.strip, cells), strict=False))
-            if reader.line_num <= top + 1 or not row.get("text"):
-                continue
-            start, end = (_time(row.get(name, ""), reader.line_num) for name in ("start", "end"))
-            if start is not None and end is not None and end < start:
-                raise InputError(
-                    f"line {reader.line_num} ends before it starts: save its times as plain numbers"
-                )
-            counted &= ":" not in row.get("start", "")
-            cues.append(Cue(start, end, row["text"], speaker_name(row.get("speaker"))))
+            yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"a damaged table at line {reader.line_num}") from error
-    spoken = sum(cue.end - cue.start for cue in cues if cue.start is not None and cue.end is not None)
-    unit = 1000 if counted and spoken > _MILLISECONDS_FROM * sum(len(cue.text) / 6 for cue in cues) else 1
-    return Transcript(
-        cue_words(replace(cue, start=seconds(cue.start, unit), end=seconds(cue.end, unit)) for cue in cues)
-    )
 
 
-def _time(cell: str, line: int) -> float | None:
-    if _CLOCK.fullmatch(cell):
-        return clock_seconds(cell)
-    if _NUMBER.fullmatch(cell):
-        return float(cell.replace(",", "."))
-    if cell:
-        raise InputError(f"line {line}: {cell[:20]!r} is not a time such as 1500, 1.5 or 0:01.5")
-    return None
+def _check_times(cells: Sequence[str | None], line: int) -> None:
+    try:
+        times = [time.amount for cell in cells if (time := read_time(cell))]
+    except InputError as error:
+        raise InputError(f"line {line}: {error}") from error
+    if times != sorted(times):
+        raise InputError(f"line {line} ends before it starts: save its times as plain numbers")
+
+
+def _guess_names(rows: Sequence[Sequence[str]], separator: str) -> list[str] | None:
+    """Times run forward, the longest cells are the text, and short ones that recur are speakers."""
+    width = min(map(len, rows), default=0)
+    columns = [[row[index].strip() for row in rows] for index in range(min(width, 12))]
+    times = [index for index, cells in enumerate(columns) if _runs_forward(cells)]
+    worded = [index for index, cells in enumerate(columns) if not any(map(is_time, cells[:3])) and any(cells)]
+    # Prose has a space after its commas.
+    if not times or not worded or (times[0] > 0 and rows[0][times[0]].startswith(" ")):
+        return None
+    span = next((pair for pair in combinations(times, 2) if _are_spans(*(columns[at] for at in pair))), None)
+    if _PLAIN_NUMBER.fullmatch(columns[times[0]][0]):
+        certain = span is not None  # One column of numbers may as well hold years.
+    elif separator == "\t":
+        certain = span is not None and len(times) > 2  # Otherwise it is timed text like any other.
+    else:
+        certain = len(rows) > 1 and (span is not None or rows[0][-1][:1] != " ")
+    text = max(worded, key=lambda index: len("".join(columns[index])))
+    if not certain:
+        return None
+    if text > times[-1] and any(len(row) != width for row in rows):
+        width = text + 1  # The rest is text with separators in it.
+    roles = dict(zip(span or times[:1], ("start", "end"), strict=False)) | {text: "text"}
+    others = [index for index in worded if index < width and index != text]
+    if speakers := [index for index in others if few_people(columns[index]) or len(others) == 1]:
+        roles[speakers[-1]] = "speaker"
+    return [roles.get(index, f"column {index}") for index in range(width)]
+
+
+def _are_spans(starts: Sequence[str], ends: Sequence[str]) -> bool:
+    """Each ends after it starts, and most end about when the next begins."""
+    spans = list(zip(map(_amount, starts), map(_amount, ends), strict=True))
+    overlapping = sum(end - following > (end - start) / 2 for (start, end), (following, _) in pairwise(spans))
+    lasting = all(start <= end for start, end in spans) and any(start < end for start, end in spans)
+    return lasting and overlapping <= len(spans) / 3 and (":" in starts[0]) == (":" in ends[0])
+
+
+def _runs_forward(cells: Sequence[str]) -> bool:
+    if not all(map(is_time, cells)) or any("-" in cell for cell in cells):
+        return False
+    steps = [following - time for time, following in pairwise(map(_amount, cells))]
+    counts_rows = len(steps) > 1 and set(steps) == {1} and cells[0] == "1"
+    return not counts_rows and sum(step < 0 for step in steps) <= len(steps) / 4 and (not steps or any(steps))
+
+
+def _amount(cell: str) -> float:
+    time = read_time(cell)
+    return time.amount if time else 0.0

@@ -1,20 +1,44 @@
-"""Check the single values that transcripts hold, so that damage stops at the reader."""
+"""The values that transcripts hold, checked so that damage stops at the reader."""
 
 import re
 import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from earmark.errors import InputError
 from earmark.records import Seconds
 
 MAX_SECONDS = 10_000 * 3600
+UNSPACED = "\u0e00-\u0e7f\u3005\u3041-\u30ff\u3400-\u9fff"
+"""The letters of Thai, Japanese and Chinese, for use in a pattern."""
+
+_UNPADDED = re.compile(r"(?<!\d)\d:\d:\d\d?\.\d{1,3} *-->")
+_MILLISECONDS = re.compile(r"\b(\d\d?:\d\d?:\d\d?)\.(\d\d?)\b")
 
 # Colour codes, control characters, halves of surrogate pairs and marks that reorder text are never speech.
 _UNSPEAKABLE = re.compile(
     "\x1b\\[[0-9;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+
+
+class UnknownFormatError(InputError):
+    """A file that is no transcript at all, as opposed to a damaged one."""
+
+
+@dataclass(slots=True)
+class Draft:
+    """One or more words, with whatever the source says about them."""
+
+    text: str
+    start: Seconds | None = None
+    end: Seconds | None = None
+    confidence: float | None = None
+    speaker: str | None = None
+    break_after: bool = False
+    ends_cue: bool = False
+    """A cue, a recogniser's segment or a line of text ends here."""
 
 
 @contextmanager
@@ -24,6 +48,8 @@ def expecting(kind: str) -> Iterator[None]:
         yield
     except InputError:
         raise
+    except RecursionError as error:
+        raise InputError(f"{kind} past the limit on nesting") from error
     except KeyError as error:
         raise InputError(f"{kind} without its field {error}") from error
     except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
@@ -35,15 +61,7 @@ def clean(text: str) -> str:
     return text if str.isprintable(text) else _UNSPEAKABLE.sub("", text)
 
 
-def field(entry: Any, *names: str) -> Any:
-    """The value under the first of several names that a maker has used for one thing."""
-    for name in names:
-        if (value := entry.get(name)) is not None:
-            return value
-    return None
-
-
-def seconds(value: Any, per_second: int = 1) -> Seconds | None:
+def seconds(value: Any, per_second: float = 1) -> Seconds | None:
     """A time from a number or a numeral, to the millisecond."""
     if value is None:
         return None
@@ -61,6 +79,13 @@ def clock_seconds(clock: str) -> Seconds:
     for part in clock.replace(",", ".").split(":"):
         total = total * 60 + float(part)
     return seconds(total) or 0.0
+
+
+def padded(text: str) -> str:
+    """Older versions of Teams pad nothing, so their "0:0:2.90" is 90 milliseconds past the second."""
+    if "-->" in text and _UNPADDED.search(text):
+        return _MILLISECONDS.sub(lambda time: f"{time[1]}.{time[2]:0>3}", text)
+    return text
 
 
 def probability(value: Any) -> float | None:

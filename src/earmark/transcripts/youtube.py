@@ -1,34 +1,46 @@
-"""Read YouTube's captions as JSON."""
+"""Read YouTube's own captions, json3 and srv3. Each word's offset becomes an inline time, as in WebVTT."""
 
+import html
+from collections.abc import Iterable
 from typing import Any
+from xml.etree.ElementTree import Element
 
 from earmark.records import Transcript
-from earmark.transcripts.cues import Cue, cue_words
-from earmark.transcripts.values import seconds
+from earmark.transcripts.cues import cue_words
+from earmark.transcripts.markup import inline_time
+from earmark.transcripts.values import Draft, seconds
 
 
 def read_json3(document: Any) -> Transcript:
-    """What yt-dlp saves as ".json3". Each word's offset becomes an inline time, as in WebVTT."""
-    cues = []
-    for event in document["events"]:
-        start = seconds(event.get("tStartMs", 0), 1000) or 0.0
-        text = "".join(_inline_time(start, part) + part.get("utf8", "") for part in event.get("segs", ()))
-        if text.strip():
-            cues.append(Cue(start, seconds(start + float(event.get("dDurationMs", 0)) / 1000), text))
-    return Transcript(cue_words(cues))
-
-
-def read_snippets(document: Any) -> Transcript:
-    """The list that youtube-transcript-api gives."""
-    cues = (
-        Cue(seconds(cue["start"]), seconds(float(cue["start"]) + float(cue["duration"])), cue["text"])
-        for cue in document
+    return _transcript(
+        _cue(
+            event.get("tStartMs"),
+            event.get("dDurationMs"),
+            ((part.get("tOffsetMs"), part.get("utf8")) for part in event.get("segs", ())),
+        )
+        for event in document["events"]
     )
-    return Transcript(cue_words(cues))
 
 
-def _inline_time(start: float, part: Any) -> str:
-    if not (offset := seconds(part.get("tOffsetMs"), 1000)):
-        return ""
-    minutes, rest = divmod(start + offset, 60)
-    return f"<{minutes // 60:.0f}:{minutes % 60:02.0f}:{rest:06.3f}>"
+def read_srv3(root: Element) -> Transcript:
+    def parts(paragraph: Element) -> Iterable[tuple[Any, str | None]]:
+        yield None, paragraph.text
+        for word in paragraph:
+            yield word.get("t"), "\n" if word.tag == "br" else word.text
+            yield None, word.tail
+
+    return _transcript(_cue(line.get("t"), line.get("d"), parts(line)) for line in root.iter("p"))
+
+
+def _transcript(cues: Iterable[Draft]) -> Transcript:
+    return Transcript(cue_words(cue for cue in cues if cue.text.strip()))
+
+
+def _cue(start_ms: Any, length_ms: Any, parts: Iterable[tuple[Any, str | None]]) -> Draft:
+    start = seconds(start_ms, 1000) or 0.0
+    text = "".join(
+        (inline_time(start + offset) if (offset := seconds(offset_ms, 1000)) else "")
+        + html.escape(html.unescape(words or ""), quote=False)
+        for offset_ms, words in parts
+    )
+    return Draft(text, start, seconds(start + float(length_ms) / 1000) if length_ms else None)

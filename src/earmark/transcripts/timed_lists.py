@@ -1,0 +1,261 @@
+"""Read any JSON, XML or table that holds a list whose items have a text and a time."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from earmark.records import Seconds, Transcript, Word
+from earmark.transcripts.cues import cue_words
+from earmark.transcripts.drafts import finish, interleave, untangle
+from earmark.transcripts.fields import fields_of, is_time, plain_name, read_time
+from earmark.transcripts.pieces import join_pieces, spell_as
+from earmark.transcripts.survey import Item, Listing, Survey, items_of, speaker_of, text_of
+from earmark.transcripts.values import UNSPACED, Draft, probability, seconds, speaker_name
+
+_SPECIAL_TOKEN = re.compile(r"\s*(?:\[_\w+\]|<\|.*\|>)")
+_SEVERAL_WORDS = re.compile(rf"\S\s+\S|[{UNSPACED}]{{9}}")
+_NUMBERED_CHANNEL = re.compile(r"(?:ch_?)?\d+")
+# Names that settings, logs and chats have too, so that a time beside them proves little.
+_VAGUE_TEXT = ("message", "value", "line", "content", "body", "token")
+_SPEECH = ("transcript", "transcription", "utterance", "displaytext")
+_SAME_CLOCK = 0.5
+
+
+@dataclass(slots=True)
+class _Piece(Draft):
+    channel: Any = None
+
+
+def read_timed_list(document: Any) -> Transcript | None:
+    """None if the document holds no such list."""
+    survey = Survey(document)
+    if (listing := _finest(survey) or _untimed(survey)) is None:
+        return None
+    reader = _Reader(survey, listing)
+    pieces = reader.pieces(document)
+    if all(piece.speaker is None for piece in pieces):
+        _mark_speakers(pieces, document, survey, listing)
+    _name_speakers(pieces, survey)
+    words = _merge_channels(pieces, by_word=reader.by_word)
+    return Transcript(words, survey.language, _duration(survey, listing))
+
+
+def _finest(survey: Survey) -> Listing | None:
+    """Of the timed lists that hold the whole speech, the one with the shortest items."""
+    timed = [listing for listing in survey.listings.values() if listing.count and _is_timed(listing)]
+    most = max((listing.letters for listing in timed), default=0)
+    whole = [listing.path for listing in timed if listing.letters >= 0.6 * most]
+    # Only some segments may list their words.
+    timed = [listing for listing in timed if listing.path in whole or listing.path[:-1] in whole]
+    finest = max((listing.count for listing in timed), default=0)
+    # A nested list has its segments' speakers and text.
+    return max(
+        (one for one in timed if one.count >= 0.7 * finest), key=lambda one: len(one.path), default=None
+    )
+
+
+def _is_timed(listing: Listing) -> bool:
+    if not (listing.start or listing.end) or listing.counts_characters():
+        return False
+    spans = bool(listing.start and (listing.end or listing.duration))
+    if listing.origin:
+        return spans and listing.has_speakers
+    vague = _text_name(listing) in _VAGUE_TEXT and listing.start is not None and listing.start.rank[0]
+    return spans or listing.has_speakers or not (vague or (listing.count == 1 and not listing.path))
+
+
+def _untimed(survey: Survey) -> Listing | None:
+    """Without times, only the names can say that a text was spoken."""
+    spoken = (
+        listing
+        for listing in survey.listings.values()
+        if listing.count and not listing.start
+        if _text_name(listing) in _SPEECH
+        or plain_name("".join(listing.path[-1:])) in (*_SPEECH, "utterances", "segments")
+        or any(plain_name(key).startswith("speaker") for key in listing.items[0])
+    )
+    return max(spoken, key=lambda listing: (listing.letters, len(listing.path)), default=None)
+
+
+def _text_name(listing: Listing) -> str:
+    keys = (
+        key
+        for item in listing.items
+        for key in fields_of(tuple(item)).text
+        if isinstance(item[key], str | list)
+    )
+    return plain_name(next(keys, ""))
+
+
+class _Reader:
+    """Follows a listing's path through the whole document."""
+
+    def __init__(self, survey: Survey, listing: Listing) -> None:
+        self._path = path = listing.path
+        self._levels = [survey.listings[path[:depth]] for depth in range(len(path) + 1)]
+        texts = [text for item in listing.items if (text := text_of(item)) and text.strip()]
+        self.by_word = sum(bool(_SEVERAL_WORDS.search(text)) for text in texts) <= 0.2 * len(texts)
+        # Whisper starts a word with a space, and the later pieces of a word without one.
+        self._spaced = sum(text[0] in " ▁" for text in texts) > (0.2 if self.by_word else 0.7) * len(texts)
+        above = [depth for depth, level in enumerate(self._levels[:-1]) if level.count]
+        self._segment_depth = above[-1] if above else len(path) - 1
+
+    def pieces(self, value: Any, depth: int = 0, speaker: Any = None, channel: Any = None) -> list[_Piece]:
+        found: list[_Piece] = []
+        in_channels = depth > 0 and plain_name(self._path[depth - 1]) == "channels"
+        for index, item in enumerate(filter(_is_speech, items_of(value))):
+            fields = fields_of(tuple(item))
+            own = speaker_of(item, fields)
+            who = speaker if own is None else own
+            side = next((item[key] for key in fields.channel), index if in_channels else channel)
+            if depth < len(self._path):
+                inner = self.pieces(item.get(self._path[depth]), depth + 1, who, side)
+                found += self._segment(item, inner, who, side) if depth == self._segment_depth else inner
+            elif (text := text_of(item)) and not _SPECIAL_TOKEN.fullmatch(text):
+                text = text.replace("▁", " ") if self._spaced else " " + text
+                found.append(self._piece(item, text, depth, who, side))
+            if found and item.get("speaker_turn_next"):
+                found[-1].break_after = True
+        return found
+
+    def _piece(self, item: Item, text: str, depth: int, speaker: Any, channel: Any) -> _Piece:
+        start, end = self._levels[depth].times(item)
+        scores = (
+            item[key] for key in fields_of(tuple(item)).confidence if isinstance(item[key], int | float | str)
+        )
+        confidence = probability(next((score for score in scores if score != ""), None))
+        side = None if isinstance(channel, dict | list) else channel
+        return _Piece(text, seconds(start), seconds(end), confidence, speaker_name(speaker), channel=side)
+
+    def _segment(self, item: Item, pieces: list[_Piece], speaker: Any, channel: Any) -> list[_Piece]:
+        """A segment's pieces, checked against its own text and times."""
+        text = text_of(item) or ""
+        whole = self._piece(item, text if self._spaced else " " + text, self._segment_depth, speaker, channel)
+        whole.ends_cue = True
+        joined = "".join(piece.text for piece in pieces)
+        # Tokens can split a character's bytes, and an editor can leave few of them.
+        damaged = joined.count("\ufffd") > text.count("\ufffd") or _letters(joined) < _letters(text) / 2
+        if not pieces or (
+            text.strip() and (damaged or all(not piece.end and not piece.start for piece in pieces))
+        ):
+            return [whole] if text.strip() else []
+        if (
+            self.by_word
+            and "".join(text.split())
+            and (not self._spaced or _letters(joined) == _letters(text))
+        ):
+            opening = pieces[0].text[:1].isspace()
+            spell_as(pieces, text)
+            pieces[0].text = pieces[0].text if opening or not self._spaced else pieces[0].text.lstrip()
+        _fit(pieces, whole.start, whole.end)
+        pieces[-1].ends_cue = True
+        return pieces
+
+
+def _letters(text: str) -> int:
+    return len("".join(text.split()))
+
+
+def _is_speech(item: Item) -> bool:
+    """Not a sound, nor a guess that a later result replaces."""
+    final = item.get("final", item.get("is_final", item.get("isFinal", not item.get("IsPartial"))))
+    return final is not False and item.get("type") not in ("audio_event", "partial")
+
+
+def _fit(pieces: Sequence[Draft], start: Seconds | None, end: Seconds | None) -> None:
+    """Move words that were timed on another clock, such as one without the silences, into their segment."""
+    first = next((piece.start for piece in pieces if piece.start is not None), None)
+    last = next((piece.end for piece in reversed(pieces) if piece.end is not None), first)
+    # WhisperX gives numerals no times. One that opens a segment belongs with the words after it.
+    if len(pieces) > 1 and pieces[0].start is None and pieces[0].end is None:
+        pieces[0].end = pieces[1].start
+    if start is None or end is None or first is None or last is None or end <= start:
+        return
+    if (first < start - _SAME_CLOCK and last < end - _SAME_CLOCK) or first > end + _SAME_CLOCK:
+        scale = min(1.0, (end - start) / max(last - first, 0.001))
+        for piece in pieces:
+            piece.start, piece.end = (
+                None if time is None else seconds(start + (time - first) * scale)
+                for time in (piece.start, piece.end)
+            )
+
+
+def _mark_speakers(pieces: Sequence[Draft], document: Any, survey: Survey, words: Listing) -> None:
+    """Take speakers from another list, which says who spoke when."""
+    others = [one for one in survey.listings.values() if one is not words and one.start and one.has_speakers]
+    if not others:
+        return
+    listing = max(others, key=lambda one: len(one.items))
+    if not listing.count:
+        listing.per_second = words.per_second
+    turns = sorted(
+        (seconds(start) or 0.0, name)
+        for item in _items_at(document, listing.path)
+        if (start := listing.times(item)[0]) is not None
+        if (name := speaker_name(speaker_of(item, fields_of(tuple(item)))))
+    )
+    starts, speaker = [start for start, _ in turns], None
+    for piece in pieces if turns else ():
+        if piece.start is not None:
+            speaker = turns[max(bisect_right(starts, piece.start + 0.001) - 1, 0)][1]
+        piece.speaker = speaker
+
+
+def _items_at(value: Any, path: Sequence[str]) -> Iterator[Item]:
+    for item in items_of(value):
+        yield from _items_at(item.get(path[0]), path[1:]) if path else [item]
+
+
+def _name_speakers(pieces: Sequence[Draft], survey: Survey) -> None:
+    """Where items give a speaker's number, and a table of speakers gives the names."""
+    names = {
+        speaker_name(item.get("id", item.get("speaker_id", item.get("spkid")))): speaker_name(item["name"])
+        for path, listing in survey.listings.items()
+        if path and plain_name(path[-1]) in ("speakers", "participants")
+        for item in listing.items
+        if isinstance(item.get("name"), str)
+    }
+    for piece in pieces if names.keys() - {None} else ():
+        piece.speaker = piece.speaker and (names.get(piece.speaker) or piece.speaker)
+
+
+def _merge_channels(pieces: Sequence[_Piece], *, by_word: bool) -> tuple[Word, ...]:
+    """Where a call has several channels, each stands for a speaker unless it has speakers of its own."""
+    channels: dict[Any, list[Draft]] = defaultdict(list)
+    channel = None
+    for piece in pieces:
+        channel = channel if piece.channel is None else piece.channel
+        channels[channel].append(piece)
+    speakers = [{piece.speaker for piece in track if piece.start is not None} for track in channels.values()]
+    everyone = set().union(*speakers)
+    if len(channels) > 1 and (None in everyone or len(everyone) < sum(map(len, speakers))):
+        for number, channel in enumerate(sorted(channels, key=str), 1):
+            named = channel is not None and not _NUMBERED_CHANNEL.fullmatch(str(channel))
+            for draft in channels[channel]:
+                draft.speaker = speaker_name(channel) if named else f"Channel {number}"
+    tracks = [
+        untangle(finish(words)) if by_word else cue_words(words, subtitles=False)
+        for words in map(join_pieces, channels.values())
+    ]
+    return tracks[0] if len(tracks) == 1 else interleave(tracks)
+
+
+def _duration(survey: Survey, words: Listing) -> Seconds | None:
+    """The recording's length, if the document states it in a unit that is certain."""
+    for path in ((), ("metadata",), ("job",)):
+        listing = survey.listings.get(path)
+        if listing is None or listing is words or len(listing.items) != 1 or listing.start:
+            continue
+        (item,) = listing.items
+        for field in fields_of(tuple(item)).duration:
+            if is_time(item[field.key]) and (time := read_time(item[field.key])):
+                if time.in_seconds or field.per_second:
+                    return seconds(time.amount, 1 if time.in_seconds else field.per_second or 1)
+                if field.key == "audio_duration" or (
+                    words.per_second == 1 and words.start and not words.start.per_second
+                ):
+                    return seconds(time.amount)
+    return None
