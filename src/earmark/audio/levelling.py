@@ -7,35 +7,37 @@ from earmark.audio.frames import HOP, Spectrogram, frames_in, moving_max, moving
 from earmark.audio.samples import Samples
 from earmark.audio.vad import CLEAR_LOGIT, speech_logits
 
-_FAINT = 14.0  # Decibels below the loudest sound nearby. One voice seldom stays so low for a second.
+_FAINT = ((17.0, frames_in(1.0)), (11.0, frames_in(3.0)))
+"""So many decibels below the loudest sound nearby, for so much speech. One voice seldom stays that low.
+
+A shorter remark is heard again alone, if it gets no words.
+"""
 _MOST_GAIN = 50.0
 _CLOSING = frames_in(1.0) + 1
-_LEAST_SPEECH = frames_in(1.0)  # A sentence may end as faintly. A shorter remark is heard again if missed.
 _HANGOVER = frames_in(0.16)
 _MARGIN = frames_in(0.2)
-_ROUNDS = 2  # A second finds a faint voice beside a fainter one.
 
 
 def gains(power: Spectrogram, level: NDArray[np.float64], speech: NDArray[np.bool_]) -> NDArray[np.float64]:
     """For each frame, the decibels to add. They are zero but for faint speech."""
     gain = np.zeros_like(level)
     target = _peak(level, 0.03)
-    for _ in range(_ROUNDS):
+    for depth, least_speech in _FAINT:
         raised = level + gain
         # The syllables' peaks, joined across short pauses, with sharp edges where a voice changes.
         envelope = -moving_max(-moving_max(raised, _CLOSING), _CLOSING)
-        for first, stop in runs(envelope < target - _FAINT):
+        for first, stop in runs(envelope < target - depth):
             inner = slice(first + _HANGOVER, max(stop - _HANGOVER, 0))
-            if speech[inner].sum() < _LEAST_SPEECH:
+            if speech[inner].sum() < least_speech:
                 continue
             # Beside a loud voice, its breaths and fading ends pass for speech too. Alone, they do not.
             logits = speech_logits(power[inner])
-            if (logits > CLEAR_LOGIT).sum() >= _LEAST_SPEECH:
+            if (logits > CLEAR_LOGIT).sum() >= least_speech:
                 spoken = inner.start + np.flatnonzero(speech[inner] | (logits > 0))
                 voice = slice(max(spoken[0] - _MARGIN, first), min(spoken[-1] + _MARGIN, stop))
                 gain[voice] += target - _peak(raised[spoken], 0.05)
-        if not gain.any():
-            return gain
+    if not gain.any():
+        return gain
     # The fading end of the loud voice must not be raised above it.
     headroom = target + 3 - moving_max(level, 5)
     return moving_mean(np.minimum(gain, headroom).clip(0, _MOST_GAIN), 3)

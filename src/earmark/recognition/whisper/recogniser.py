@@ -56,6 +56,7 @@ class _Outcome(NamedTuple):
     parts: list[Run]
     """To be heard again, each alone."""
     next_attempt: _Attempt
+    parts_are_turns: bool = False
 
 
 class Whisper:
@@ -110,9 +111,14 @@ class Whisper:
         )
 
     def _hear(self, window: Window, attempt: _Attempt) -> list[_Heard]:
-        heard, parts, next_attempt = self._engine.run(_audible(window.samples), self._pass(window, attempt))
-        for part in parts:
-            heard += self._hear(window.between(*part), next_attempt)
+        outcome = self._engine.run(_audible(window.samples), self._pass(window, attempt))
+        heard = list(outcome.heard)
+        for part in outcome.parts:
+            more = self._hear(window.between(*part), outcome.next_attempt)
+            if not checks.is_echo([one.word for one in more], [one.word for one in outcome.heard]):
+                heard += more
+        if outcome.parts_are_turns and len({one.guess.language for one in heard}) == 1:
+            return self._hear(window, outcome.next_attempt)  # A false alarm, and the whole is heard better.
         return heard
 
     def _pass(self, window: Window, attempt: _Attempt) -> Script[_Outcome]:
@@ -127,7 +133,7 @@ class Whisper:
             turns = yield from language_turns(spec, activity, guess)
             attempt = replace(attempt, may_change_language=False)
             if len(turns) > 1:
-                return _Outcome([], turns, attempt)
+                return _Outcome([], turns, attempt, parts_are_turns=True)
             yield Read(spec.start, 0)
 
         draft = yield from write_down(spec, guess.language, frames, no_speech)
