@@ -7,7 +7,7 @@ from earmark.audio.frames import HOP, Spectrogram, frames_in, moving_max, moving
 from earmark.audio.samples import Samples
 from earmark.audio.vad import CLEAR_LOGIT, speech_logits
 
-_FAINT = ((17.0, frames_in(1.0)), (11.0, frames_in(3.0)))
+_FAINT = ((11.0, frames_in(3.0)), (17.0, frames_in(1.0)))
 """So many decibels below the loudest sound nearby, for so much speech. One voice seldom stays that low.
 
 A shorter remark is heard again alone, if it gets no words.
@@ -15,7 +15,7 @@ A shorter remark is heard again alone, if it gets no words.
 _MOST_GAIN = 50.0
 _CLOSING = frames_in(1.0) + 1
 _HANGOVER = frames_in(0.16)
-_MARGIN = frames_in(0.2)
+_MARGIN = frames_in(0.5)
 
 
 def gains(power: Spectrogram, level: NDArray[np.float64], speech: NDArray[np.bool_]) -> NDArray[np.float64]:
