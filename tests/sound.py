@@ -35,11 +35,11 @@ def onsets(samples):
     return loud[np.diff(loud, prepend=-RATE) > 0.2 * RATE] / RATE
 
 
-def write_tracks(path, *tracks):
+def write_tracks(path, *tracks, codec="flac"):
     """Each track is samples, of shape (time,) or (6, time) for surround, and its tags."""
     with av.open(path, "w") as container:
         layouts = ["5.1" if samples.ndim == 2 else "mono" for samples, _ in tracks]
-        streams = [container.add_stream("flac", rate=RATE, layout=layout) for layout in layouts]
+        streams = [container.add_stream(codec, rate=RATE, layout=layout) for layout in layouts]
         for stream, (_, tags) in zip(streams, tracks, strict=True):
             stream.metadata.update(tags)
         for stream, (samples, _), layout in zip(streams, tracks, layouts, strict=True):

@@ -12,6 +12,7 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 from library.shelf import CUE_SECONDS, TOPICS, talk, wait_for, write_captions, write_silence, write_talks
 from playwright.sync_api import expect
+from sound import TINY, load, onsets, silence, tone, write_tracks
 
 from earmark import Library, OptionError
 from earmark.server import Settings, create_app, listen
@@ -140,6 +141,17 @@ def test_media_is_served_in_ranges_and_only_if_indexed(library, client):
         assert "solar" in client.get(media.replace("media", "recordings")).text
     finally:
         file.write_bytes(content)
+
+
+def test_the_track_that_was_heard_is_the_one_that_plays(tmp_path):
+    late = np.concatenate([silence(1), tone(1)])
+    path = write_tracks(tmp_path / "talk.ogg", (tone(2), {}), (late, {}), codec="libopus")
+    library = Library(tmp_path / "library.sqlite")
+    for track in (1, 2):
+        library.index(path, model=TINY, track=track)
+        with client_for(library) as client:
+            (tmp_path / "played").write_bytes(client.get("/media/1").content)
+        assert onsets(load(tmp_path / "played")) == pytest.approx([track - 1], abs=0.1)
 
 
 def test_an_mp3_is_converted_only_if_its_bit_rate_varies(tmp_path):
@@ -292,7 +304,7 @@ def test_an_upload_ends_in_a_result(address, page, example, tmp_path):
     page.locator("#files").set_input_files([tmp_path / "broken.mp3", shutil.copy(example, tmp_path)])
     page.get_by_role("link", name="Open the result").click(timeout=180_000)
     expect(page.locator("#keyphrases")).to_contain_text("solar sail", ignore_case=True)
-    assert wait_for(lambda: page.evaluate("document.querySelector('#media').duration")) > 30
+    assert wait_for(lambda: page.evaluate("document.querySelector('#media').duration || 0")) > 30
 
 
 def test_fifty_clients_at_once_get_no_errors_while_the_library_is_written(library, address):

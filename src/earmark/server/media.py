@@ -35,6 +35,8 @@ class Version(NamedTuple):
 
     path: Path
     modified: int
+    track: int | None = None
+    """The sound track that was heard, if there was a choice."""
 
 
 class Copies:
@@ -51,7 +53,7 @@ class Copies:
         if copy is None or (copy.done() and (copy.exception() or not copy.result()[0].exists())):
             self._trim()
             self._made += 1
-            copy = self._converter.submit(_convert, version.path, Path(self._folder.name, str(self._made)))
+            copy = self._converter.submit(_convert, version, Path(self._folder.name, str(self._made)))
         self._copies[version] = copy
         # One listener who leaves must not cancel the copy for the others.
         return await asyncio.shield(asyncio.wrap_future(copy))
@@ -96,7 +98,7 @@ def indexed_media(library: Library, recording: int) -> Version:
         raise HTTPException(404, f"{about.media.name}: {error.strerror}") from error
     if facts.st_size != about.size:
         raise HTTPException(409, f"{about.media.name}: has changed since it was indexed; index it again")
-    return Version(about.media, facts.st_mtime_ns)
+    return Version(about.media, facts.st_mtime_ns, about.settings.get("track"))
 
 
 @lru_cache(maxsize=1024)
@@ -111,6 +113,8 @@ def playable_type(version: Version) -> str | None:
         ]
         if sound.codec.canonical_name not in sounds or not container.duration:
             return None
+        if sound is not sound_track(container, version.path, version.track):
+            return None  # Browsers offer no choice of track.
         for track in videos:
             codec = track.codec_context
             if codec is None or codec.codec.canonical_name not in pictures or codec.pix_fmt != "yuv420p":
@@ -123,12 +127,14 @@ def playable_type(version: Version) -> str | None:
         return f"{'video' if videos else 'audio'}/{kind}"
 
 
-def _convert(source: Path, target: Path) -> tuple[Path, str]:
+def _convert(source: Version, target: Path) -> tuple[Path, str]:
     from earmark.export.html.playable import playable_copy
 
-    copy = playable_copy(source)
+    copy = playable_copy(source.path, track=source.track)
     try:
         target.write_bytes(copy.content)
     except OSError as error:
-        raise InputError(f"{source.name}: its playable copy cannot be written: {error.strerror}") from error
+        raise InputError(
+            f"{source.path.name}: its playable copy cannot be written: {error.strerror}"
+        ) from error
     return target, copy.mime_type
