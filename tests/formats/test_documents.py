@@ -6,6 +6,7 @@ import zipfile
 
 import docx
 import pytest
+from formats.damage import assert_survives_damage
 from formats.talk import MAKERS, grid, plain, saved, talk
 
 from earmark import InputError
@@ -185,6 +186,20 @@ def test_an_elan_tier_can_be_named(read):
 )
 def test_words_with_times_of_their_own(read, text):
     assert [(word.text, word.start) for word in read(text).words] == [("solar", 5), ("sails", 5.4)]
+
+
+def test_apples_words_have_no_spaces_between_them(read):
+    text = (
+        '<tt><body><p begin="1"><span unit="word">solar</span><span unit="word">sails</span></p></body></tt>'
+    )
+    assert read(text).text == "solar sails"
+
+
+@pytest.mark.parametrize(
+    "text", [*MARKED_UP.values(), word_file(WORD_FILES["Teams"])], ids=[*MARKED_UP, "Word"]
+)
+def test_damage_gives_sound_words_or_a_clear_error(read, text):
+    assert_survives_damage(read, text if isinstance(text, bytes) else text.encode())
 
 
 @pytest.mark.parametrize("repeats", [1, 150])

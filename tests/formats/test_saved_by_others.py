@@ -1,9 +1,9 @@
 """Files in the layouts that meeting software, video sites and recognisers' scripts save."""
 
 import json
-import random
 
 import pytest
+from formats.damage import assert_survives_damage
 from formats.talk import clock
 
 import earmark
@@ -230,13 +230,4 @@ def test_words_that_a_recogniser_has_cut_keep_their_times(read):
     ],
 )
 def test_damage_gives_sound_words_or_a_clear_error(read, text):
-    chance = random.Random(1)
-    for _ in range(60):
-        place = chance.randrange(len(text))
-        scrap = chance.choice(["", "9" * 12, '"', "\n", "null", "[", "-", ":", "1e99", ","])
-        try:
-            words = read(text[:place] + scrap + text[place + chance.choice([0, 1, 3, 999]) :]).words
-        except InputError as error:
-            assert "talk.dat: " in str(error)
-        else:
-            assert all(word.text and (word.start is None or 0 <= word.start <= word.end) for word in words)
+    assert_survives_damage(read, text.encode(), tries=60)

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from formats.damage import assert_survives_damage
 from formats.talk import clock
 
 import earmark
@@ -276,6 +277,11 @@ def test_any_list_of_timed_items(read, name):
         assert [(word.speaker, word.start) for word in transcript.words[::3]] == [turn[:2] for turn in TURNS]
 
 
+@pytest.mark.parametrize("name", [*SHAPES, *TEXTS])
+def test_damage_gives_sound_words_or_a_clear_error(read, name):
+    assert_survives_damage(read, (TEXTS.get(name) or json.dumps(SHAPES[name])).encode())
+
+
 def test_whispers_csv_without_its_header(read):
     transcript = read('0,1500," Solar sails, then."\n1500,3000," Thin film."\n')
     assert (transcript.text, transcript.words[3].start) == ("Solar sails, then. Thin film.", 1.5)
@@ -291,6 +297,16 @@ def test_dates_count_from_the_first(read):
         }
     )
     assert [word.start for word in read({"entries": entries}).words[::3]] == [0, 2, 64]
+
+
+def test_a_documents_author_is_not_its_speaker(read):
+    document = {"author": "Harbour FM", "segments": [{"start": 0, "end": 1, "text": "Solar sails"}]}
+    assert [word.speaker for word in read(document).words] == [None, None]
+
+
+def test_a_bad_time_in_a_table_without_a_header_loses_no_row_in_silence(read):
+    with pytest.raises(earmark.InputError, match="a table"):
+        read("n/a,900,Solar sails\n1000,1900,Thin film\n2000,2900,Long booms\n", "talk.csv")
 
 
 def test_turns_without_times(read):

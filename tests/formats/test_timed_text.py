@@ -6,6 +6,7 @@ import textwrap
 from itertools import groupby, pairwise, permutations
 
 import pytest
+from formats.damage import assert_survives_damage
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -132,6 +133,11 @@ def test_layouts_of_real_tools_however_they_were_saved(read, layout):
     if layout != SAVED_BY["no separator"]:
         shouted = [(name.upper(), time, said.upper()) for name, time, said in TURNS]
         assert turns_of(read(text.upper())) == shouted
+
+
+@pytest.mark.parametrize("layout", SAVED_BY.values(), ids=SAVED_BY)
+def test_damage_gives_sound_words_or_a_clear_error(read, layout):
+    assert_survives_damage(read, written(layout).encode())
 
 
 def test_a_time_for_several_turns_with_a_header_and_a_footer(read):

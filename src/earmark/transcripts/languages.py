@@ -13,6 +13,7 @@ _SAMPLE = 600
 _FEWEST_WORDS = 12
 # Running text draws a third or more of its words from its own language's stop words.
 _LEAST_SHARE = 0.2
+_FITTING_SHARE = 0.25
 _MOST_SHARED = 0.3
 
 
@@ -29,7 +30,7 @@ def true_language(transcript: Transcript) -> str | None:
     def share(code: str) -> float:
         return sum(map(language_for(code).is_stop, words)) / len(words)
 
-    if share(stated) >= 2 * _LEAST_SHARE:
+    if share(stated) >= _FITTING_SHARE:
         return stated
     found = detect_language(Transcript(transcript.words))
     if found in _KNOWN_BY_SCRIPT:

@@ -8,7 +8,7 @@ from earmark.errors import InputError
 from earmark.records import Transcript
 from earmark.transcripts.cues import cue_words
 from earmark.transcripts.drafts import finish, interleave
-from earmark.transcripts.values import Draft, probability, seconds, speaker_name
+from earmark.transcripts.values import Draft, clean, probability, seconds, speaker_name
 
 _NUMBER = r"-?\d{1,12}(?:[.,]\d{0,20})?(?:[eE]-?\d\d?)?"
 CTM_LINE = re.compile(
@@ -68,7 +68,7 @@ def read_stm(text: str) -> Transcript:
     """Recording, channel, speaker, start, end, perhaps labels, and the words."""
     cues = []
     recordings: dict[str, None] = {}
-    for number, row in enumerate(map(str.strip, text.split("\n")), 1):
+    for number, row in enumerate(map(str.strip, clean(text).split("\n")), 1):
         if not row or row.startswith((";;", "#")):
             continue
         if not (line := STM_LINE.fullmatch(row)):

@@ -35,7 +35,7 @@ _STAMP = re.compile(
     rf"""(?=\d)(?<!\d)(?<!\d[:.,])
     # Copied from YouTube or Teams, a time runs into its own spoken form: "1:071 minute, 7 seconds".
     (?: (?P<shown>{_SHORT_CLOCK}) {_SPELLED} (?:,[ ]{_SPELLED}){{0,2}}
-    | {_SPELLED} (?:,?[ ]{_SPELLED}){{0,2}} (?P<shown_after>{_SHORT_CLOCK})
+    | (?:\d\d?[ ](?:{_UNIT}),?[ ]){{0,2}} \d\d?[ ](?:{_UNIT}) (?P<shown_after>{_SHORT_CLOCK})
     | {_VALUE} )""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -80,7 +80,8 @@ def find_stamps(text: str) -> Iterator[Stamp]:
             first, stop = text.rindex(opener, 0, first), closer + 1
         bracket = opener if closer >= 0 else ""
         before, after = _line_around(text, first, stop)
-        if not bracket and (remark := _OPEN_REMARK.search(before)) and not is_name(remark[1]):
+        remark = None if bracket else _OPEN_REMARK.search(before)
+        if remark and not (is_name if remark.start() else could_be_name)(remark[1]):
             continue  # "[inaudible 00:01:02]"
         place, label = _place(before, after)
         if bracket or place != "inside":

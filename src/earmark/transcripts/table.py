@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice, pairwise, product
+from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
 from earmark.errors import InputError
@@ -16,6 +16,7 @@ from earmark.transcripts.timed_lists import read_timed_list
 
 _HEADER_ROWS = 6
 _SAMPLED_ROWS = 40
+_LONGEST_TITLE = 100
 _HEAD = 20_000
 _PLAIN_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 
@@ -35,11 +36,19 @@ def find_columns(text: str) -> Columns | None:
             if _is_header(names, [row for row in lines[number : number + 9] if row.strip()], separator):
                 return Columns(separator, names, number)
     # A header may be missing, or in another language.
-    for skipped, separator in product((0, 1), "\t;,"):
-        sample = "\n".join([line for line in lines[skipped:] if line.strip()][:_SAMPLED_ROWS])
-        rows = [cells for _, cells in _rows(sample, separator)]
-        fits = not skipped or (len(rows) > 1 and lines[0].count(separator) == len(rows[0]) - 1)
-        if fits and (guessed := _guess_names(rows, separator)):
+    for separator in "\t;,":
+        timed = (
+            any(is_time(cell.strip(' "')) for cell in line.split(separator)[:12])
+            for line in lines[:_HEADER_ROWS]
+        )
+        skipped = next(
+            (number for number, has_time in enumerate(timed) if has_time and separator in lines[number]), None
+        )
+        if skipped is None or any(len(line) > _LONGEST_TITLE for line in lines[:skipped]):
+            continue
+        sample = [line for line in lines[skipped:] if line.strip(separator + " ")][:_SAMPLED_ROWS]
+        rows = [cells for _, cells in _rows("\n".join(sample), separator)]
+        if (len(rows) > 1 or not skipped) and (guessed := _guess_names(rows, separator)):
             return Columns(separator, guessed, skipped)
     return None
 

@@ -75,9 +75,15 @@ def _untimed(survey: Survey) -> Listing | None:
         if listing.count and not listing.start
         if _text_name(listing) in _SPEECH
         or plain_name("".join(listing.path[-1:])) in (*_SPEECH, "utterances", "segments")
-        or any(plain_name(key).startswith("speaker") for key in listing.items[0])
+        or _names_speaker(listing.items[0])
     )
     return max(spoken, key=lambda listing: (listing.letters, len(listing.path)), default=None)
+
+
+def _names_speaker(item: Item) -> bool:
+    return any(
+        plain_name(key).startswith(("speaker", "participant")) for key in fields_of(tuple(item)).speaker
+    )
 
 
 def _text_name(listing: Listing) -> str:
@@ -108,7 +114,11 @@ class _Reader:
         in_channels = depth > 0 and plain_name(self._path[depth - 1]) == "channels"
         for index, item in enumerate(filter(_is_speech, items_of(value))):
             fields = fields_of(tuple(item))
-            own = speaker_of(item, fields)
+            # The "author" or "name" of a whole document is not its speaker.
+            titled = (
+                depth < len(self._path) and len(self._levels[depth].items) == 1 and not _names_speaker(item)
+            )
+            own = None if titled else speaker_of(item, fields)
             who = speaker if own is None else own
             side = next((item[key] for key in fields.channel), index if in_channels else channel)
             if depth < len(self._path):

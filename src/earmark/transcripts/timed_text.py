@@ -84,8 +84,8 @@ def _forward(stamps: Sequence[Stamp]) -> list[Stamp]:
     """Without stray values. Where people talk over each other, a few turns are out of order."""
     kept: list[Stamp] = []
     # A header may give the recording's length.
-    if len(stamps) > 2 and stamps[2].start < stamps[0].start < _DAY - 3600 and stamps[1].start < 60:
-        stamps = stamps[1:] if stamps[0].start >= stamps[-1].start else stamps
+    if len(stamps) > 2 and stamps[1].start < stamps[-1].start <= stamps[0].start < _DAY - 3600:
+        stamps = stamps[1:]
     for stamp, following in zip(stamps, [*stamps[1:], None], strict=True):
         before = kept[-1].start if kept else 0.0
         after = following.start if following else math.inf

@@ -63,7 +63,8 @@ class _Document:
                     inline_time(seconds(begin) or 0.0) * ("begin" in child.attrib),
                     self._text(child, begin),
                 )
-            parts.append(_escaped(child.tail))
+            # Apple puts no space between the spans of its words.
+            parts.append(" " * ("unit" in child.attrib) + _escaped(child.tail))
         return "".join(parts)
 
     def _origin(self, parent: Element, start: Seconds) -> Seconds:
