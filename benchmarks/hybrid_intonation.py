@@ -13,13 +13,14 @@ from hybrid_quality import interval
 from scipy.optimize import minimize
 
 import earmark
-from earmark import files, text, transcripts
+from earmark import text, transcripts
 from earmark.evaluation.metrics import f1, stems
 from earmark.phrases import prosody
 from earmark.phrases.hybrid import rank
 from earmark.phrases.ranker import load_ranker
 from earmark.phrases.scoring import describe, score
 from earmark.phrases.selection import select
+from earmark.system import files
 from earmark.text.tokens import PAUSE, SILENCE
 from earmark.training.ranker import without_marks
 
@@ -35,7 +36,7 @@ class Recording:
         ranker = load_ranker(None)
         self.labels = labels
         self.description = describe(text.tokenize(transcript, pause=pause), ENGLISH, ranker.lexicon)
-        self.odds, self.shortlist, _ = score(self.description, ranker.english)
+        self.logits, self.shortlist, _ = score(self.description, ranker.english)
         tokens, candidates = self.description.text.tokens, self.description.candidates
         prominence = np.array([transcript.words[token.word].prominence or 0 for token in tokens])
         # What is left of prominence once the word's length is allowed for.
@@ -50,18 +51,18 @@ class Recording:
         self.chosen = np.array([stems(phrase) in set(map(stems, labels)) for phrase in phrases])
 
     def f1(self, cue="tones", weight=0.0):
-        odds = self.odds + weight * self.cues[cue]
-        entries = select(self.description, odds, self.shortlist, text.Exclusions((), ENGLISH))
+        logits = self.logits + weight * self.cues[cue]
+        entries = select(self.description, logits, self.shortlist, text.Exclusions((), ENGLISH))
         return f1(self.labels, [entry.text for entry in islice(entries, 10)])
 
 
 def fit_weight(recordings, cue):
     """Logistic regression on top of the text's log-odds, with the weight drawn towards nothing."""
-    rows = [(one.odds[one.shortlist], one.cues[cue][one.shortlist], one.chosen) for one in recordings]
-    odds, values, chosen = map(np.concatenate, zip(*rows, strict=True))
+    rows = [(one.logits[one.shortlist], one.cues[cue][one.shortlist], one.chosen) for one in recordings]
+    logits, values, chosen = map(np.concatenate, zip(*rows, strict=True))
 
     def loss(weights):
-        revised = weights[0] + weights[1] * odds + weights[2] * values
+        revised = weights[0] + weights[1] * logits + weights[2] * values
         return (
             np.logaddexp(0, np.where(chosen, -revised, revised)).sum() + (weights[2] / PRIOR_SPREAD) ** 2 / 2
         )

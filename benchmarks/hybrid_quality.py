@@ -20,8 +20,8 @@ from earmark.phrases.hybrid import rank
 from earmark.phrases.ranker import load_ranker
 from earmark.phrases.scoring import score
 from earmark.phrases.selection import select
-from earmark.training.ranker import fit_passes, make_lesson, without_marks
-from earmark.training.ranker_recipe import lessons_for, training_sets
+from earmark.training.ranker import fit_passes, make_example, without_marks
+from earmark.training.ranker_recipe import examples_for, training_sets
 
 HELD_OUT = {"duc2001": "en", "inspec": "en", "broadcast-news-pt": "pt", "wikinews-fr": "fr"}
 ABLATIONS = [("grammar",), ("usage",), ("meaning",), ("grammar", "usage", "meaning", "cues"), ("position",)]
@@ -57,9 +57,9 @@ def held_out(data):
         print(f"| {name} | {' | '.join(map(interval, columns.values()))} |")
 
 
-def lesson_f1(document, lesson, passes):
-    odds, shortlist, _ = score(lesson.description, passes)
-    entries = select(lesson.description, odds, shortlist, text.Exclusions((), text.language_for("en")))
+def example_f1(document, example, passes):
+    logits, shortlist, _ = score(example.description, passes)
+    entries = select(example.description, logits, shortlist, text.Exclusions((), text.language_for("en")))
     return f1(document.keyphrases, [entry.text for entry in islice(entries, 10)])
 
 
@@ -67,7 +67,7 @@ def prepare(data):
     lexicon = load_ranker(None).lexicon
     sets = training_sets(data)
     return [
-        (name, doc, lessons_for(name, doc, lexicon)) for name, documents in sets.items() for doc in documents
+        (name, doc, examples_for(name, doc, lexicon)) for name, documents in sets.items() for doc in documents
     ]
 
 
@@ -79,27 +79,29 @@ def folds(prepared, count, without=(), **settings):
         return zlib.crc32(("ami" if document.id.startswith("ami") else document.source).encode()) % count
 
     for number in range(count):
-        seen = [lessons for name, doc, lessons in prepared if fold(doc) != number and name not in without]
-        unseen = [(name, doc, lessons) for name, doc, lessons in prepared if fold(doc) == number and lessons]
-        yield fit_passes([lesson for lessons in seen for lesson in lessons], **settings), unseen
+        seen = [examples for name, doc, examples in prepared if fold(doc) != number and name not in without]
+        unseen = [
+            (name, doc, examples) for name, doc, examples in prepared if fold(doc) == number and examples
+        ]
+        yield fit_passes([example for examples in seen for example in examples], **settings), unseen
 
 
 def cross_validation(data):
     prepared = prepare(data)
-    spoken = [(document, lessons[0]) for name, document, lessons in prepared if name == "spoken"]
-    covered = sum(lesson.is_keyphrase.sum() for _, lesson in spoken) / sum(
+    spoken = [(document, examples[0]) for name, document, examples in prepared if name == "spoken"]
+    covered = sum(example.is_keyphrase.sum() for _, example in spoken) / sum(
         len(doc.keyphrases) for doc, _ in spoken
     )
-    rate = sum(len(lesson.is_keyphrase) for _, lesson in spoken) / sum(
+    rate = sum(len(example.is_keyphrase) for _, example in spoken) / sum(
         len(doc.transcript.words) for doc, _ in spoken
     )
     print(f"spoken: {100 * rate:.1f} candidates for 100 words hold {covered:.1%} of the labels")
     scores = defaultdict(lambda: ([], []))
     for passes, unseen in folds(prepared, 5):
-        for name, document, lessons in unseen:
+        for name, document, examples in unseen:
             rows = [name, f"spoken, {document.id.partition('-')[0]}"] if name == "spoken" else [name]
-            for column, lesson in enumerate(lessons if name != "inspec" else ()):
-                result = lesson_f1(document, lesson, passes)
+            for column, example in enumerate(examples if name != "inspec" else ()):
+                result = example_f1(document, example, passes)
                 for row in rows:
                     scores[row][column].append(result)
     print("| Set | Documents | As written | No capitals or punctuation |")
@@ -110,16 +112,16 @@ def cross_validation(data):
 def ablation(data):
     prepared, lexicon = prepare(data), load_ranker(None).lexicon
     news = [
-        (doc, make_lesson(doc.transcript, doc.keyphrases, lexicon)) for doc in held_out_set(data, "duc2001")
+        (doc, make_example(doc.transcript, doc.keyphrases, lexicon)) for doc in held_out_set(data, "duc2001")
     ]
 
     def measure(**settings):
         spoken, by_model = [], []
         for passes, unseen in folds(prepared, 3, members=1, epochs=4, **settings):
             spoken += [
-                lesson_f1(doc, lessons[0], passes) for name, doc, lessons in unseen if name == "spoken"
+                example_f1(doc, examples[0], passes) for name, doc, examples in unseen if name == "spoken"
             ]
-            by_model.append([lesson_f1(doc, lesson, passes) if lesson else 0 for doc, lesson in news])
+            by_model.append([example_f1(doc, example, passes) if example else 0 for doc, example in news])
         return spoken, np.mean(by_model, axis=0)
 
     full = measure()

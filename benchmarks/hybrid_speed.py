@@ -8,8 +8,8 @@ from pathlib import Path
 
 import yake
 
-from earmark import files
 from earmark.phrases.hybrid import rank
+from earmark.system import files
 from earmark.transcripts import from_text
 
 COLD_START = """

@@ -21,13 +21,13 @@ from pathlib import Path
 import numpy as np
 
 from earmark import Keyphrase, Library, Mention, Result, Transcript, Word
-from earmark.export.clock import timestamp
-from earmark.files import read_json_lines
+from earmark.core.clock import timestamp
 from earmark.library import store
 from earmark.library.database import transaction, writing
 from earmark.library.rows import Rows, make_rows
 from earmark.library.sources import Source
 from earmark.library.weights import reweigh
+from earmark.system.files import read_json_lines
 from earmark.text import language_for
 from earmark.workers import run_tasks
 

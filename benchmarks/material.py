@@ -9,7 +9,7 @@ import numpy as np
 from harness import WORK
 
 from earmark.audio import RATE, Samples, decode_blocks
-from earmark.files import read_json_lines
+from earmark.system.files import read_json_lines
 
 # Recognition's settings were chosen on other recordings than these, which run at 130 to 200 words a minute.
 DENSE = ("talk-software-engineering", "book-newgate", "talk-indus-3", "talk-ceph")

@@ -11,24 +11,27 @@ import json
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 
-from earmark import files, misheard
 from earmark.audio import Recording
+from earmark.core.records import Keyphrase, Rejection, Transcript
 from earmark.evaluation import metrics
 from earmark.evaluation.datasets import RecognisedDocument, read_labelled
 from earmark.evaluation.metrics import Rate
 from earmark.misheard.model import load_detector
-from earmark.options import DEFAULT_MODEL
 from earmark.phrases import hybrid
+from earmark.pipeline.api import analyse
+from earmark.pipeline.heard import Heard
+from earmark.pipeline.options import DEFAULT_MODEL, Options
 from earmark.recognition.whisper import load_whisper
-from earmark.records import Keyphrase, Transcript
+from earmark.system import files
 from earmark.training import misheard_data as material
-from earmark.training.misheard_data import Script, keywords
+from earmark.training.misheard_data import Reference, keywords
 
 MOST = 150
 """Documents of each set, evenly spaced."""
@@ -38,26 +41,32 @@ def spaced(documents: Sequence) -> list:
     return [documents[place] for place in np.unique(np.linspace(0, len(documents) - 1, MOST).astype(int))]
 
 
+class Review(NamedTuple):
+    transcript: Transcript
+    keyphrases: Sequence[Keyphrase]
+    rejected: Sequence[Rejection]
+
+
 def both(
     transcript: Transcript, source: str, speech: Path, media: Path | None = None
-) -> tuple[list[Keyphrase], misheard.Review]:
-    """The top ten with no filter, and the review with its top ten."""
-    rank = lru_cache(2)(lambda words: hybrid.rank(words, 50))
+) -> tuple[Sequence[Keyphrase], Review]:
+    """The top ten with no filter, and with a detector that never learnt from this source."""
     detector = load_detector(speech / f"fold-{material.fold_of(source)}.npz")
-    ear = media and misheard.Ear(Recording(media), load_whisper(DEFAULT_MODEL))
-    review = misheard.review(transcript, rank, ear=ear, detector=detector)
-    return rank(transcript)[:10], review._replace(keyphrases=review.keyphrases[:10])
+    heard = Heard(transcript, media and Recording(media), recogniser=media and load_whisper(DEFAULT_MODEL))
+    with patch("earmark.misheard.confidence.load_detector", lambda: detector):
+        none, auto = (analyse(heard, Options(filter=name)) for name in ("none", "auto"))
+    return none.keyphrases, Review(auto.transcript, auto.keyphrases, auto.rejected)
 
 
 def texts(phrases: Sequence[Keyphrase]) -> list[str]:
     return [phrase.text for phrase in phrases]
 
 
-def errors_in(script: Script, phrases: Sequence[str]) -> Rate:
+def errors_in(script: Reference, phrases: Sequence[str]) -> Rate:
     return Rate(len(script.unsaid(phrases)), len(keywords(phrases)))
 
 
-def repairs_in(script: Script, transcript: Transcript) -> tuple[Rate, Rate]:
+def repairs_in(script: Reference, transcript: Transcript) -> tuple[Rate, Rate]:
     """Of the distinct repairs, those that gave a word that was said, and those that took one away."""
     pairs = {(word.heard, word.text) for word in transcript.words if word.heard}
     mended = sum(not script.unsaid([new]) for _, new in pairs)
@@ -68,7 +77,7 @@ def judge(documents: Sequence[RecognisedDocument], speech: Path, rated: list) ->
     totals: dict[str, Rate] = {}
     for document in documents:
         plain, review = both(document.recognised, document.source, speech, document.media)
-        script, before, after = Script(document.manual.text), texts(plain), texts(review.keyphrases)
+        script, before, after = Reference(document.manual.text), texts(plain), texts(review.keyphrases)
         good = keywords(before) & keywords(texts(hybrid.rank(document.manual, 10)))
         mended, spoilt = repairs_in(script, review.transcript)
         rates = {
@@ -137,7 +146,9 @@ def audio(data: Path, speech: Path) -> None:
         totals = {"peer": Rate()} | judge(documents, speech, rated)
         for document in documents:
             phrases = json.loads(results[document.id].read_bytes())["keyphrases"]
-            totals["peer"] += errors_in(Script(document.manual.text), [phrase["text"] for phrase in phrases])
+            totals["peer"] += errors_in(
+                Reference(document.manual.text), [phrase["text"] for phrase in phrases]
+            )
         show(f"{len(documents)} {name}", totals)
         pooled = {label: rate + totals[label] for label, rate in pooled.items()}
     show("pooled", pooled)

@@ -2,46 +2,29 @@
 
 import sys
 import time
-from dataclasses import replace
 
 import earmark
-from earmark import misheard
-from earmark.phrases import hybrid
-from earmark.recognition.whisper import load_whisper
-
-spent = 0.0
-review = misheard.review
+from earmark.core.edits import heard_words
 
 
-def timed_review(transcript, rank, *arguments, **options):
-    """All but the first ranking, which every filter needs."""
-    global spent
-    first = rank(transcript)
+def cost(sources: list, **options: object) -> float:
     started = time.process_time()
-    outcome = review(
-        transcript, lambda words: first if words is transcript else rank(words), *arguments, **options
-    )
-    spent += time.process_time() - started
-    return outcome
+    list(earmark.extract_many(sources, **options))
+    return time.process_time() - started
 
 
-misheard.review = timed_review
-load_whisper(earmark.Options.model)
-started = time.process_time()
-results = list(earmark.extract_many(sys.argv[1:], cache=False))
-whole, halves = time.process_time() - started, sum(result.duration for result in results) / 30
-print(f"main job {whole:.1f} core-seconds; one by one, with the words cached:")
-for path in sys.argv[1:]:
-    earmark.transcribe(path)
-spent = 0.0
-for path in sys.argv[1:]:
-    earmark.extract(path, intonation=False)
+def added_by_the_filter(sources: list) -> float:
+    return cost(sources, intonation=False) - cost(sources, intonation=False, filter="none")
+
+
+paths = sys.argv[1:]
+results = list(earmark.extract_many(paths))  # This loads the models, and caches the words.
+whole, spent = cost(paths, cache=False), added_by_the_filter(paths)
+halves = sum(result.duration for result in results) / 30
+print(f"main job {whole:.1f} core-seconds")
 print(f"the filter {spent:.2f}: {spent / (whole - spent):.1%} more, {spent / halves:.4f} for each 30 s")
 
-words = tuple(replace(word, heard=None) for result in results for word in result.words)
+words = tuple(word for result in results for word in heard_words(result.transcript))
 for hours in (1, 10):
     transcript = earmark.Transcript((words * (9000 * hours // len(words) + 1))[: 9000 * hours], "en")
-    ranked = hybrid.rank(transcript, 225 * hours)
-    started = time.process_time()
-    review(transcript, lambda _, ranked=ranked: ranked)
-    print(f"{hours} h of text, less ranking: {1000 * (time.process_time() - started):.0f} ms")
+    print(f"{hours} h of text: {1000 * added_by_the_filter([transcript]):.0f} ms")

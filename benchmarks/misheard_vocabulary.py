@@ -14,9 +14,9 @@ from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
-from earmark import files
 from earmark.coherence import load_background
 from earmark.evaluation.metrics import Rate, stems, word_errors
+from earmark.system import files
 from earmark.text import language_for
 from earmark.training.misheard_data import AD_LIBBED, american, recognise
 

@@ -15,9 +15,9 @@ from material import repeat_recording
 from playwright.sync_api import Browser, sync_playwright
 from sections_material import SECONDS_A_WORD, held_out_pools, joined
 
+from earmark.core.records import Result
 from earmark.export.html import render_page
 from earmark.phrases.hybrid import rank
-from earmark.records import Result
 from earmark.sections import find_sections
 
 CLICK = """async () => {

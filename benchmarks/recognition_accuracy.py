@@ -17,7 +17,7 @@ from harness import WORK, earmark_command, peer_command, print_heading, print_ro
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from earmark.evaluation import metrics
-from earmark.files import read_json_lines
+from earmark.system.files import read_json_lines
 from earmark.transcripts import read_transcript
 
 TUNED_ON = {"book-printing", "news-senegal", "story-open-boat-1", "talk-indus-1", "talk-indus-2"}

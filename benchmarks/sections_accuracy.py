@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from sections_material import SECONDS_A_WORD, held_out_pools, joined, textbook_runs, tuning_pools
 
-from earmark.records import Transcript
+from earmark.core.records import Transcript
 from earmark.sections import find_sections
 from earmark.text import tokenize
 

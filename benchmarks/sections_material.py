@@ -6,8 +6,8 @@ from collections import defaultdict
 from itertools import accumulate, islice
 from pathlib import Path
 
-from earmark.files import read_json_lines
-from earmark.records import Transcript, Word
+from earmark.core.records import Transcript, Word
+from earmark.system.files import read_json_lines
 
 SECONDS_A_WORD = 0.4
 FEWEST_WORDS, MOST_WORDS = 600, 1650

@@ -14,7 +14,7 @@ from pathlib import Path
 import pysubs2
 from harness import EARMARK, print_heading, print_row
 
-from earmark.files import read_json_lines
+from earmark.system.files import read_json_lines
 
 WORDS_AN_HOUR = 9_000
 CUE_WORDS = 10

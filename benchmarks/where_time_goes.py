@@ -16,7 +16,7 @@ import material
 from harness import print_heading, print_row
 
 import earmark
-from earmark.cores import available_cores
+from earmark.system.cores import available_cores
 
 SECONDS = 900
 STAGES = {

@@ -15,7 +15,7 @@ from scipy import signal
 
 from earmark.audio import RATE, Samples, decode_blocks
 from earmark.audio.frames import HOP, frames_in
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 
 TEACHER = "onnx-community/pyannote-segmentation-3.0"
 SCENE_FRAMES = frames_in(8)

@@ -18,9 +18,9 @@ import cloudpickle
 import psutil
 from loky.backend import get_context
 
-from earmark.cache.models import discard_drafts
-from earmark.cores import available_cores, tune_process
-from earmark.errors import EarmarkError, OptionError, needs_extra
+from earmark.core.errors import EarmarkError, OptionError, needs_extra
+from earmark.system.cache.models import discard_drafts
+from earmark.system.cores import ONE_THREAD, available_cores, tune_process
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -29,7 +29,6 @@ _CONNECT_SECONDS = 10
 _PARTING_SECONDS = 5
 # A worker can die through no fault of its task, as when the system runs short of memory.
 _ATTEMPTS = 2
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 _parent: Connection | None = None
 _sending = threading.Lock()
@@ -92,7 +91,7 @@ def _run_locally(
     def start(task: Task, attempt: int = 1) -> None:
         pipe, far_end = context.Pipe()
         arguments = (far_end, cloudpickle.dumps(function))
-        env = _ONE_THREAD if processes > 1 else None
+        env = ONE_THREAD if processes > 1 else None
         process = context.Process(target=_work, args=arguments, daemon=True, env=env)
         process.start()
         far_end.close()
@@ -156,14 +155,14 @@ def _work(parent: Connection, function: bytes) -> None:
     _give_way()
     inbox: SimpleQueue[bytes] = SimpleQueue()
 
-    def listen() -> None:
+    def receive() -> None:
         # The pipe closes however the parent ends, even by a kill in the middle of a task.
         with suppress(EOFError, OSError):
             while True:
                 inbox.put(parent.recv_bytes())
         _leave(0)
 
-    threading.Thread(target=listen, daemon=True).start()
+    threading.Thread(target=receive, daemon=True).start()
     run = cloudpickle.loads(function)
     while True:
         try:

@@ -7,7 +7,7 @@ import pytest
 import earmark
 from earmark.evaluation import metrics
 from earmark.evaluation.datasets import read_labelled, read_recognised
-from earmark.files import read_json_lines
+from earmark.system.files import read_json_lines
 
 SAID = "The doctor and the nurse took the patient with cancer to surgery for treatment of disease by scalpel."
 HEARD = SAID.replace("scalpel", "volcano")

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from earmark import Transcript, Word
-from earmark.captions import mismatch
+from earmark.inputs.captions import mismatch
 from earmark.transcripts import from_text
 
 GERMAN = (

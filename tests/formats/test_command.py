@@ -14,8 +14,8 @@ import pytest
 from formats.talk import saved, srt, talk, whisper, zoom
 
 import earmark
-from earmark import manifest
 from earmark.cli.console import ProgressBar
+from earmark.system import manifest
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, links or terminals")
 
@@ -115,11 +115,15 @@ def test_an_empty_folder_is_an_error(cli):
 
 def test_audio_with_captions_needs_no_recogniser(cli, example):
     shutil.copy(example, "talks/день 2/講演 b.opus")
-    for arguments in ([example, "--transcript", "talks/a.srt"], ["talks/день 2"]):
-        done = cli(*arguments, "--model", "./no such model", "-f", "json")
-        document = json.loads(done.stdout)
-        assert document["source"].endswith(".opus") and len(document["words"]) == len(talk())
-        assert any(word["tone"] for word in document["words"])
+    Path("talks/день 2/講演 b.json").unlink()
+    script = shutil.copy(example.with_name("solar-sail-script.txt"), "talks/день 2/講演 b.txt")
+    paired = json.loads(cli("talks/день 2", "--model", "./no such model", "-f", "json").stdout)
+    assert [word["text"] for word in paired["words"]] == Path(script).read_text("utf-8").split()
+    assert paired["captions"] == "講演 b.txt"
+    assert "from 講演 b.txt" in cli("talks/день 2", "--model", "./no such model").stdout
+    named = json.loads(cli(example, "--transcript", "talks/a.srt", "--model", "./none", "-f", "json").stdout)
+    assert named["source"].endswith(".opus") and len(named["words"]) == len(talk())
+    assert any(word["tone"] for word in named["words"])
 
 
 def test_standard_input_in_and_utf_8_out_whatever_the_code_page(command):

@@ -5,8 +5,9 @@ import os
 
 import pytest
 
-from earmark import InputError, OutputError, files
-from earmark.writing import atomic_write
+from earmark import InputError, OutputError
+from earmark.system import files
+from earmark.system.writing import atomic_write
 
 ENTRIES = ["solar sail", "C#", "Zoë’s café", "10,000 steps"]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from formats.talk import aws, plain, saved, srt, talk, whisper, zoom
 
-from earmark import Result, companions, export, inputs
-from earmark.inputs import find_items
+from earmark import Result, export
+from earmark.inputs import companions, find_items, finding
 from earmark.transcripts import read_transcript
 
 
@@ -257,7 +257,7 @@ def test_known_transcripts_are_opened_only_when_their_company_changes(monkeypatc
     put("talk.txt", "A solar sail. " * 20)
     known = {Path("alone.srt"): None, Path("talk.txt"): Path("talk.wav")}
     with monkeypatch.context() as patch:
-        for module, name in ((inputs, "sniff"), (companions, "sniff"), (companions, "read_transcript")):
+        for module, name in ((finding, "sniff"), (companions, "sniff"), (companions, "read_transcript")):
             patch.setattr(module, name, lambda path: pytest.fail(f"{path} was opened"))
         assert found(known=known) == [(None, "alone.srt"), ("talk.wav", "talk.txt")]
     put("talk.json", saved(whisper))

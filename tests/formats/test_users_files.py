@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from sound import tone, write
 
 import earmark
-from earmark import OutputError, export, manifest
-from earmark.saving import save
+from earmark import OutputError, export
+from earmark.export.saving import save
+from earmark.system import manifest
 from earmark.transcripts import from_text
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX links or permissions")
@@ -183,7 +184,7 @@ def test_a_read_only_folder_is_searched_and_an_output_there_is_named(cli):
 
 def test_runs_at_the_same_time_share_one_manifest():
     script = (
-        "import sys; from earmark.saving import save\n"
+        "import sys; from earmark.export.saving import save\n"
         "for n in range(40):\n"
         "    for name in (f'{sys.argv[1]}{n}', 'shared'):\n"
         "        save(f'{sys.argv[1]} {n}'.encode(), f'out/{name}', 'report', replace=False)"

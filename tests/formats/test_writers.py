@@ -16,9 +16,9 @@ from markdown_it import MarkdownIt
 from praatio.textgrid import openTextgrid
 
 from earmark import Keyphrase, Mention, OutputError, Rejection, Result, Section, Transcript, Word, export
-from earmark.export.display import width
-from earmark.export.spreadsheet import to_csv
 from earmark.export.table import table
+from earmark.formatting.display import width
+from earmark.formatting.spreadsheet import to_csv
 from earmark.transcripts import from_text, read_transcript
 
 

@@ -10,7 +10,7 @@ import pytest
 from praatio import textgrid
 
 from earmark.evaluation.intonation_overlap import overlaps
-from earmark.export.textgrid import to_textgrid
+from earmark.formatting.textgrid import to_textgrid
 
 TONES = ["fall", "rise", "fall-rise"]
 SPANS = [(0.3, 0.8), (1.4, 1.9), (2.5, 3.0)]

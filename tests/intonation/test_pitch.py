@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from earmark.audio import decode_blocks
-from earmark.errors import OptionError
+from earmark.core.errors import OptionError
 from earmark.intonation import Intonation, Listener, Settings, find_moves, find_units, listen
 from earmark.intonation.pitch import _best_totals, median_filter, running_maximum
 

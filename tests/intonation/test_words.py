@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from earmark import InputError, Transcript, Word
-from earmark.export.textgrid import to_textgrid
+from earmark.formatting.textgrid import to_textgrid
 from earmark.intonation import Move, annotate, listen, rank
 from earmark.intonation.keywords import map_moves
 from earmark.text import tokenize

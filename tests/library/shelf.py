@@ -8,8 +8,8 @@ from contextlib import closing
 from dataclasses import replace
 
 from earmark import Library
+from earmark.core.clock import timestamp
 from earmark.export import to_json
-from earmark.export.clock import timestamp
 
 CUE_SECONDS = 5
 TOPICS = [

@@ -250,7 +250,7 @@ def test_a_plain_script_indexes_speech_into_the_default_library(example, tmp_pat
 
 
 def test_unchanged_transcripts_are_not_opened(library, archive, monkeypatch):
-    monkeypatch.setattr("earmark.inputs.read_head", lambda path: pytest.fail(f"{path} was opened"))
+    monkeypatch.setattr("earmark.inputs.finding.sniff", lambda path: pytest.fail(f"{path} was opened"))
     assert len(library.index(archive).unchanged) == 3
 
 

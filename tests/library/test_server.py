@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from sound import TINY, load, onsets, silence, tone, write_tracks
 
 from earmark import Library, OptionError
-from earmark.server import Settings, create_app, listen
+from earmark.server import Settings, create_app, open_socket
 from earmark.server.media import Version, playable_type
 
 LOCAL = "http://127.0.0.1:8000"
@@ -179,8 +179,8 @@ def test_any_address_but_loopback_needs_a_token(monkeypatch):
     monkeypatch.setattr("socket.create_server", lambda address, family: address)
     for host in ("0.0.0.0", "::", "", "example.test"):
         with pytest.raises(OptionError, match="--token"):
-            listen(host, 8000, Settings())
-        assert listen(host, 8000, Settings(token=TOKEN)) == (host, 8000)
+            open_socket(host, 8000, Settings())
+        assert open_socket(host, 8000, Settings(token=TOKEN)) == (host, 8000)
 
 
 def test_a_token_guards_every_route(library):

@@ -13,7 +13,7 @@ import earmark
 from earmark import export
 from earmark.misheard.forest import chance
 from earmark.misheard.usage import hash_forms, log_counts, pack
-from earmark.training.misheard_data import Script, fold_of
+from earmark.training.misheard_data import Reference, fold_of
 from earmark.training.misheard_forest import fit_forest
 from earmark.transcripts import from_text
 
@@ -150,7 +150,7 @@ def test_a_forest_learns_what_no_line_could():
     table = np.random.default_rng(0).normal(size=(4000, 3)).astype(np.float32)
     answers = (table[:, 0] > 0.5) ^ (table[:, 2] > -0.5)
     forest = fit_forest("abc", table[:3000], answers[:3000], np.ones(3000), 200)
-    chances = chance(forest.log_odds(dict(zip("abc", table[3000:].T, strict=True))))
+    chances = chance(forest.logits(dict(zip("abc", table[3000:].T, strict=True))))
     assert np.mean((chances > 0.5) == answers[3000:]) > 0.8
     assert chances.mean() == pytest.approx(answers.mean(), abs=0.03)
 
@@ -161,6 +161,6 @@ def test_counts_survive_packing():
 
 
 def test_the_measure_counts_british_and_american_alike():
-    script = Script("The colour of our civilisation's centre.")
+    script = Reference("The colour of our civilisation's centre.")
     assert script.unsaid(["color center", "civilization", "collar", "sour"]) == {"collar", "sour"}
     assert fold_of("talk-indus-1") == fold_of("talk-indus-3")

@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import tokenizers
 from huggingface_hub import hf_hub_download
 from hypothesis import given
 from hypothesis import strategies as st
 from misheard.talks import repairs
 from rapidfuzz.distance import Indel
-from tokenizers import Tokenizer
 
 import earmark
 from earmark.audio import RATE, Recording
-from earmark.channels import speaker_of
-from earmark.misheard.listening import Ear, Question
+from earmark.misheard.rescoring import AcousticRescorer, Question
+from earmark.pipeline.channels import channel_speakers
 from earmark.recognition.whisper import load_whisper
+from earmark.recognition.whisper.forced_decoding import Tokenizer
 from earmark.recognition.whisper.prepared import prepare
-from earmark.recognition.whisper.weighing import Speller
 
 TINY = "openai/whisper-tiny"
 
@@ -34,7 +34,9 @@ def heard(opening):
 
 @pytest.fixture(scope="module")
 def spellers():
-    return Speller(prepare(TINY).spec), Tokenizer.from_file(hf_hub_download(TINY, "tokenizer.json")).compile()
+    return Tokenizer(prepare(TINY).spec), tokenizers.Tokenizer.from_file(
+        hf_hub_download(TINY, "tokenizer.json")
+    ).compile()
 
 
 @given(
@@ -70,9 +72,9 @@ def test_terms_that_were_not_said_change_nothing(opening, heard):
 @pytest.mark.parametrize("channel", [None, 2])
 def test_the_sound_prefers_what_was_said(opening, heard, channel):
     sound = opening if channel is None else np.stack([np.zeros_like(opening), opening])
-    words = [replace(word, speaker=channel and speaker_of(channel)) for word in heard.words]
+    words = [replace(word, speaker=channel and f"Channel {channel}") for word in heard.words]
     place = max(range(len(words)), key=lambda at: Indel.normalized_similarity(words[at].text, "dreamed"))
     words[place] = replace(words[place], text="drummed")
-    ear = Ear(Recording.from_samples(sound, RATE), load_whisper(TINY))
-    [odds] = ear.log_odds(replace(heard, words=tuple(words)), [Question(place, ["dreamed", "trumpet"])])
-    assert odds[0] > max(0, odds[1] + 2)
+    rescorer = AcousticRescorer(Recording.from_samples(sound, RATE), load_whisper(TINY), channel_speakers(2))
+    [logits] = rescorer.logits(replace(heard, words=tuple(words)), [Question(place, ["dreamed", "trumpet"])])
+    assert logits[0] > max(0, logits[1] + 2)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from browser import browser, page  # noqa: F401
 
+from earmark.core.records import Keyphrase, Mention, Rejection, Result, Section, Transcript, Word
 from earmark.export.html import render_page
-from earmark.records import Keyphrase, Mention, Rejection, Result, Section, Transcript, Word
 
 SECONDS = 120
 SAID = {

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earmark.errors import OutputError
+from earmark.core.errors import OutputError
+from earmark.core.records import Result, Section, Transcript
 from earmark.export import chapters, render
-from earmark.records import Result, Section, Transcript
 
 TIMES = (0.0, 61.257, 3725.5, 36_000.001)
 TITLES = ("C#; a = b \\ c", "Größe <b> & 帆 -->", "Two\n\nlines [CHAPTER]")

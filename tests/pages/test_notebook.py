@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from earmark.records import Result, Transcript
+from earmark.core.records import Result, Transcript
 
 
 def test_a_notebook_shows_phrases_and_sections_as_text(result, page):

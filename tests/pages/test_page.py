@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from earmark.core.records import Keyphrase, Mention, Rejection, Result, Section, Transcript, Word
 from earmark.export.html import render_page
-from earmark.records import Keyphrase, Mention, Rejection, Result, Section, Transcript, Word
 
 LEAD_IN = 0.25
 MARKUP = """</script><img src=x onerror="window.ran=1"><!-- '{{7*7}}&amp;"""
@@ -53,6 +53,13 @@ def test_words_sections_and_marks_on_the_timeline_seek(result, seeks, show):
     lane = page.locator(".lane").first
     mark = {"x": lane.bounding_box()["width"] * 100 / 120, "y": 15}
     assert seeks(lambda: lane.click(position=mark)) == 100 - LEAD_IN
+
+
+def test_an_interjection_plays_from_its_own_time(result, seeks, show):
+    words = list(result.words)
+    words[33] = replace(words[33], start=19.0, end=19.5, speaker="Ann")
+    page = show(replace(result, transcript=replace(result.transcript, words=tuple(words))))
+    assert seeks(page.locator("#transcript").get_by_text("word33", exact=True).click) == 19 - LEAD_IN
 
 
 def test_the_keyboard_alone_reaches_every_mention(result, seeks, show):

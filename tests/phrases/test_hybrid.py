@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from phrases.lectures import ENZYMES, INHIBITORS, NOTICES, SOLAR_POWER, TREES
 
-from earmark import Transcript, Word, files, text
+from earmark import Transcript, Word, text
 from earmark.evaluation.datasets import read_labelled
 from earmark.evaluation.metrics import f1, stems
 from earmark.phrases.candidates import arrange, find_candidates
 from earmark.phrases.hybrid import rank
 from earmark.phrases.ranker import load_ranker
+from earmark.system import files
 from earmark.training.ranker import without_marks
 from earmark.transcripts import from_text
 

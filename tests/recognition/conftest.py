@@ -6,9 +6,9 @@ from sound import TINY, load
 
 import earmark
 from earmark.audio import RATE
-from earmark.cores import available_cores
 from earmark.recognition.whisper import Whisper, prepared
 from earmark.recognition.whisper.layers import write_probe
+from earmark.system.cores import available_cores
 
 
 @pytest.fixture(scope="session", params=[127, 63], ids=["8 bits", "7 bits"])

@@ -62,7 +62,7 @@ def test_a_fine_tune_saved_without_tokenizer_json(tmp_path, opening, hear):
     for file in find_checkpoint(TINY).iterdir():
         if file.name != "tokenizer.json":
             shutil.copy(file, tmp_path)
-    assert hear(opening, model=tmp_path).words == hear(opening).words
+    assert hear(opening, model=tmp_path).words == hear(opening, model=TINY).words
     scores = [
         Whisper(name, prepare(name), 1).rescore(opening, ["Engineers have"], "en")
         for name in (TINY, str(tmp_path))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earmark.recognition.whisper.scripts import repeated_tail
+from earmark.recognition.whisper.search import repeated_tail
 from earmark.recognition.whisper.timing import align
 
 

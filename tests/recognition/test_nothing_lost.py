@@ -17,7 +17,7 @@ from earmark import Transcript, Word, export
 from earmark.audio import RATE
 from earmark.audio.activity import measure
 from earmark.export.html.playable import playable_copy
-from earmark.options import DEFAULT_MODEL
+from earmark.pipeline.options import DEFAULT_MODEL
 
 
 def plain(words):

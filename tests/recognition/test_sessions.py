@@ -11,9 +11,9 @@ from sound import TINY, melody, silence, tone, write
 import earmark
 from earmark import Transcript, Word
 from earmark.audio import RATE, Recording
-from earmark.cache import cache_folder
-from earmark.cores import available_cores
 from earmark.recognition import speech_cache
+from earmark.system.cache import cache_folder
+from earmark.system.cores import available_cores
 
 
 class Counting:

@@ -163,8 +163,8 @@ def test_one_callers_error_spares_the_rest_of_its_batch(speech, whole, hear, tin
         raise ZeroDivisionError
 
     assert tiny.rescore(speech[: 2 * RATE], [""], "en") == [0.0]
-    real = recogniser.weigh_all
-    monkeypatch.setattr(recogniser, "weigh_all", failing)
+    real = recogniser.score_texts
+    monkeypatch.setattr(recogniser, "score_texts", failing)
     with ThreadPoolExecutor(1) as pool:
         other = pool.submit(hear, speech)
         for text in ["", "Engineers have"] * 3:

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earmark.errors import OptionError
-from earmark.files import read_json_lines
-from earmark.records import Keyphrase, Mention, Transcript, Word
+from earmark.core.errors import OptionError
+from earmark.core.records import Keyphrase, Mention, Transcript, Word
 from earmark.sections import find_sections
 from earmark.sections.cohesion import Prior, Uses, cut_scores, run_scores
 from earmark.sections.partition import best_partition, best_partition_into
 from earmark.sections.titles import title_from
+from earmark.system.files import read_json_lines
 from earmark.text import language_for
 
 

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from earmark.audio.lengths import corrected_size, stated_length
-from earmark.errors import InputError
-from earmark.language_codes import language_code
-from earmark.options import StrPath
-from earmark.records import Seconds
+from earmark.core.errors import InputError
+from earmark.core.language_codes import language_code
+from earmark.core.types import Seconds, StrPath
 
 if TYPE_CHECKING:
     from av import AudioStream

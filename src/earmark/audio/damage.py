@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from earmark.audio.container import open_container, sound_track
 from earmark.audio.lengths import stated_length
-from earmark.options import StrPath
-from earmark.records import Seconds
+from earmark.core.types import Seconds, StrPath
 
 if TYPE_CHECKING:
     from av import Packet

@@ -10,10 +10,9 @@ from earmark.audio.lengths import is_cut_off
 from earmark.audio.packets import pieces
 from earmark.audio.samples import RATE, Samples
 from earmark.audio.spans import Span, add_span, list_spans
-from earmark.errors import InputError
-from earmark.export.clock import clock
-from earmark.options import StrPath
-from earmark.records import Seconds
+from earmark.core.clock import clock
+from earmark.core.errors import InputError
+from earmark.core.types import Seconds, StrPath
 
 _JITTER = 0.06  # Timestamps wobble by a packet or two; only a larger step is a gap.
 _LONGEST_GAP = 3600.0

@@ -6,8 +6,7 @@ from io import FileIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from earmark.options import StrPath
-from earmark.records import Seconds
+from earmark.core.types import Seconds, StrPath
 
 if TYPE_CHECKING:
     from av import AudioStream

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from earmark.audio.damage import Holes
 from earmark.audio.lengths import BARE_STREAMS
-from earmark.options import StrPath
-from earmark.records import Seconds
+from earmark.core.types import Seconds, StrPath
 
 if TYPE_CHECKING:
     from av import AudioFrame, AudioStream, Packet

@@ -16,9 +16,9 @@ from earmark.audio.convert import BLOCK_SECONDS, Converter
 from earmark.audio.decode import decode_blocks
 from earmark.audio.samples import RATE, Samples
 from earmark.audio.spans import Span
-from earmark.errors import InputError
-from earmark.files import naming
-from earmark.records import Seconds
+from earmark.core.errors import InputError
+from earmark.core.types import Seconds
+from earmark.system.files import naming
 
 _RATES = range(1_000, 768_001)
 _MAX_CHANNELS = 8

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from earmark.export.clock import clock
-from earmark.records import Seconds
+from earmark.core.clock import clock
+from earmark.core.types import Seconds
 
 Span: TypeAlias = tuple[Seconds, Seconds]
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from earmark.audio.container import Track
 from earmark.audio.recording import Recording
 from earmark.audio.windows import Window, cut_windows
-from earmark.language_codes import nearest_code
-from earmark.records import Seconds
+from earmark.core.language_codes import nearest_code
+from earmark.core.types import Seconds
 
 _SAMPLES = 16
 _SAMPLE: Seconds = 6.0

@@ -10,7 +10,7 @@ from earmark.audio.frames import HOP, STEP, runs
 from earmark.audio.levelling import levelled
 from earmark.audio.samples import RATE, Samples
 from earmark.audio.spans import Span
-from earmark.records import Seconds
+from earmark.core.types import Seconds
 
 LONGEST: Seconds = 30.0
 

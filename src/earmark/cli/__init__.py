@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 
-from earmark import __version__
 from earmark.cli.console import prepare_streams, say
 from earmark.cli.stopping import Stopped, orderly_stop
-from earmark.cores import tune_process
-from earmark.errors import EarmarkError, OptionError
+from earmark.core.errors import EarmarkError, OptionError
+from earmark.core.version import VERSION
+from earmark.system.cores import tune_process
 
 # Each names a module here with `configure(parser)` and `run(arguments) -> int`.
 COMMANDS = {
@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     command.configure(parser)
     if name is None:
-        parser.add_argument("--version", action="version", version=f"earmark {__version__}")
+        parser.add_argument("--version", action="version", version=f"earmark {VERSION}")
         listing = "\n".join(f"  earmark {other:<12}{summary}" for other, summary in COMMANDS.items())
         parser.epilog = f"{parser.epilog or ''}\n\nother commands, each with its own --help:\n{listing}"
     # Inputs may follow flags, though argparse cannot allow that with subcommands, and then forgets a "--".

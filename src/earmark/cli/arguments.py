@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, get_args
 
-from earmark.options import DEFAULT_MODEL, Filter, Method, Options
+from earmark.pipeline.options import DEFAULT_MODEL, Filter, Method, Options
 
 _ANY_INPUT = "audio, video, a transcript, a folder, or - for standard input"
 

@@ -1,17 +1,17 @@
 """Build word statistics from your own corpus, for --background."""
 
 import math
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import gettempdir
 
-from earmark.cli.console import say
-from earmark.errors import InputError, ModelError, OptionError, OutputError
-from earmark.language_codes import chosen_language
-from earmark.writing import writing_to
+from earmark.cli.console import ProgressBar, say
+from earmark.core.errors import InputError, ModelError, OptionError, OutputError
+from earmark.core.language_codes import chosen_language
+from earmark.system.writing import writing_to
 
 _LANGUAGE_SAMPLE = 20
 
@@ -42,15 +42,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
     from earmark import text, transcripts
     from earmark.coherence.background import load_background
     from earmark.coherence.build import build_background
     from earmark.coherence.corpus import corpus_files, read_corpus
     from earmark.coherence.storage import read_counts, write_counts
-    from earmark.export.display import counted
+    from earmark.formatting.display import counted
 
     output: Path = arguments.output
     given_language = arguments.language and chosen_language(arguments.language)
@@ -66,28 +63,21 @@ def run(arguments: Namespace) -> int:
                 f"{output}: exists and is no background model to replace: name a new file"
             ) from error
     found = corpus_files(arguments.corpus)
-    columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
-    bar = Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    task = bar.add_task("reading", total=1)
+    bar = ProgressBar(["reading", "counting pairs"], [1, 1])
     skipped = []
 
     def skip(error: InputError) -> None:
         skipped.append(error)
-        say(f"skipped {error}")
+        with bar.aside():
+            say(f"skipped {error}")
 
     def texts() -> Iterator[str]:
         numbers = {path: number for number, path in enumerate(found)}
         for path, content in read_corpus(found, skip):
-            bar.update(task, completed=numbers[path] / len(found))
+            bar.update(0, numbers[path] / len(found))
             yield content
 
-    def progress(stage: str, amount: float) -> None:
-        if stage == "words":
-            bar.update(task, description=f"read {amount:,} words")
-        else:
-            bar.update(task, description="counting pairs", completed=amount)
-
-    with bar, writing_to(f"the working files in {gettempdir()}"):
+    with closing(bar), writing_to(f"the working files in {gettempdir()}"):
         stream = texts()
         if not (first := list(islice(stream, _LANGUAGE_SAMPLE))):
             raise InputError(f"{', '.join(arguments.corpus)}: holds no text")
@@ -104,7 +94,7 @@ def run(arguments: Namespace) -> int:
             scale=arguments.scale,
             scheduler=arguments.scheduler,
             processes=arguments.threads,
-            progress=progress,
+            progress=lambda done: bar.update(1, done),
         )
     stored = model.stored
     write_counts(stored, output)

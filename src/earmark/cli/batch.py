@@ -16,11 +16,11 @@ from earmark.cli.console import ProgressBar, say, wants_colour
 from earmark.cli.gather import about, files_read, gather
 from earmark.cli.outputs import Target, identities, plan, writable
 from earmark.cli.skipped import count_skipped, list_skipped
-from earmark.errors import EarmarkError
-from earmark.export.display import one_line
+from earmark.core.errors import EarmarkError
+from earmark.core.records import Result, Transcript
 from earmark.export.table import table
+from earmark.formatting.display import one_line
 from earmark.inputs import Item
-from earmark.records import Result, Transcript
 
 
 def run_batch(arguments: Namespace, *, keyphrases: bool) -> int:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from earmark.cache import Part, cache_folder
 from earmark.cli.console import say
+from earmark.system.cache import Part, cache_folder
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from earmark.cache import models, speech
+    from earmark.system.cache import models, speech
 
     is_clearing = arguments.action == "clear"
     if is_clearing:

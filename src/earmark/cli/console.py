@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from earmark.export.display import one_line
+from earmark.formatting.display import one_line
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer

@@ -13,9 +13,9 @@ import earmark
 from earmark.cli.arguments import add_options, add_recognition_options, options_from
 from earmark.cli.console import ProgressBar
 from earmark.cli.evaluate_intonation import add_experiments
-from earmark.errors import InputError, OptionError
-from earmark.export.display import aligned, one_line
-from earmark.options import Method
+from earmark.core.errors import InputError, OptionError
+from earmark.formatting.display import aligned, one_line
+from earmark.pipeline.options import Method
 
 if TYPE_CHECKING:
     from earmark.evaluation.coherence import Outcome
@@ -171,7 +171,7 @@ def _filter_sets(
     from earmark.evaluation.coherence import Outcome, Trial
     from earmark.evaluation.datasets import read_recognised
     from earmark.evaluation.metrics import Rate, word_errors
-    from earmark.saving import check_place, save
+    from earmark.export.saving import check_place, save
 
     options = options_from(arguments)
     for threshold in thresholds:
@@ -229,7 +229,7 @@ def _name(path: Path) -> str:
 
 
 def _show(rows: Sequence[Row], kind: str) -> int:
-    from earmark.export.spreadsheet import to_csv
+    from earmark.formatting.spreadsheet import to_csv
 
     if kind == "json":
         print(json.dumps({"format": 1, "results": rows}, ensure_ascii=False))

@@ -11,10 +11,10 @@ from typing import get_args
 import earmark
 from earmark.cli.arguments import add_recognition_options, options_from
 from earmark.cli.tones import add_settings, settings_from
-from earmark.errors import InputError, OptionError
-from earmark.export.display import aligned
-from earmark.options import Method
-from earmark.records import Tone
+from earmark.core.errors import InputError, OptionError
+from earmark.core.records import Tone
+from earmark.formatting.display import aligned
+from earmark.pipeline.options import Method
 
 
 def add_experiments(subparsers: "_SubParsersAction[ArgumentParser]") -> None:

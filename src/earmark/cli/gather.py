@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory, gettempdir
 
 from earmark.cli.console import say
 from earmark.cli.outputs import Identities, identities
-from earmark.errors import InputError, OptionError, OutputError
-from earmark.files import naming
+from earmark.core.errors import InputError, OptionError, OutputError
 from earmark.inputs import Item, Skipped, find_items, item_for
-from earmark.writing import writing_to
+from earmark.system.files import naming
+from earmark.system.writing import writing_to
 
 _FILE_OPTIONS = ("transcript", "vocabulary", "exclude", "ranker", "background")
 

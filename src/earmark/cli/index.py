@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from earmark.cli.arguments import add_options
 from earmark.cli.library_shared import TOP, add_library, index_options, open_library, say_failures
 from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped
-from earmark.errors import InputError, OptionError
+from earmark.core.errors import InputError, OptionError
 
 if TYPE_CHECKING:
     from earmark.inputs import Item, Skipped

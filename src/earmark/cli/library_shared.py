@@ -56,7 +56,7 @@ def print_records(records: Iterable[Mapping[str, Any]], format: str, columns: Se
         lines = [json.dumps(record, ensure_ascii=False, default=str) for record in records]
         print("[\n  " + ",\n  ".join(lines) + "\n]" if lines else "[]")
         return
-    from earmark.export.spreadsheet import to_csv
+    from earmark.formatting.spreadsheet import to_csv
 
     cells = ([record[column] for column in columns] for record in records)
     rows = ([", ".join(cell) if isinstance(cell, tuple) else cell for cell in row] for row in cells)

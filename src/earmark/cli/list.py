@@ -28,8 +28,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from earmark.cli.console import say
-    from earmark.export.clock import clock
-    from earmark.export.display import counted, one_line
+    from earmark.core.clock import clock
+    from earmark.formatting.display import counted, one_line
 
     library = open_library(arguments)
     if arguments.export:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 from earmark.cli.console import say
-from earmark.errors import OptionError, OutputError
+from earmark.core.errors import OptionError, OutputError
 from earmark.export import format_for
-from earmark.files import folded_name
+from earmark.export.saving import check_place, distinct_stems
 from earmark.inputs import Item
-from earmark.saving import check_place
+from earmark.system.files import folded_name
 
 Identities: TypeAlias = set[tuple[int, int] | str]
 
@@ -45,7 +45,9 @@ def plan(
     targets: list[list[Target]] = [[] for _ in items]
     for output in outputs or ["-"]:
         if output != "-" and _is_folder(output, extensions, several=several):
-            for own, stem in zip(targets, _stems(items), strict=True):
+            for own, stem in zip(
+                targets, distinct_stems([item.folder / Path(item.name).name for item in items]), strict=True
+            ):
                 own += (
                     Target(Path(output, stem + extensions[format]), format, named=False)
                     for format in dict.fromkeys(formats or [default])
@@ -119,24 +121,6 @@ def _file_format(output: str, chosen: str | None, only: bool, extensions: Mappin
             f"{output}: its extension names no format: add --format, or end it with / for a folder"
         )
     return implied
-
-
-def _stems(items: Sequence[Item]) -> list[str]:
-    """A name for each item that no other has, even on a disk that ignores case."""
-    plain = [str(item.folder / Path(item.name).stem) for item in items]
-    counts = Counter(map(folded_name, plain))
-    taken = {name for name, count in counts.items() if count == 1}
-    copies: Counter[str] = Counter()
-    stems = []
-    for item, stem in zip(items, plain, strict=True):
-        if counts[folded_name(stem)] > 1:
-            full = stem = str(item.folder / Path(item.name).name)
-            while folded_name(stem) in taken:
-                copies[full] += 1
-                stem = f"{full}-{copies[full] + 1}"
-            taken.add(folded_name(stem))
-        stems.append(stem)
-    return stems
 
 
 def _place(path: Path) -> str:

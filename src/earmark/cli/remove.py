@@ -17,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from earmark.cli.console import say
-    from earmark.export.display import counted, one_line
+    from earmark.formatting.display import counted, one_line
 
     removed = open_library(arguments).remove(*arguments.paths, missing=arguments.missing)
     for source in removed:

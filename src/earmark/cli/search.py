@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from earmark.cli.library_shared import add_format, add_library, open_library, print_records
-from earmark.errors import OptionError
+from earmark.core.errors import OptionError
 
 if TYPE_CHECKING:
     from earmark.library import Hit
@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from earmark.cli.console import say
-    from earmark.export.display import counted, one_line
+    from earmark.formatting.display import counted, one_line
 
     if bool(arguments.query) == (arguments.phrases or arguments.related is not None):
         raise OptionError("give one of a query, --phrases and --related")
@@ -68,8 +68,8 @@ def run(arguments: Namespace) -> int:
 
 def _shown(hit: "Hit") -> str:
     from earmark.cli.console import wants_colour
-    from earmark.export.clock import clock
-    from earmark.export.display import one_line
+    from earmark.core.clock import clock
+    from earmark.formatting.display import one_line
 
     bold, dim, plain = ("\x1b[1;33m", "\x1b[2m", "\x1b[0m") if wants_colour() else ("", "", "")
     text = "".join(

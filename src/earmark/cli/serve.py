@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from earmark.cli.arguments import add_options
 from earmark.cli.library_shared import TOP, add_library, index_options, open_library
-from earmark.errors import needs_extra
+from earmark.core.errors import needs_extra
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
     from earmark.cli.console import say
 
     with needs_extra("serve"):
-        from earmark.server import Settings, create_app, listen, serve
+        from earmark.server import Settings, create_app, open_socket, serve
 
     settings = Settings(
         token=arguments.token or os.environ.get("EARMARK_TOKEN") or None,
@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
         options=index_options(arguments),
     )
     library = open_library(arguments)
-    with listen(arguments.host, arguments.port, settings) as listener:
+    with open_socket(arguments.host, arguments.port, settings) as listener:
         app = create_app(library, settings)
         host, port = listener.getsockname()[:2]
         say(f"serving {library.path} at http://{f'[{host}]' if ':' in host else host}:{port}/ until Ctrl-C")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from earmark.cli.console import say
-from earmark.export.display import counted, one_line
+from earmark.formatting.display import counted, one_line
 
 if TYPE_CHECKING:
     from earmark.inputs import Skipped

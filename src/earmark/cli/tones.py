@@ -17,11 +17,11 @@ from earmark.cli.console import say
 from earmark.cli.gather import about, files_read, gather
 from earmark.cli.outputs import Target
 from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped
-from earmark.errors import EarmarkError, InputError, OptionError
+from earmark.core.errors import EarmarkError, InputError, OptionError
+from earmark.export.saving import save
 from earmark.inputs import Item, Skipped
 from earmark.intonation.settings import DEFAULTS, Settings
-from earmark.options import Options
-from earmark.saving import save
+from earmark.pipeline.options import Options
 from earmark.transcripts import read_transcript
 
 if TYPE_CHECKING:

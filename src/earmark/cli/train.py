@@ -9,7 +9,7 @@ from pathlib import Path
 import earmark
 from earmark.cli.arguments import add_recognition_options, options_from
 from earmark.cli.console import ProgressBar, say
-from earmark.errors import InputError, ModelError, OptionError, OutputError
+from earmark.core.errors import InputError, ModelError, OptionError, OutputError
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -42,7 +42,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from earmark.evaluation.datasets import read_labelled
-    from earmark.export.display import counted
+    from earmark.formatting.display import counted
     from earmark.phrases import extractor
 
     options = options_from(arguments)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.coherence.storage import Counts, fingerprint, read_counts
-from earmark.errors import ModelError
-from earmark.options import StrPath
+from earmark.core.errors import ModelError
+from earmark.core.types import StrPath
 from earmark.text import Language, language_for
 
 SHIPPED = Path(__file__).parent.parent / "data" / "english.background"

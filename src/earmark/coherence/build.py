@@ -16,8 +16,8 @@ from earmark.coherence.background import Background
 from earmark.coherence.pairs import Table, count_pairs, passage_table
 from earmark.coherence.shards import count_shard
 from earmark.coherence.storage import LARGE, Counts
-from earmark.cores import available_cores
-from earmark.errors import InputError
+from earmark.core.errors import InputError
+from earmark.system.cores import available_cores
 from earmark.text import language_for
 from earmark.text.languages import fold
 from earmark.workers import run_tasks
@@ -28,8 +28,6 @@ _STEMS = 150_000
 _SPELLINGS = 200_000
 _ROWS = 1 << 16
 _PAIRS = 2_900_000
-
-Progress = Callable[[str, float], None]
 
 
 def build_background(
@@ -42,12 +40,12 @@ def build_background(
     scheduler: str | None = None,
     processes: int | None = None,
     shard_characters: int = SHARD_CHARACTERS,
-    progress: Progress = lambda stage, amount: None,
+    progress: Callable[[float], None] = lambda _: None,
 ) -> Background:
     """Count the words and pairs in `texts`. Save the result with `storage.write_counts(model.stored, path)`.
 
     `scale` multiplies the room for rare words and pairs. That room is all for `texts`: the counts of `base`
-    are added after pruning. `progress` hears ("words", how many so far), then ("pairs", the share done).
+    are added after pruning. `progress` hears the share of the pairs that are counted.
     """
     language = language_for(language).code
     if base is not None and base.language.code != language:
@@ -74,7 +72,6 @@ def build_background(
                     content=shard.content,
                     starts=shard.passage_starts,
                 )
-                progress("words", words)
         if not tallies[1].any():
             raise InputError("the corpus holds no content words")
         spelt = _commonest_spellings(spellings, round(scale * _SPELLINGS))
@@ -84,9 +81,7 @@ def build_background(
         rows = np.where(paired, paired.cumsum() - 1, -1).astype(np.int32)
         tables = (_passages(path, stems, rows, size) for path in sorted(folder.glob("*.npz")))
         threads = processes or available_cores()
-        pairs, totals = count_pairs(
-            tables, size, round(scale * _PAIRS), folder, threads, partial(progress, "pairs")
-        )
+        pairs, totals = count_pairs(tables, size, round(scale * _PAIRS), folder, threads, progress)
     kept = paired | _commonest(tallies[0], round(scale * _STEMS))
     tallies = np.stack([tallies[0], paired, np.zeros_like(paired)])[:, kept]
     tallies[2, paired[kept]] = totals

@@ -6,9 +6,10 @@ from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
-from earmark import files, inputs, transcripts
-from earmark.errors import InputError
-from earmark.options import StrPath
+from earmark import inputs, transcripts
+from earmark.core.errors import InputError
+from earmark.core.types import StrPath
+from earmark.system import files
 
 _PACKERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _JSON_LINES = (".jsonl", ".ndjson")

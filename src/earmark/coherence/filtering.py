@@ -7,7 +7,7 @@ from dataclasses import replace
 from earmark import text
 from earmark.coherence.background import Background
 from earmark.coherence.outliers import Summary, Variant, find_outliers, transcript_outliers
-from earmark.records import Keyphrase, Mention, Rejection, Transcript, Word
+from earmark.core.records import Keyphrase, Mention, Rejection, Transcript, Word
 from earmark.text import Token
 
 REASON = "incoherent"

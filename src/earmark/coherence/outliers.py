@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.coherence.background import Background
-from earmark.errors import OptionError
+from earmark.core.errors import OptionError
 
 Variant: TypeAlias = Literal["sum", "max"]
 Summary: TypeAlias = Literal["mean", "max", "top3"]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.coherence.storage import fingerprint
-from earmark.records import Word
+from earmark.core.records import Word
 from earmark.text import Language, language_for
 from earmark.text.pieces import split_word
 from earmark.text.unspaced import is_unspaced, split_unspaced

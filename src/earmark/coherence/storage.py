@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.errors import ModelError
-from earmark.options import StrPath
-from earmark.writing import atomic_write
+from earmark.core.errors import ModelError
+from earmark.core.types import StrPath
+from earmark.system.writing import atomic_write
 
 FORMAT = 1
 LARGE = 255

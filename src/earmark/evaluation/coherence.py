@@ -6,14 +6,14 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-import earmark
 from earmark import coherence, text
 from earmark.coherence.filtering import keywords_of, remove_outliers
-from earmark.errors import ModelError
+from earmark.core.errors import ModelError
+from earmark.core.records import Keyphrase, Transcript
 from earmark.evaluation import metrics
 from earmark.evaluation.datasets import RecognisedDocument
 from earmark.evaluation.metrics import Rate
-from earmark.records import Keyphrase, Transcript
+from earmark.pipeline import api
 
 _FINDERS: dict[str, Callable[..., dict[str, float]]] = {
     "sum": partial(coherence.find_outliers, variant="sum"),
@@ -103,8 +103,8 @@ class Trial:
     ) -> Sequence[Keyphrase]:
         options = {**self._options, "filter": name, "sections": 1}
         if media is None:
-            return earmark.extract(words, **options).keyphrases
-        return earmark.extract(media, **options, transcript=words).keyphrases
+            return api.extract(words, **options).keyphrases
+        return api.extract(media, **options, transcript=words).keyphrases
 
     def _keywords_in(self, phrases: Sequence[Keyphrase]) -> set[str]:
         return metrics.keywords((phrase.text for phrase in phrases), self._code)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import earmark
-from earmark import files, inputs, transcripts
-from earmark.errors import InputError
+from earmark import inputs, transcripts
+from earmark.core.errors import InputError
+from earmark.core.records import Transcript, Word
+from earmark.core.types import StrPath
 from earmark.inputs import Item
-from earmark.options import StrPath
-from earmark.records import Transcript, Word
+from earmark.pipeline import api
+from earmark.system import files
 
 Transcriber = Callable[[Item], Transcript]
 
@@ -45,7 +46,7 @@ class RecognisedDocument:
 
 
 def _transcribe(item: Item) -> Transcript:
-    return earmark.transcribe(item)
+    return api.transcribe(item)
 
 
 def read_labelled(

@@ -10,15 +10,16 @@ from typing import TypeAlias, get_args
 import numpy as np
 
 from earmark.audio import decode_blocks
-from earmark.errors import InputError
+from earmark.core.errors import InputError
+from earmark.core.records import Tone
+from earmark.core.types import Seconds
 from earmark.evaluation.metrics import Rate
-from earmark.files import naming, read_text
 from earmark.inputs import find_items
 from earmark.intonation import STEP, Intonation, Settings, find_moves, find_units, listen
 from earmark.intonation.polynomial import TONES
 from earmark.intonation.settings import Model
 from earmark.intonation.tones import accent_tone
-from earmark.records import Seconds, Tone
+from earmark.system.files import naming, read_text
 from earmark.transcripts.kinds import kind_of
 from earmark.transcripts.textgrid import read_tiers
 

@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-import earmark
 from earmark import text
 from earmark.evaluation import metrics
 from earmark.evaluation.datasets import LabelledDocument
+from earmark.pipeline import api
 
 
 def predict(document: LabelledDocument, options: Mapping[str, Any]) -> list[str]:
     """What the main job lists for the document."""
     if document.media is None:
-        result = earmark.extract(document.transcript, **options)
+        result = api.extract(document.transcript, **options)
     else:
-        result = earmark.extract(document.media, **options, transcript=document.transcript)
+        result = api.extract(document.media, **options, transcript=document.transcript)
     return [phrase.text for phrase in result.keyphrases]
 
 

@@ -4,7 +4,7 @@ import io
 import math
 from collections.abc import Mapping
 
-from earmark.errors import needs_extra
+from earmark.core.errors import needs_extra
 from earmark.evaluation.coherence import Outcome
 
 with needs_extra("plot"):

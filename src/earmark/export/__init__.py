@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from earmark.errors import OptionError, OutputError
-from earmark.options import StrPath
-from earmark.records import Result, Transcript
-from earmark.saving import save
+from earmark.core.errors import OptionError, OutputError
+from earmark.core.lazy import lazy_names
+from earmark.core.records import Result, Transcript
+from earmark.core.types import StrPath
+from earmark.export.saving import save
 
 if TYPE_CHECKING:
     from earmark.export.document import from_json, to_json
@@ -94,8 +95,4 @@ def write(
     save(content, path, "report" if FORMATS[format].needs_keyphrases else "transcript", replace=replace)
 
 
-def __getattr__(name: str) -> Any:
-    """Reading JSON back brings in every transcript reader, which the command's start can do without."""
-    if name not in ("from_json", "to_json"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.document"), name)
+__getattr__ = lazy_names(__name__, {"document": ["from_json", "to_json"]})

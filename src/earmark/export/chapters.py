@@ -5,10 +5,11 @@ import re
 from html import escape
 from typing import NamedTuple
 
-from earmark.errors import OutputError
-from earmark.export.clock import clock, timestamp
-from earmark.export.display import one_line
-from earmark.records import Result, Seconds
+from earmark.core.clock import clock, timestamp
+from earmark.core.errors import OutputError
+from earmark.core.records import Result
+from earmark.core.types import Seconds
+from earmark.formatting.display import one_line
 
 SHORTEST_ON_YOUTUBE = 10
 

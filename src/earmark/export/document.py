@@ -1,14 +1,13 @@
 """Earmark's own JSON, written and read back."""
 
 import json
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from earmark.errors import InputError
-from earmark.records import Keyphrase, Mention, Rejection, Result, Section, Transcript, Word
-from earmark.transcripts.own import FORMAT, finite, read_own, tone
+from earmark.core.errors import InputError
+from earmark.core.records import Keyphrase, Mention, Rejection, Result, Section, Transcript, Word
+from earmark.transcripts.own import finite, read_own, rounded, tone, transcript_members, with_lists_made
 from earmark.transcripts.values import clean, expecting, probability, seconds, speaker_name
 
 _ENTRIES_AT_ONCE = 1000
@@ -17,26 +16,17 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=str
 
 def to_json(result: Result | Transcript) -> dict[str, Any]:
     """JSON values that `from_json` turns back into the result. Times are kept to the millisecond."""
-    return {key: list(value) if isinstance(value, map) else value for key, value in _members(result).items()}
+    return with_lists_made(_members(result))
 
 
 def _members(result: Result | Transcript) -> dict[str, Any]:
-    """The long lists are made only as they are read, so that their entries need not all exist at once."""
-    transcript = result.transcript if isinstance(result, Result) else result
-    document: dict[str, Any] = {
-        "format": FORMAT,
-        "source": transcript.source,
-        "duration": _rounded(transcript.duration),
-        "language": transcript.language,
-        "recogniser": transcript.recogniser,
-        "warnings": list(transcript.warnings),
-    }
+    document = transcript_members(result.transcript if isinstance(result, Result) else result)
     if isinstance(result, Result):
         document["settings"] = dict(result.settings)
         document["keyphrases"] = map(_keyphrase_entry, result.keyphrases)
         document["rejected"] = map(_rejection_entry, result.rejected)
         document["sections"] = map(_section_entry, result.sections)
-    document["words"] = map(_word_entry, transcript.words)
+    document["words"] = document.pop("words")  # The longest list comes last.
     return document
 
 
@@ -45,7 +35,7 @@ def json_text(result: Result | Transcript) -> str:
     parts: list[str] = []
     for key, value in _members(result).items():
         parts.append(f',\n  "{key}": ' if parts else f'{{\n  "{key}": ')
-        opening = '{"start": ' if key == "sections" else '{"text": '
+        opening = {"sections": '{"start": ', "edits": '{"span": '}.get(key, '{"text": ')
         parts += _list_text(value, opening) if isinstance(value, map) else [_encode(value)]
     return "".join([*parts, "\n}\n"])
 
@@ -73,35 +63,11 @@ def from_json(document: Mapping[str, Any]) -> Result:
         )
 
 
-def _rounded(number: float | None, digits: int = 3) -> float | None:
-    return None if number is None or not math.isfinite(number) else round(float(number), digits)
-
-
-def _word_entry(word: Word) -> dict[str, Any]:
-    entry: dict[str, Any] = {
-        "text": word.text,
-        "start": _rounded(word.start),
-        "end": _rounded(word.end),
-        "confidence": _rounded(word.confidence, 4),
-        "speaker": word.speaker,
-        "tone": word.tone,
-        "prominence": _rounded(word.prominence, 4),
-        "heard": word.heard,
-    }
-    if word.pitch:
-        entry["pitch"] = [_rounded(reading, 2) for reading in word.pitch]
-    if word.break_after:
-        entry["break_after"] = True
-    if word.estimated:
-        entry["estimated"] = True
-    return entry
-
-
 def _mention_entries(mentions: Iterable[Mention]) -> list[dict[str, Any]]:
     return [
         {
-            "start": _rounded(mention.start),
-            "end": _rounded(mention.end),
+            "start": rounded(mention.start),
+            "end": rounded(mention.end),
             "text": mention.text,
             "speaker": mention.speaker,
             "tone": mention.tone,
@@ -115,10 +81,10 @@ def _mention_entries(mentions: Iterable[Mention]) -> list[dict[str, Any]]:
 def _keyphrase_entry(keyphrase: Keyphrase) -> dict[str, Any]:
     return {
         "text": keyphrase.text,
-        "score": _rounded(keyphrase.score, 4),
-        "confidence": _rounded(keyphrase.confidence, 4),
+        "score": rounded(keyphrase.score, 4),
+        "confidence": rounded(keyphrase.confidence, 4),
         "mentions": _mention_entries(keyphrase.mentions),
-        "evidence": {name: _rounded(value, 4) for name, value in keyphrase.evidence.items()},
+        "evidence": {name: rounded(value, 4) for name, value in keyphrase.evidence.items()},
     }
 
 
@@ -126,15 +92,15 @@ def _rejection_entry(rejection: Rejection) -> dict[str, Any]:
     return {
         "text": rejection.text,
         "reason": rejection.reason,
-        "score": _rounded(rejection.score, 4),
+        "score": rounded(rejection.score, 4),
         "mentions": _mention_entries(rejection.mentions),
     }
 
 
 def _section_entry(section: Section) -> dict[str, Any]:
     return {
-        "start": _rounded(section.start),
-        "end": _rounded(section.end),
+        "start": rounded(section.start),
+        "end": rounded(section.end),
         "title": section.title,
         "keyphrases": list(section.keyphrases),
         "span": list(map(int, section.span)),

@@ -2,23 +2,22 @@
 
 from itertools import groupby
 
-from earmark.export.display import one_line
-from earmark.export.textgrid import Interval, to_textgrid
-from earmark.export.words import span
-from earmark.records import Result
+from earmark.core.records import Result, time_span
+from earmark.formatting.display import one_line
+from earmark.formatting.textgrid import Interval, to_textgrid
 
 
 def textgrid(result: Result) -> str:
     """A tier of words, and one each for whichever of speakers, tones, keyphrases and sections there are."""
-    words = sorted(result.words, key=lambda word: span(word)[0])
+    words = sorted(result.words, key=lambda word: time_span(word)[0])
     turns = [list(turn) for speaker, turn in groupby(words, key=lambda word: word.speaker) if speaker]
     optional: dict[str, list[Interval]] = {
-        "speakers": [(*span(turn[0], turn[-1]), turn[0].speaker or "") for turn in turns],
-        "tones": [(*span(word), word.tone) for word in words if word.tone],
+        "speakers": [(*time_span(turn[0], turn[-1]), turn[0].speaker or "") for turn in turns],
+        "tones": [(*time_span(word), word.tone) for word in words if word.tone],
         "keyphrases": _mentions(result),
         "sections": [(part.start or 0.0, part.end or 0.0, part.title) for part in result.sections],
     }
-    tiers = {"words": [(*span(word), word.text) for word in words]}
+    tiers = {"words": [(*time_span(word), word.text) for word in words]}
     return to_textgrid(tiers | {name: tier for name, tier in optional.items() if tier}, result.duration)
 
 

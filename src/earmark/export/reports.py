@@ -2,11 +2,11 @@
 
 import re
 
-from earmark.export.clock import clock
-from earmark.export.display import counted, one_line
-from earmark.export.spreadsheet import to_csv
+from earmark.core.clock import clock
+from earmark.core.records import Keyphrase, Result
 from earmark.export.table import other_times, rejections, repairs
-from earmark.records import Keyphrase, Result
+from earmark.formatting.display import counted, one_line
+from earmark.formatting.spreadsheet import to_csv
 
 _HEADER = (
     "rank",

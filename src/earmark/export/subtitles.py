@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from earmark.export.clock import timestamp
-from earmark.export.display import one_line, width
-from earmark.export.words import SENTENCE_END, span, speaker_label
-from earmark.records import Result, Seconds, joined
+from earmark.core.clock import timestamp
+from earmark.core.records import Result, joined, time_span
+from earmark.core.types import Seconds
+from earmark.export.words import SENTENCE_END, speaker_label
+from earmark.formatting.display import one_line, width
 
 LINE_WIDTH = 42
 LONGEST_CUE = 7.0
@@ -81,7 +82,7 @@ def _units(result: Result) -> Iterator[_Unit]:
         if stop > first + 1 and width(joined(word.text for word in words[first:stop])) > LINE_WIDTH:
             stop = first + 1
         text = one_line(joined(word.text for word in words[first:stop]))
-        times = span(words[first], words[stop - 1])
+        times = time_span(words[first], words[stop - 1])
         unit = _Unit(text, *times, words[first].speaker, first in bold, words[stop - 1].break_after)
         yield from _pieces(unit, parts.get(first)) if first in parts or width(text) > LINE_WIDTH else [unit]
         first = stop

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from earmark.export.clock import clock
-from earmark.export.display import counted, one_line, width
-from earmark.records import Keyphrase, Result
+from earmark.core.clock import clock
+from earmark.core.records import Keyphrase, Result
+from earmark.formatting.display import counted, one_line, width
 
 _PLAIN, _BOLD, _DIM, _YELLOW, _CYAN = "", "1", "2", "33", "36"
 _DOUBTFUL = 0.5
@@ -36,6 +36,7 @@ class _Column:
 def table(result: Result, *, columns: int = 100, colour: bool = False) -> str:
     """Phrases, sections, and what was repaired or rejected, fitted to a screen of so many columns."""
     facts = [clock(result.duration), result.language, counted(len(result.words), "word")]
+    facts.append(result.transcript.captions and f"from {result.transcript.captions}")
     heading = [_Cell(one_line(result.source or "transcript"), _BOLD)]
     heading += (_Cell(f" · {one_line(fact)}", _DIM) for fact in facts if fact)
     blocks = [

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from earmark.export.display import one_line
-from earmark.records import Result, Word, joined
+from earmark.core.records import Result, Word, joined, time_span
+from earmark.formatting.display import one_line
 
 SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’»)」]*$")
 _PARAGRAPH_PAUSE = 1.5
@@ -26,8 +26,8 @@ def text(result: Result) -> str:
 def ctm(result: Result) -> str:
     recording = "_".join(one_line(PurePath(result.source or "").stem).lstrip(";#").split()) or "recording"
     lines = []
-    for word in sorted(result.words, key=lambda word: span(word)[0]):
-        start, end = span(word)
+    for word in sorted(result.words, key=lambda word: time_span(word)[0]):
+        start, end = time_span(word)
         confidence = "" if word.confidence is None else f" {word.confidence:.3f}"
         spelling = "_".join(one_line(word.text).split())
         lines.append(f"{recording} 1 {start:.3f} {end - start:.3f} {spelling}{confidence}\n")
@@ -39,12 +39,6 @@ def speaker_label(speaker: str | None) -> str:
     if speaker is None:
         return ">> "
     return f"Speaker {speaker}: " if speaker.isdigit() else f"{speaker}: "
-
-
-def span(first: Word, last: Word | None = None) -> tuple[float, float]:
-    """From one word's start to another's end, for the formats that are only written with times."""
-    start = first.start or 0.0
-    return start, max(start, (last or first).end or 0.0)
 
 
 def _paragraphs(words: Sequence[Word]) -> Iterator[Sequence[Word]]:

@@ -3,9 +3,9 @@
 After Lezhenin et al., "Automatic intonation-based keyword extraction from academic discourse".
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from earmark.core.lazy import lazy_names
 from earmark.intonation.settings import STEP, Settings
 
 if TYPE_CHECKING:
@@ -27,16 +27,12 @@ __all__ = [
     "listen",
     "rank",
 ]
-_HOMES = {
-    **dict.fromkeys(["Intonation", "Listener", "listen"], "listener"),
-    **dict.fromkeys(["Move", "Unit", "find_moves", "find_units"], "tones"),
-    "annotate": "words",
-    "rank": "keywords",
-}
-
-
-def __getattr__(name: str) -> Any:
-    """Import NumPy on first use, so that the command's help can show the settings without it."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "keywords": ["rank"],
+        "listener": ["Intonation", "Listener", "listen"],
+        "tones": ["Move", "Unit", "find_moves", "find_units"],
+        "words": ["annotate"],
+    },
+)

@@ -4,8 +4,8 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from earmark.core.records import Tone
 from earmark.intonation.pitch import Floats
-from earmark.records import Tone
 
 _TONE_BY_LEGS: dict[tuple[bool, ...], Tone] = {
     (): "level",

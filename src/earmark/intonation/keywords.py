@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from earmark.errors import InputError, OptionError
+from earmark.core.errors import InputError, OptionError
+from earmark.core.records import Keyphrase, Transcript
 from earmark.intonation.listener import Intonation
 from earmark.intonation.tones import Move, find_moves
-from earmark.records import Keyphrase, Transcript
 from earmark.text import Exclusions, Token, detect_language, language_for, mention, tokenize
 
 # In Brazil's model these tones proclaim what is new; the rising ones refer to what is shared.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from earmark.core.types import Seconds
 from earmark.intonation.pitch import HOP, Floats, track
 from earmark.intonation.settings import DEFAULTS, STEP, Settings
-from earmark.records import Seconds
 
 # Audio is tracked in chunks at fixed places, so the callers' blocks cannot affect the result.
 _CHUNK = 3000

@@ -7,14 +7,14 @@ import warnings
 
 import numpy as np
 
-from earmark.errors import OptionError, needs_extra
-from earmark.export.display import one_line
+from earmark.core.errors import OptionError, needs_extra
+from earmark.core.types import Seconds
+from earmark.formatting.display import one_line
 from earmark.intonation.four_point import four_points
 from earmark.intonation.pitch import REFERENCE_HERTZ, Floats
 from earmark.intonation.report import Report, middle, settings_text
 from earmark.intonation.settings import STEP
 from earmark.intonation.tones import Move
-from earmark.records import Seconds
 
 with needs_extra("plot"):
     from matplotlib import rc_context

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from earmark.core.records import Tone
 from earmark.intonation.pitch import Floats, Indices
-from earmark.records import Tone
 
 TONES: tuple[Tone, ...] = ("fall", "rise", "rise-fall", "fall-rise", "level")
 LEVEL = TONES.index("level")

@@ -5,16 +5,16 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 
-from earmark.export.clock import timestamp
-from earmark.export.display import one_line
-from earmark.export.spreadsheet import to_csv
-from earmark.export.textgrid import to_textgrid
-from earmark.export.words import span
+from earmark.core.clock import timestamp
+from earmark.core.records import Transcript, Word, joined, time_span
+from earmark.core.types import Seconds
+from earmark.formatting.display import one_line
+from earmark.formatting.spreadsheet import to_csv
+from earmark.formatting.textgrid import to_textgrid
 from earmark.intonation.listener import Intonation
 from earmark.intonation.settings import STEP
 from earmark.intonation.tones import Move, Unit, find_moves, find_units
 from earmark.intonation.words import annotate
-from earmark.records import Seconds, Transcript, Word, joined
 
 FORMAT_VERSION = 1
 _Row = tuple[str, Seconds, Seconds, str, float | None, float | None, str]
@@ -48,7 +48,7 @@ def analyse(intonation: Intonation, transcript: Transcript | None = None, *, sou
 
 
 def middle(word: Word) -> Seconds:
-    return sum(span(word)) / 2
+    return sum(time_span(word)) / 2
 
 
 def to_table(report: Report) -> str:
@@ -89,7 +89,7 @@ def to_praat(report: Report) -> str:
     duration = report.intonation.duration
     tiers: dict[str, list[tuple[Seconds, Seconds, str]]] = {}
     if report.words:
-        tiers["words"] = [(*span(word), word.text) for word in report.words]
+        tiers["words"] = [(*time_span(word), word.text) for word in report.words]
     tiers["moves"] = [(move.start, move.end, move.tone) for move in report.moves]
     tiers["units"] = [(unit.start, unit.end, unit.tone) for unit in report.units]
     tiers["notes"] = [(0.0, duration, settings_text(report))]

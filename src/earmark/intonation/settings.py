@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
-from earmark.errors import OptionError
-from earmark.records import Seconds
+from earmark.core.errors import OptionError
+from earmark.core.types import Seconds
 
 Model: TypeAlias = Literal["polynomial", "four-point"]
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from earmark.core.records import Tone
+from earmark.core.types import Seconds
 from earmark.intonation.accent import last_accent
 from earmark.intonation.four_point import four_point_tone
 from earmark.intonation.listener import Intonation
@@ -11,7 +13,6 @@ from earmark.intonation.pitch import Floats
 from earmark.intonation.polynomial import LEVEL, TONES, fit, fit_whole, prefix_sums
 from earmark.intonation.settings import STEP, Settings
 from earmark.intonation.stretches import stretches
-from earmark.records import Seconds, Tone
 
 
 @dataclass(frozen=True, slots=True)

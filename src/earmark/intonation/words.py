@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from earmark.core.records import Tone, Transcript
 from earmark.intonation.listener import Intonation
 from earmark.intonation.pitch import Floats, Indices
 from earmark.intonation.polynomial import TONES, fit_rows
 from earmark.intonation.settings import STEP
-from earmark.records import Tone, Transcript
 
 _BATCH = 250
 # In readings. Recognisers give some words no length at all, and stretch others over a pause.

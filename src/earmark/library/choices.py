@@ -6,16 +6,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from earmark.errors import OptionError
-from earmark.files import read_list
-from earmark.options import Options
+from earmark.core.errors import OptionError
+from earmark.pipeline.options import Options
+from earmark.system.files import read_list
 
 TOP = 20
 """A library keeps more phrases than a table shows: they lead its search, and some are discounted."""
-RANKING = frozenset(
-    {"top", "method", "filter", "threshold", "intonation", "background", "ranker", "exclude", "sections"}
-)
-"""The options that can be changed without the audio."""
 
 _DEFAULTS: dict[str, Any] = asdict(Options(top=TOP)) | {"vocabulary": [], "exclude": []}
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from earmark.errors import EarmarkError
+from earmark.core.errors import EarmarkError
 from earmark.library import terms
 
 FORMAT = 2

@@ -1,13 +1,13 @@
 """Write a library's results out as files."""
 
-from collections import Counter
 from collections.abc import Mapping
 from itertools import takewhile
 from pathlib import Path
 from sqlite3 import Connection
 
 from earmark import export
-from earmark.errors import EarmarkError, OptionError, OutputError
+from earmark.core.errors import EarmarkError, OptionError, OutputError
+from earmark.export.saving import distinct_stems
 from earmark.library import store
 from earmark.library.records import IndexReport
 from earmark.library.sources import describe
@@ -21,13 +21,13 @@ def export_items(db: Connection, items: Mapping[int, store.Stored], folder: Path
     paths = {number: item.source.path for number, item in items.items()}
     levels = zip(*(path.parent.parts for path in paths.values()), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    stems = Counter(str(path.with_suffix("")).casefold() for path in paths.values())
+    places = [
+        Path(*(part.strip(":\\/") for part in path.parent.parts[shared:]), path.name)
+        for path in paths.values()
+    ]
     report = IndexReport()
-    for number, path in paths.items():
-        # "talk.mp3" and "talk.wav" keep their extensions, to stay apart.
-        name = path.stem if stems[str(path.with_suffix("")).casefold()] == 1 else path.name
-        inside = [part.strip(":\\/") for part in path.parent.parts[shared:]]
-        target = folder.joinpath(*inside, name + export.FORMATS[format].extension)
+    for (number, path), stem in zip(paths.items(), distinct_stems(places), strict=True):
+        target = folder / (stem + export.FORMATS[format].extension)
         try:
             if target in indexed:
                 raise OutputError(f"its export would overwrite your own file {target}")

@@ -12,8 +12,7 @@ from typing import Any, TypeAlias
 
 import psutil
 
-from earmark.cores import available_cores
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 from earmark.library import store
 from earmark.library.database import is_corruption, transaction
 from earmark.library.plan import Plan
@@ -22,6 +21,7 @@ from earmark.library.rows import Rows
 from earmark.library.sources import describe
 from earmark.library.tasks import Task, perform
 from earmark.library.weights import reweigh
+from earmark.system.cores import available_cores
 from earmark.workers import run_tasks
 
 Progress: TypeAlias = Callable[[float, IndexReport], None]

@@ -6,9 +6,11 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from earmark.errors import OptionError
+from earmark.core.errors import OptionError
+from earmark.core.records import Result
+from earmark.core.types import StrPath
 from earmark.library import store, topics
-from earmark.library.choices import RANKING, choices_from
+from earmark.library.choices import choices_from
 from earmark.library.database import NotIndexedError, default_path, reading, transaction
 from earmark.library.exporting import export_items
 from earmark.library.migration import searching, updating
@@ -17,8 +19,6 @@ from earmark.library.relocation import relocate
 from earmark.library.search import search
 from earmark.library.sources import absolute, exists, is_under
 from earmark.library.weights import reweigh
-from earmark.options import StrPath
-from earmark.records import Result
 
 if TYPE_CHECKING:
     from earmark.library.indexing import Progress
@@ -75,9 +75,10 @@ class Library:
         """Rank everything, or what lies under `paths`, again from its stored words. No audio is needed."""
         from earmark.library.indexing import carry_out
         from earmark.library.plan import plan_reranking
+        from earmark.pipeline.redo import WITHOUT_SOUND
 
         choices = choices_from(options)
-        if others := choices.kept.keys() - RANKING:
+        if others := choices.kept.keys() - WITHOUT_SOUND:
             raise OptionError(f"{min(others)} needs the recordings themselves, so index them again instead")
         with updating(self.path) as db:
             plan = plan_reranking(self._select(db, paths), choices)

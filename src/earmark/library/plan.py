@@ -8,11 +8,12 @@ from functools import cache
 from pathlib import Path
 
 from earmark.inputs import find_items
-from earmark.library.choices import RANKING, Choices
+from earmark.library.choices import Choices
 from earmark.library.records import IndexReport
 from earmark.library.sources import Source, Stamp, describe, exists, is_under, source_of
 from earmark.library.store import Stored
 from earmark.library.tasks import Task
+from earmark.pipeline.options import Options
 
 
 @dataclass(slots=True)
@@ -69,13 +70,13 @@ def make_plan(paths: Sequence[Path], items: Mapping[int, Stored], choices: Choic
         if stored.source.path != source.path:
             plan.report.moved.append(str(source.path))
         task = Task(source, stamp, options)
-        needs_audio = changes - RANKING or options.get("method") == "intonation" or "intonation" in changes
-        if force or not intact or (changes and needs_audio):
+        again = _again(task, number, changes, choices) if changes else None
+        if force or not intact or again is task:
             plan.tasks.append(task)
             return
         plan.trusted[number] = task
-        if changes:
-            plan.tasks.append(replace(task, recording=number))
+        if again:
+            plan.tasks.append(again)
         elif stored.source.path == source.path:
             plan.report.unchanged.append(str(source.path))
 
@@ -94,6 +95,16 @@ def make_plan(paths: Sequence[Path], items: Mapping[int, Stored], choices: Choic
         if any(is_under(path, place) for place in paths)
     ]
     return plan
+
+
+def _again(task: Task, recording: int, changes: Collection[str], choices: Choices) -> Task:
+    """The task itself if the item must be made anew, or else one that starts from its stored words."""
+    from earmark.pipeline.redo import Redo, what_to_redo  # An unchanged library needs none of the stages.
+
+    redo = what_to_redo(changes, Options(**{**task.options, **choices.passing}))
+    if redo == Redo.EVERYTHING:
+        return task
+    return replace(task, recording=recording, with_sound=redo == Redo.ANALYSIS_WITH_SOUND)
 
 
 def plan_reranking(items: Mapping[int, Stored], choices: Choices) -> Plan:

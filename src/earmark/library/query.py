@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 from earmark.library.terms import parts_of_word, quoted
 from earmark.text import language_for
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from earmark.records import Seconds
+from earmark.core.types import Seconds
 
 Match: TypeAlias = Literal["keyphrase", "phrase", "words", "spelling", "partial"]
 """How a hit matches, best first: a keyphrase, the words in order, all of them, near spellings, or most."""

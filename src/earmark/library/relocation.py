@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from sqlite3 import Connection
 
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 from earmark.library import store
 from earmark.library.database import NotIndexedError
 from earmark.library.records import IndexReport

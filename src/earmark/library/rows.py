@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, compress
 from typing import NamedTuple
 
+from earmark.core.records import Keyphrase, Result, Word
+from earmark.core.types import Seconds
 from earmark.export import from_json, to_json
 from earmark.library.terms import language_term, parts_of_word, terms_of_word
-from earmark.records import Keyphrase, Result, Seconds, Word
 from earmark.text import language_for
 from earmark.text.stretches import find_stretches
 

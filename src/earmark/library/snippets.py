@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from sqlite3 import Connection
 
+from earmark.core.scripts import UNSPACED_TEXT
+from earmark.core.types import Seconds
 from earmark.library.database import PART_BITS, parts_of
 from earmark.library.query import Query
 from earmark.library.rows import OVERLAP_WORDS, PASSAGE_WORDS, unpack_times
 from earmark.library.terms import terms_of_word
-from earmark.records import Seconds
-from earmark.scripts import UNSPACED_TEXT
 
 Span = tuple[int, int]
 

@@ -6,9 +6,9 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from earmark.errors import EarmarkError
+from earmark.core.errors import EarmarkError
+from earmark.core.types import StrPath
 from earmark.inputs import Item, NotAFileError
-from earmark.options import StrPath
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,12 +11,12 @@ from typing import Any
 
 from xxhash import xxh3_64_digest
 
+from earmark.core.records import Result
 from earmark.library.database import DamagedItemError, is_corruption, parts_of
 from earmark.library.records import Recording
 from earmark.library.rows import Rows, spellings_of, unpack_result
 from earmark.library.sources import Source, Stamp
 from earmark.library.terms import quoted
-from earmark.records import Result
 
 
 @dataclass(frozen=True, slots=True)

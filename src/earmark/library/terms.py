@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from earmark.scripts import UNSPACED_LETTERS
+from earmark.core.scripts import UNSPACED_LETTERS
 from earmark.text import language_for
 
 VERSION = 2

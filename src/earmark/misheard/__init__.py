@@ -1,7 +1,9 @@
 """Misheard words: repair them where that is safe, and keep the rest out of the list."""
 
-from earmark.misheard.listening import Ear
-from earmark.misheard.review import Review, review
-from earmark.misheard.vocabulary import apply_vocabulary
+from earmark.misheard.confidence import ConfidenceEstimator
+from earmark.misheard.repair import find_repairs
+from earmark.misheard.rescoring import AcousticRescorer
+from earmark.misheard.screening import screen
+from earmark.misheard.vocabulary import vocabulary_edits
 
-__all__ = ["Ear", "Review", "apply_vocabulary", "review"]
+__all__ = ["AcousticRescorer", "ConfidenceEstimator", "find_repairs", "screen", "vocabulary_edits"]

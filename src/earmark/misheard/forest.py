@@ -20,7 +20,7 @@ class Forest:
     children: Array
     values: Array
 
-    def log_odds(self, features: Mapping[str, Array]) -> Array:
+    def logits(self, features: Mapping[str, Array]) -> Array:
         table = np.array([features[name] for name in self.names.tolist()], np.float32)
         rows = np.arange(table.shape[1])[:, None]
         starts = self.features.astype(np.intp) * len(rows)
@@ -31,10 +31,10 @@ class Forest:
                 self.children[nodes] + (table.take(starts[nodes] + rows) > self.thresholds[nodes]),
             )
             nodes = nodes.astype(np.intp)
-        odds: Array = self.values[nodes].sum(axis=1, dtype=float)
-        return odds
+        logits: Array = self.values[nodes].sum(axis=1, dtype=float)
+        return logits
 
 
-def chance(odds: Array) -> Array:
-    chances: Array = 0.5 + 0.5 * np.tanh(odds / 2)
+def chance(logits: Array) -> Array:
+    chances: Array = 0.5 + 0.5 * np.tanh(logits / 2)
     return chances

@@ -8,7 +8,7 @@ import numpy as np
 
 from earmark.misheard.forest import Forest
 from earmark.phrases.hashing import Array
-from earmark.writing import atomic_write
+from earmark.system.writing import atomic_write
 
 SHIPPED_DETECTOR = Path(__file__).parent.parent / "data" / "misheard.npz"
 SHIPPED_TABLES = SHIPPED_DETECTOR.with_name("misheard-en.npz")

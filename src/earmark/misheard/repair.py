@@ -3,23 +3,25 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Prefix
 
+from earmark.core.edits import edits_for
+from earmark.core.records import Edit, Keyphrase
+from earmark.misheard.confidence import LEAST_REPAIR_CHANCE, ConfidenceEstimator
 from earmark.misheard.forest import chance
-from earmark.misheard.listening import Ear, Question
+from earmark.misheard.rescoring import AcousticRescorer, Question
 from earmark.misheard.spellings import Proposal, proposal_features, propose
-from earmark.misheard.suspicion import LEAST_REPAIR_CHANCE, Suspicion
 from earmark.misheard.wording import Wording
 from earmark.phrases.hashing import Array
-from earmark.records import Keyphrase, Transcript
 from earmark.text.pieces import ends_sentence
 from earmark.text.respelling import bare
 
+_SPARE = 5
+"""Phrases below the top that are repaired too: they refill it, or join it once their spellings are one."""
 LEAST_DOUBT = 0.1
 _MOST_SUSPECTS = 8
 _RIVALS = 3
@@ -38,7 +40,7 @@ class Offer(NamedTuple):
 
     term: int
     spellings: list[str]
-    odds: Array
+    logits: Array
 
 
 class Repair(NamedTuple):
@@ -47,26 +49,31 @@ class Repair(NamedTuple):
     """That it is what was said."""
 
 
-def repair(suspicion: Suspicion, phrases: Sequence[Keyphrase], ear: Ear | None = None) -> Transcript | None:
-    """The transcript with what can safely be mended in these phrases, or None if nothing can."""
-    wording = suspicion.wording
-    if not suspicion.is_english or not wording.is_recognised:
-        return None
+def find_repairs(
+    estimator: ConfidenceEstimator,
+    ranked: Sequence[Keyphrase],
+    top: int,
+    rescorer: AcousticRescorer | None = None,
+) -> list[Edit]:
+    """What can safely be mended in the best phrases."""
+    wording, phrases = estimator.wording, ranked[: top + _SPARE]
+    if not phrases or not estimator.is_english or not wording.is_recognised or not estimator.has_evidence:
+        return []
     listed = list(dict.fromkeys(term for phrase in phrases for term in wording.keywords_in(phrase.text)))
-    offers = _offers_for(suspicion, suspects_among(dict(zip(listed, suspicion.doubts(listed), strict=True))))
-    if ear is not None:
-        unsettled = [offer for offer in offers if WORTH_HEARING < chance(offer.odds[0]) < SURE]
+    offers = _offers_for(estimator, suspects_among(dict(zip(listed, estimator.doubts(listed), strict=True))))
+    if rescorer is not None:
+        unsettled = [offer for offer in offers if WORTH_HEARING < chance(offer.logits[0]) < SURE]
         # Each question costs as much as some ten seconds of recognition.
         allowed = round((wording.transcript.duration or 0) / _SECONDS_FOR_A_QUESTION)
-        from_text, from_sound, constant = suspicion.detector.hearing
-        for offer, heard in listen(wording, unsettled[:allowed], ear):
-            offers.append(offer._replace(odds=from_text * offer.odds + from_sound * heard + constant))
+        from_text, from_sound, constant = estimator.detector.hearing
+        for offer, heard in rescored(wording, unsettled[:allowed], rescorer):
+            offers.append(offer._replace(logits=from_text * offer.logits + from_sound * heard + constant))
     chosen = {
         offer.term: Repair(_best_spelling(wording, offer), sure)
         for offer in offers
-        if (sure := float(chance(offer.odds.max()))) >= SURE
+        if (sure := float(chance(offer.logits.max()))) >= SURE
     }
-    for variant, term in _spellings_by_ear(suspicion, listed):
+    for variant, term in _spellings_by_ear(estimator, listed):
         # Two people may have names that sound alike. Only the recogniser's own doubt says that these are one.
         as_heard = 1.0 if wording.confidences is None else wording.confidences[wording.places(variant)].mean()
         spelling, of_term = chosen.get(term, Repair(wording.spelling(term), 1.0))
@@ -77,12 +84,12 @@ def repair(suspicion: Suspicion, phrases: Sequence[Keyphrase], ear: Ear | None =
     chosen = {
         term: new for term, new in chosen.items() if wording.language.stem(new.spelling) not in replaced
     }
-    return _rewritten(wording, chosen) if chosen else None
+    return _edits(wording, chosen)
 
 
 def _best_spelling(wording: Wording, offer: Offer) -> str:
     """The odds are those of a stem, so a plural that was heard stays one."""
-    best = offer.spellings[offer.odds.argmax()]
+    best = offer.spellings[offer.logits.argmax()]
     known = [*offer.spellings, *(part.form for part in wording.parts)]
     return f"{best}s" if wording.spelling(offer.term).endswith("s") and f"{best}s" in known else best
 
@@ -93,12 +100,12 @@ def suspects_among(doubts: Mapping[int, float]) -> list[int]:
     return [term for term, doubt in doubts.items() if term in worst and doubt >= LEAST_DOUBT]
 
 
-def _offers_for(suspicion: Suspicion, terms: Sequence[int]) -> list[Offer]:
-    if not terms or not (proposals := propose(suspicion, terms)):
+def _offers_for(estimator: ConfidenceEstimator, terms: Sequence[int]) -> list[Offer]:
+    if not terms or not (proposals := propose(estimator, terms)):
         return []
-    odds = suspicion.detector.respelling.log_odds(proposal_features(suspicion, proposals))
-    kept = [not _drops_a_prefix(suspicion.wording, proposal) for proposal in proposals]
-    return best_offers(list(compress(proposals, kept)), odds[kept])
+    logits = estimator.detector.respelling.logits(proposal_features(estimator, proposals))
+    kept = [not _drops_a_prefix(estimator.wording, proposal) for proposal in proposals]
+    return best_offers(list(compress(proposals, kept)), logits[kept])
 
 
 def _drops_a_prefix(wording: Wording, proposal: Proposal) -> bool:
@@ -107,17 +114,19 @@ def _drops_a_prefix(wording: Wording, proposal: Proposal) -> bool:
     return heard.endswith(offered) and len(heard) - len(offered) >= _SHORTEST_PREFIX
 
 
-def best_offers(proposals: Sequence[Proposal], odds: Array) -> list[Offer]:
+def best_offers(proposals: Sequence[Proposal], logits: Array) -> list[Offer]:
     best: dict[int, list[int]] = {proposal.term: [] for proposal in proposals}
-    for row in np.argsort(-odds, kind="stable").tolist():
+    for row in np.argsort(-logits, kind="stable").tolist():
         best[proposals[row].term].append(row)
     return [
-        Offer(term, [proposals[row].spelling for row in rows[:_RIVALS]], odds[rows[:_RIVALS]])
+        Offer(term, [proposals[row].spelling for row in rows[:_RIVALS]], logits[rows[:_RIVALS]])
         for term, rows in best.items()
     ]
 
 
-def listen(wording: Wording, offers: Sequence[Offer], ear: Ear) -> Iterator[tuple[Offer, Array]]:
+def rescored(
+    wording: Wording, offers: Sequence[Offer], rescorer: AcousticRescorer
+) -> Iterator[tuple[Offer, Array]]:
     """The sound's log-odds for each offer, at the first timed mention of its term."""
     words = wording.transcript.words
     asked = []
@@ -128,15 +137,15 @@ def listen(wording: Wording, offers: Sequence[Offer], ear: Ear) -> Iterator[tupl
                 texts = [bare(_respelt(wording, place, word.text, spelling)) for spelling in offer.spellings]
                 asked.append((offer, Question(index, texts)))
                 break
-    answers = ear.log_odds(wording.transcript, [question for _, question in asked])
+    answers = rescorer.logits(wording.transcript, [question for _, question in asked])
     return zip((offer for offer, _ in asked), answers, strict=True)
 
 
-def _spellings_by_ear(suspicion: Suspicion, listed: Sequence[int]) -> Iterator[tuple[int, int]]:
+def _spellings_by_ear(estimator: ConfidenceEstimator, listed: Sequence[int]) -> Iterator[tuple[int, int]]:
     """Each all but unknown word that sounds just like a better-attested rare one, and that other word."""
-    wording = suspicion.wording
+    wording = estimator.wording
     commonness = np.zeros(len(wording.names))
-    np.maximum.at(commonness, wording.terms, suspicion.context.commonness[wording.sequence])
+    np.maximum.at(commonness, wording.terms, estimator.context.commonness[wording.sequence])
     rare = np.flatnonzero((commonness < _RARE) & wording.is_keyword)
     by_sound = defaultdict(list)
     for term, sound in zip(rare.tolist(), wording.sounds(rare), strict=True):
@@ -145,10 +154,10 @@ def _spellings_by_ear(suspicion: Suspicion, listed: Sequence[int]) -> Iterator[t
     for terms in by_sound.values():
         if len(terms) > 1 and not set(terms).isdisjoint(listed) and not _are_contrasted(wording, terms):
             best = max(
-                terms, key=lambda t: (t in suspicion.trusted, commonness[t] + 2 * np.log(wording.counts[t]))
+                terms, key=lambda t: (t in estimator.trusted, commonness[t] + 2 * np.log(wording.counts[t]))
             )
             for term in terms:
-                if term != best and commonness[term] < _BY_EAR and term not in suspicion.trusted:
+                if term != best and commonness[term] < _BY_EAR and term not in estimator.trusted:
                     yield term, best
 
 
@@ -158,16 +167,18 @@ def _are_contrasted(wording: Wording, terms: Sequence[int]) -> bool:
     return bool(((np.diff(places) <= 3) & (np.diff(wording.terms[places]) != 0)).any())
 
 
-def _rewritten(wording: Wording, chosen: Mapping[int, Repair]) -> Transcript:
-    words = list(wording.transcript.words)
+def _edits(wording: Wording, chosen: Mapping[int, Repair]) -> list[Edit]:
+    words = wording.transcript.words
+    changes: dict[int, tuple[str, float]] = {}
     for term, (spelling, sure) in chosen.items():
         for place in wording.places(term).tolist():
-            word = words[index := wording.words[place]]
-            if (text := _respelt(wording, place, word.text, spelling)) != word.text:
-                words[index] = replace(
-                    word, text=text, heard=word.heard or word.text, confidence=round(sure, 4)
-                )
-    return replace(wording.transcript, words=tuple(words))
+            index = int(wording.words[place])
+            # A hyphenated word may hold two terms.
+            text = changes[index][0] if index in changes else words[index].text
+            if (respelt := _respelt(wording, place, text, spelling)) != text:
+                changes[index] = respelt, round(sure, 4)
+    spans = ((index, index + 1, text, sure) for index, (text, sure) in changes.items())
+    return list(edits_for(wording.transcript, spans, "repair"))
 
 
 def _respelt(wording: Wording, place: int, word: str, spelling: str) -> str:

@@ -9,10 +9,10 @@ from statistics import fmean
 import numpy as np
 
 from earmark.coherence.filtering import remove_outliers
-from earmark.misheard.suspicion import Suspicion
+from earmark.core.records import Keyphrase, Rejection
+from earmark.misheard.confidence import ConfidenceEstimator
 from earmark.phrases.ranker import load_ranker
 from earmark.phrases.tagger import TAGS
-from earmark.records import Keyphrase, Rejection
 
 REASON = "misheard"
 
@@ -28,18 +28,20 @@ _NOUNS = [tag.startswith("NN") for tag in TAGS]
 
 
 def screen(
-    suspicion: Suspicion, ranked: Sequence[Keyphrase], top: int, exclude: Sequence[str] = ()
+    estimator: ConfidenceEstimator, ranked: Sequence[Keyphrase], top: int, exclude: Sequence[str] = ()
 ) -> tuple[list[Keyphrase], list[Rejection]]:
     """The new top, then the rest of the list less its doubtful phrases; and what left the top."""
-    suspicion.doubts([term for phrase in ranked for term in suspicion.wording.keywords_in(phrase.text)])
-    rated = [_rated(suspicion, phrase) for phrase in ranked]
-    judge = _Judge(suspicion, rated[: _REFILLS_FOR_A_PLACE * top], top)
+    if not estimator.has_evidence:
+        return list(ranked), []
+    estimator.doubts([term for phrase in ranked for term in estimator.wording.keywords_in(phrase.text)])
+    rated = [_rated(estimator, phrase) for phrase in ranked]
+    judge = _Judge(estimator, rated[: _REFILLS_FOR_A_PLACE * top], top)
     kept: list[Keyphrase | None] = list(rated[:top])
     rejected: list[Rejection] = []
     for place, phrase in reversed(list(enumerate(rated[:top]))):
         others = [other for other in kept if other is not None and other is not phrase]
         if cut := judge.words_to_cut(phrase, others):
-            kept[place] = _trimmed(suspicion, phrase, cut, exclude)
+            kept[place] = _trimmed(estimator, phrase, cut, exclude)
             rejected.insert(0, Rejection(phrase.text, REASON, phrase.confidence, phrase.mentions))
     shown = [phrase for phrase in kept if phrase is not None]
     listed = {phrase.text.lower() for phrase in shown}
@@ -54,10 +56,10 @@ def screen(
     return [*shown, *(rest[place] for place in refills), *others], rejected
 
 
-def _rated(suspicion: Suspicion, phrase: Keyphrase) -> Keyphrase:
-    if suspicion.wording.is_foreign[[mention.span[0] for mention in phrase.mentions]].all():
+def _rated(estimator: ConfidenceEstimator, phrase: Keyphrase) -> Keyphrase:
+    if estimator.wording.is_foreign[[mention.span[0] for mention in phrase.mentions]].all():
         return phrase
-    doubts = suspicion.doubts(suspicion.wording.keywords_in(phrase.text))
+    doubts = estimator.doubts(estimator.wording.keywords_in(phrase.text))
     return replace(phrase, confidence=round(float(math.prod(1 - doubt for doubt in doubts)), 3))
 
 
@@ -72,12 +74,12 @@ class _Judge:
     Each counts as a share of its kind. Where errors abound, one more matters little and a good word much.
     """
 
-    def __init__(self, suspicion: Suspicion, phrases: Sequence[Keyphrase], top: int) -> None:
-        self._suspicion = suspicion
-        self._keywords_in = suspicion.wording.keywords_in
-        self.least_doubt = _LEAST_DOUBT if suspicion.is_english else _LEAST_FOREIGN_DOUBT
+    def __init__(self, estimator: ConfidenceEstimator, phrases: Sequence[Keyphrase], top: int) -> None:
+        self._estimator = estimator
+        self._keywords_in = estimator.wording.keywords_in
+        self.least_doubt = _LEAST_DOUBT if estimator.is_english else _LEAST_FOREIGN_DOUBT
         terms = list({term for phrase in phrases for term in self._keywords_in(phrase.text)})
-        error_rate = fmean(suspicion.doubts(terms) or [0])
+        error_rate = fmean(estimator.doubts(terms) or [0])
         usual_score = fmean(phrase.score for phrase in phrases[:top]) + 1e-9
         self._worth = _CAUTION * (error_rate + _LEAST_ERROR_RATE) / (1.001 - error_rate) / usual_score
 
@@ -100,15 +102,15 @@ class _Judge:
             return sum(
                 doubt
                 - self._worth * phrase.score * (1 - doubt) * (not elsewhere[term] or doubt > self.least_doubt)
-                for term, doubt in zip(terms, self._suspicion.doubts(terms), strict=True)
+                for term, doubt in zip(terms, self._estimator.doubts(terms), strict=True)
             )
 
         return max(cuts, key=gain)
 
     def _is_suspect(self, term: int) -> bool:
         """A name is often rare and unsurely heard, yet right. It stays unless it is more likely wrong."""
-        wording, [doubt] = self._suspicion.wording, self._suspicion.doubts([term])
-        if doubt < self.least_doubt or term in self._suspicion.repaired:
+        wording, [doubt] = self._estimator.wording, self._estimator.doubts([term])
+        if doubt < self.least_doubt or term in self._estimator.repaired:
             return False
         return doubt >= _LEAST_NAME_DOUBT or not (
             wording.is_cased and wording.capitals[wording.places(term)].all()
@@ -116,7 +118,7 @@ class _Judge:
 
     def _stands_alone(self, words: Sequence[str]) -> bool:
         """Whether what is left would be worth listing: it ends in a noun, and is no everyday word."""
-        if not self._suspicion.is_english or self._suspicion.wording.language.is_stop(words[0]):
+        if not self._estimator.is_english or self._estimator.wording.language.is_stop(words[0]):
             return False
         lexicon, head = load_ranker(None).lexicon, [words[-1].lower()]
         is_noun = lexicon.tags(head, np.zeros(1, int), np.ones(1, bool))[0, _NOUNS].sum() > 0.5
@@ -124,12 +126,12 @@ class _Judge:
 
 
 def _trimmed(
-    suspicion: Suspicion, phrase: Keyphrase, cut: Sequence[str], exclude: Sequence[str]
+    estimator: ConfidenceEstimator, phrase: Keyphrase, cut: Sequence[str], exclude: Sequence[str]
 ) -> Keyphrase | None:
     if len(cut) == len(phrase.text.split()):
         return None
-    wording = suspicion.wording
+    wording = estimator.wording
     left, _ = remove_outliers(
         [phrase], wording.transcript, dict.fromkeys(cut, 0.0), wording.language, exclude=exclude
     )
-    return _rated(suspicion, left[0]) if left and left[0].text != phrase.text else None
+    return _rated(estimator, left[0]) if left and left[0].text != phrase.text else None

@@ -10,9 +10,9 @@ from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
 from rapidfuzz.process import cdist
 
 from earmark.coherence import Background
+from earmark.misheard.confidence import ConfidenceEstimator
 from earmark.misheard.evidence import Features, portable_features, sample_of
 from earmark.misheard.model import load_tables
-from earmark.misheard.suspicion import Suspicion
 from earmark.phrases.hashing import Array
 from earmark.text.sounds import blur, likeness, sounds_of
 
@@ -30,8 +30,8 @@ class Proposal(NamedTuple):
     spelling: str
 
 
-def propose(suspicion: Suspicion, terms: Sequence[int]) -> list[Proposal]:
-    wording = suspicion.wording
+def propose(estimator: ConfidenceEstimator, terms: Sequence[int]) -> list[Proposal]:
+    wording = estimator.wording
     sounds = wording.sounds(np.array(terms))
     others = wording.commonest(_RECORDING_TERMS)
     alike = likeness(sounds, wording.sounds(others)) + 0.05 * np.log(wording.counts[others]).clip(max=2)
@@ -41,8 +41,8 @@ def propose(suspicion: Suspicion, terms: Sequence[int]) -> list[Proposal]:
         for row in alike
     ]
     dictionaries = [load_tables().dictionary]
-    if suspicion.background is not None:
-        dictionaries.append(_dictionary(suspicion.background))
+    if estimator.background is not None:
+        dictionaries.append(_dictionary(estimator.background))
     for spellings, their_sounds in dictionaries:
         for offer, places in zip(offers, _look_up(sounds, their_sounds), strict=True):
             offer += [spellings[place] for place in places]
@@ -78,13 +78,13 @@ def _best(scores: Array, count: int, least: float) -> Array:
     return best[scores[best] >= least]
 
 
-def proposal_features(suspicion: Suspicion, proposals: Sequence[Proposal]) -> Features:
+def proposal_features(estimator: ConfidenceEstimator, proposals: Sequence[Proposal]) -> Features:
     """All that is known of the word as heard, how the other spelling would fit, and how alike the two are."""
-    wording = suspicion.wording
+    wording = estimator.wording
     terms, rows = np.unique([proposal.term for proposal in proposals], return_inverse=True)
-    heard = {name: values[rows] for name, values in suspicion.features(terms.tolist()).items()}
+    heard = {name: values[rows] for name, values in estimator.features(terms.tolist()).items()}
     forms = [proposal.spelling.lower() for proposal in proposals]
-    fit = suspicion.context.fit(forms, sample_of(wording, terms[rows].tolist()))
+    fit = estimator.context.fit(forms, sample_of(wording, terms[rows].tolist()))
     theirs = np.array([wording.numbers.get(wording.language.stem(form), -1) for form in forms])
     in_recording = portable_features(wording, sample_of(wording, theirs.clip(0).tolist()))
     features = {

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
+from earmark.core.edits import edits_for
+from earmark.core.records import Edit, Transcript, Word
 from earmark.misheard.model import load_tables
+from earmark.misheard.rescoring import AcousticRescorer
 from earmark.misheard.usage import hash_forms, hash_pairs, log_counts
-from earmark.records import Transcript, Word
 from earmark.text import Language, language_for
 from earmark.text.frequencies import zipf_frequencies
-from earmark.text.respelling import Respelling, bare, respell, vocabulary_of, without_overlaps
+from earmark.text.respelling import Respelling, bare, vocabulary_of, without_overlaps, written_over
 from earmark.text.sounds import sounds_of
 
 _LEAST_LIKENESS = 0.85
@@ -22,10 +23,12 @@ _UNKNOWN = 1.5
 _RARE = 4.0
 
 
-def apply_vocabulary(transcript: Transcript, terms: Sequence[str]) -> Transcript:
+def vocabulary_edits(
+    transcript: Transcript, terms: Sequence[str], rescorer: AcousticRescorer | None = None
+) -> list[Edit]:
     """A word that makes sense as written stays, however like a term it sounds."""
-    if not terms:
-        return transcript
+    if not terms or not transcript.words:
+        return []
     language, words = language_for(transcript.language), transcript.words
     texts = [word.text for word in words]
     alikes = vocabulary_of(tuple(terms), language).sound_alikes(texts, _LEAST_IF_SAID)
@@ -37,7 +40,11 @@ def apply_vocabulary(transcript: Transcript, terms: Sequence[str]) -> Transcript
         if change.likeness >= _LEAST_LIKENESS or is_said[change.text]
         if _is_supported(words[change.first : change.last], change, language, is_said[change.text])
     )
-    return replace(transcript, words=respell(words, without_overlaps(changes)))
+    spans = (
+        (first, last, " ".join(written_over(texts[first:last], text)), None)
+        for first, last, text, _ in without_overlaps(changes)
+    )
+    return list(edits_for(transcript, spans, "vocabulary"))
 
 
 def _is_supported(words: Sequence[Word], change: Respelling, language: Language, is_said: bool) -> bool:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from earmark.core.records import Transcript
 from earmark.phrases.hashing import Array
-from earmark.records import Transcript
 from earmark.text import Language, language_for
 from earmark.text.arrays import first_seen, spread
 from earmark.text.pieces import split_word

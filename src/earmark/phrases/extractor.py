@@ -18,11 +18,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark import files, text
-from earmark.errors import InputError, ModelError
-from earmark.options import StrPath
-from earmark.records import Keyphrase, Transcript
-from earmark.writing import atomic_write
+from earmark import text
+from earmark.core.errors import InputError, ModelError
+from earmark.core.records import Keyphrase, Transcript
+from earmark.core.types import StrPath
+from earmark.system import files
+from earmark.system.writing import atomic_write
 
 FORMAT = 1
 TUNED = Path(__file__).parent.parent / "data" / "extractor.json"

@@ -8,12 +8,12 @@ from itertools import islice
 import numpy as np
 
 from earmark import text
-from earmark.options import StrPath
+from earmark.core.records import Keyphrase, Transcript
+from earmark.core.types import StrPath
 from earmark.phrases import prosody
-from earmark.phrases.ranker import Ranker, load_ranker
+from earmark.phrases.ranker import RankerModel, load_ranker
 from earmark.phrases.scoring import describe, explain, score
 from earmark.phrases.selection import select
-from earmark.records import Keyphrase, Transcript
 from earmark.text.tokens import PAUSE, SILENCE
 
 
@@ -21,12 +21,12 @@ def rank(
     transcript: Transcript,
     count: int,
     *,
-    ranker: StrPath | Ranker | None = None,
+    ranker: StrPath | RankerModel | None = None,
     exclude: Sequence[str] = (),
     intonation: bool = True,
 ) -> list[Keyphrase]:
     """The best `count` keyphrases, best first. A longer list begins with the shorter one."""
-    model = ranker if isinstance(ranker, Ranker) else load_ranker(ranker)
+    model = ranker if isinstance(ranker, RankerModel) else load_ranker(ranker)
     language = text.language_for(transcript.language or text.detect_language(transcript))
     tokens = text.tokenize(
         replace(transcript, language=language.code), pause=PAUSE if intonation else SILENCE
@@ -35,12 +35,12 @@ def rank(
     description = describe(tokens, language, model.lexicon if has_english else None)
     if description is None:
         return []
-    odds, shortlist, evidence = score(description, model.english, model.portable)
+    logits, shortlist, evidence = score(description, model.english, model.portable)
     if intonation:
         evidence["intonation"] = prosody.PROCLAIMING_WEIGHT * prosody.proclaimed(transcript, description)
-        odds = odds + evidence["intonation"]
+        logits = logits + evidence["intonation"]
 
-    entries = list(islice(select(description, odds, shortlist, text.Exclusions(exclude, language)), count))
+    entries = list(islice(select(description, logits, shortlist, text.Exclusions(exclude, language)), count))
     listed = np.array([entry.candidate for entry in entries], dtype=np.intp)
     keyphrases = []
     for entry, reasons in zip(
@@ -54,6 +54,6 @@ def rank(
         )
         reasons |= {signal: float(added[entry.candidate]) for signal, added in evidence.items()}
         keyphrases.append(
-            Keyphrase(entry.text, 1 / (1 + math.exp(-odds[entry.candidate])), mentions, evidence=reasons)
+            Keyphrase(entry.text, 1 / (1 + math.exp(-logits[entry.candidate])), mentions, evidence=reasons)
         )
     return keyphrases

@@ -25,9 +25,11 @@ class Network:
         scaled: Array = (np.clip(table, lowest, highest) - mean) / spread
         return scaled
 
-    def odds(self, inputs: Array) -> Array:
-        odds: Array = np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
-        return odds
+    def logits(self, inputs: Array) -> Array:
+        logits: Array = (
+            np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
+        )
+        return logits
 
     def contributions(self, inputs: Array) -> Array:
         """What each input adds to the log-odds of an average candidate, whose inputs are all zero.

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from earmark.core.records import Transcript
 from earmark.phrases.candidates import CONTENT
 from earmark.phrases.hashing import Array
 from earmark.phrases.scoring import Description
-from earmark.records import Transcript
 from earmark.text import Token
 from earmark.text.tokens import punctuated
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from earmark.errors import ModelError
-from earmark.options import StrPath
+from earmark.core.errors import ModelError
+from earmark.core.types import StrPath
 from earmark.phrases.hashing import Array
 from earmark.phrases.lexicon import SHIPPED_LEXICON, Lexicon
 from earmark.phrases.network import Network
-from earmark.writing import atomic_write
+from earmark.system.writing import atomic_write
 
 FORMAT = 1
 SHIPPED_RANKER = SHIPPED_LEXICON.with_name("ranker.npz")
@@ -29,14 +29,14 @@ class Passes:
 
 
 @dataclass(frozen=True)
-class Ranker:
+class RankerModel:
     english: Passes
     portable: Passes
     """For every other language: it reads nothing from the lexicon."""
     lexicon: Lexicon
 
 
-def load_ranker(path: StrPath | None) -> Ranker:
+def load_ranker(path: StrPath | None) -> RankerModel:
     """The ranker in a file that `earmark train` wrote, or the shipped one."""
     if path is None or Path(path).resolve() == SHIPPED_RANKER.resolve():
         return _load((SHIPPED_RANKER, SHIPPED_LEXICON), 0)
@@ -48,7 +48,7 @@ def load_ranker(path: StrPath | None) -> Ranker:
         raise ModelError(f"{path}: not a ranker for the hybrid method; `earmark train` makes one") from error
 
 
-def save_ranker(ranker: Ranker, path: Path) -> None:
+def save_ranker(ranker: RankerModel, path: Path) -> None:
     """The lexicon goes into the file too, unless it is the shipped ranker, which has it beside."""
     arrays = {} if path == SHIPPED_RANKER else dict(vars(ranker.lexicon))
     for model in ("english", "portable"):
@@ -59,7 +59,7 @@ def save_ranker(ranker: Ranker, path: Path) -> None:
 
 
 @lru_cache(maxsize=4)
-def _load(paths: tuple[Path, ...], _changed: int) -> Ranker:
+def _load(paths: tuple[Path, ...], _changed: int) -> RankerModel:
     arrays: dict[str, Array] = {}
     for path in paths:
         with path.open("rb") as file:
@@ -72,7 +72,7 @@ def _load(paths: tuple[Path, ...], _changed: int) -> Ranker:
         Passes(*(Network(**_fields(Network, arrays, f"{model}.{step}.")) for step in ("first", "second")))
         for model in ("english", "portable")
     )
-    return Ranker(english, portable, Lexicon(**_fields(Lexicon, arrays, "")))
+    return RankerModel(english, portable, Lexicon(**_fields(Lexicon, arrays, "")))
 
 
 def _fields(record: Any, arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:

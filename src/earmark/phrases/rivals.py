@@ -14,10 +14,10 @@ _NEARBY = 15
 
 
 def rival_features(
-    text: Text, candidates: Candidates, shortlist: Array, odds: Array, vectors: Array | None
+    text: Text, candidates: Candidates, shortlist: Array, logits: Array, vectors: Array | None
 ) -> Features:
-    """`shortlist` holds candidates, best first; `odds` and `vectors` have a row for each of them."""
-    chances = 1 / (1 + np.exp(-odds))
+    """`shortlist` holds candidates, best first; `logits` and `vectors` have a row for each of them."""
+    chances = 1 / (1 + np.exp(-logits))
     words = candidates.words[shortlist]
     counted = counted_words(text, words)
     stems, sizes = text.stem[words], counted.sum(axis=1)
@@ -30,14 +30,14 @@ def rival_features(
     related = {"longer": within, "shorter": around & ~within, "crossing": (shared > 0) & ~within & ~around}
 
     features = {
-        "rivals.place": np.arange(len(odds)),
-        "rivals.lead": odds - odds[min(10, len(odds) - 1)],
+        "rivals.place": np.arange(len(logits)),
+        "rivals.lead": logits - logits[min(10, len(logits) - 1)],
     }
     counts = candidates.counts[shortlist]
     for name, relation in related.items():
         best = relation.argmax(axis=1)
         found = relation.any(axis=1)
-        features[f"rivals.{name}_lead"] = np.where(found, odds - odds[best], 8)
+        features[f"rivals.{name}_lead"] = np.where(found, logits - logits[best], 8)
         features[f"rivals.{name}_mass"] = relation @ chances[:rivals]
         features[f"rivals.{name}_number"] = relation.sum(axis=1)
         features[f"rivals.{name}_count"] = np.where(found, counts[best] / counts, 0)
@@ -52,7 +52,7 @@ def rival_features(
         likeness = vectors @ vectors[:rivals].T
         np.fill_diagonal(likeness, 0)
         unrelated = likeness * (shared == 0)
-        better = np.arange(rivals) < np.minimum(np.arange(len(odds)), 2 * _ANCHORS)[:, None]
+        better = np.arange(rivals) < np.minimum(np.arange(len(logits)), 2 * _ANCHORS)[:, None]
         features["meaning.like_favourites"] = likeness @ chances[:rivals] / chances[:rivals].sum()
         features["meaning.like_others"] = unrelated @ chances[:rivals] / chances[:rivals].sum()
         features["meaning.like_best"] = np.where(better, likeness, 0).max(axis=1)

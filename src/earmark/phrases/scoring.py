@@ -42,7 +42,7 @@ class Description:
 
 
 class Scores(NamedTuple):
-    odds: Array
+    logits: Array
     shortlist: Array
     evidence: dict[str, Array]
     """What each step after the first pass added to each candidate's log-odds."""
@@ -72,12 +72,12 @@ def _zipf(text: Text, lexicon: Lexicon | None) -> Array:
     return zipf
 
 
-def second_look(description: Description, odds: Array) -> tuple[Array, Features]:
+def second_look(description: Description, logits: Array) -> tuple[Array, Features]:
     """The shortlist, given the first pass's log-odds, and its features for the second pass."""
     text, vectors = description.text, description.vectors
-    shortlist = np.argsort(-odds, kind="stable")[: max(_SHORTLIST, len(text.tokens) // _TOKENS_FOR_A_PLACE)]
+    shortlist = np.argsort(-logits, kind="stable")[: max(_SHORTLIST, len(text.tokens) // _TOKENS_FOR_A_PLACE)]
     listed = None if vectors is None else vectors[shortlist]
-    rivals = rival_features(text, description.candidates, shortlist, odds[shortlist], listed)
+    rivals = rival_features(text, description.candidates, shortlist, logits[shortlist], listed)
     return shortlist, {name: values[shortlist] for name, values in description.features.items()} | rivals
 
 
@@ -86,16 +86,16 @@ def score(description: Description, passes: Passes, others: Passes | None = None
     everyone = np.arange(len(description.candidates))
     rough = np.empty(len(everyone), np.float32)
     for own, rows in _by_language(description, everyone, passes, others):
-        rough[rows] = _odds(own.first, description.features, rows)
+        rough[rows] = _logits(own.first, description.features, rows)
     shortlist, features = second_look(description, rough)
     revised = np.empty(len(shortlist), np.float32)
     for own, rows in _by_language(description, shortlist, passes, others):
-        revised[rows] = _odds(own.second, features, rows)
+        revised[rows] = _logits(own.second, features, rows)
     # What missed the shortlist keeps its order, below all that made it.
-    odds = rough - max(0, rough[shortlist[-1]] - revised.min())
-    odds[shortlist] = revised
-    lift = _subject_lift(description, odds)
-    return Scores(odds + lift, shortlist, {"rivals": odds - rough, "subject": lift})
+    logits = rough - max(0, rough[shortlist[-1]] - revised.min())
+    logits[shortlist] = revised
+    lift = _subject_lift(description, logits)
+    return Scores(logits + lift, shortlist, {"rivals": logits - rough, "subject": lift})
 
 
 def explain(
@@ -108,7 +108,7 @@ def explain(
         inputs = _inputs(first, description.features, candidates[rows])
         signals, signal = np.unique([_signal(name) for name in first.names.tolist()], return_inverse=True)
         added = first.contributions(inputs) @ np.eye(len(signals), dtype=np.float32)[signal]
-        table = np.column_stack([first.odds(inputs) - added.sum(axis=1), added])
+        table = np.column_stack([first.logits(inputs) - added.sum(axis=1), added])
         for row, parts in zip(rows.tolist(), table.tolist(), strict=True):
             explained[row] = dict(zip(["base", *signals.tolist()], parts, strict=True))
     return explained
@@ -129,17 +129,19 @@ def _inputs(network: Network, features: Features, rows: Array) -> Array:
     return network.inputs(tabulate({name: values[rows] for name, values in features.items()}, network.names))
 
 
-def _odds(network: Network, features: Features, rows: Array) -> Array:
-    return network.odds(_inputs(network, features, rows))
+def _logits(network: Network, features: Features, rows: Array) -> Array:
+    return network.logits(_inputs(network, features, rows))
 
 
-def _subject_lift(description: Description, odds: Array) -> Array:
+def _subject_lift(description: Description, logits: Array) -> Array:
     """Put "enzyme" at the head of an hour on enzymes. The labels hold few talks so long on one subject."""
-    alone, lift = description.features["borders.alone"], np.zeros_like(odds)
-    plausible = np.argsort(-odds, kind="stable")[:_SUBJECT_PLACES]
+    alone, lift = description.features["borders.alone"], np.zeros_like(logits)
+    plausible = np.argsort(-logits, kind="stable")[:_SUBJECT_PLACES]
     subject = plausible[alone[plausible].argmax()]
     if alone[subject] >= max(_SUBJECT_MENTIONS, _SUBJECT_SHARE * len(description.text.tokens)):
-        lift[subject] = max(0, np.delete(odds, subject).max(initial=-np.inf) + _SUBJECT_LEAD - odds[subject])
+        lift[subject] = max(
+            0, np.delete(logits, subject).max(initial=-np.inf) + _SUBJECT_LEAD - logits[subject]
+        )
     return lift
 
 

@@ -33,7 +33,7 @@ class _Footprint(NamedTuple):
 
 
 def select(
-    description: Description, odds: Array, shortlist: Array, exclusions: Exclusions
+    description: Description, logits: Array, shortlist: Array, exclusions: Exclusions
 ) -> Iterator[Entry]:
     """Entries, best first. Each depends only on those before it."""
     tokens = description.text.tokens
@@ -41,7 +41,7 @@ def select(
     listed: defaultdict[int, list[_Footprint]] = defaultdict(list)
     done: set[int] = set()
     # Ties go to the phrase said first.
-    for candidate in np.lexsort((description.candidates.words[:, 0], -odds)).tolist():
+    for candidate in np.lexsort((description.candidates.words[:, 0], -logits)).tolist():
         footprint = _footprint(description, candidate)
         touching = {other for token in footprint.tokens for other in listed.get(token, ())}
         if candidate in done or any(_repeats(footprint, other) for other in touching):

@@ -6,7 +6,8 @@ import numpy as np
 
 from earmark.audio.frames import STEP, frames_in, runs
 from earmark.audio.spans import Span
-from earmark.records import Seconds, Word
+from earmark.core.records import Word
+from earmark.core.types import Seconds
 
 _SLACK: Seconds = 0.3  # The detector lingers, and a word's times are not exact.
 _LEAST_SPEECH = frames_in(1.0)

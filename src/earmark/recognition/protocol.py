@@ -8,7 +8,8 @@ from typing import Protocol, runtime_checkable
 
 from earmark.audio import Samples
 from earmark.audio.windows import Window
-from earmark.records import Seconds, Transcript, Word
+from earmark.core.records import Transcript, Word
+from earmark.core.types import Seconds
 
 ABANDONED: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 """Set once nobody waits for the current call any more, as after Ctrl-C. A recogniser may then give up."""
@@ -24,6 +25,11 @@ class Recogniser(Protocol):
 
     def recognise(self, samples: Samples, language: str | None, vocabulary: Sequence[str]) -> Transcript:
         """The words in up to 30 s of 16 kHz sound, timed from its start, and their language if known."""
+
+
+def uses_vocabulary(recogniser: Recogniser) -> bool:
+    """Unless it says that it does not, its words may depend on the vocabulary."""
+    return getattr(recogniser, "uses_vocabulary", True)
 
 
 @dataclass(frozen=True)

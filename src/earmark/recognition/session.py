@@ -10,9 +10,10 @@ from typing import NamedTuple
 from earmark.audio import Recording, Samples
 from earmark.audio.spans import Span, list_spans
 from earmark.audio.windows import Window, cut_windows
+from earmark.core.records import Transcript
+from earmark.core.types import Seconds
 from earmark.recognition.coverage import wordless
 from earmark.recognition.protocol import ABANDONED, Multilingual, Passage, Recogniser
-from earmark.records import Seconds, Transcript
 
 _FOREIGN_MARGIN = 0.1
 _SURE_OF_LANGUAGE = 0.9

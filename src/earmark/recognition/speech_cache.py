@@ -7,10 +7,9 @@ from itertools import count
 
 import xxhash
 
-from earmark.cache import speech
-from earmark.export.document import to_json
-from earmark.records import Transcript
-from earmark.transcripts.own import read_own
+from earmark.core.records import Transcript
+from earmark.system.cache import speech
+from earmark.transcripts.own import read_own, transcript_members, with_lists_made
 
 MAX_BYTES = 2**30
 """About 700 hours of speech. What was used longest ago goes first."""
@@ -27,9 +26,8 @@ def cache_key(*settings: object) -> str:
 def recall(key: str) -> Transcript | None:
     """None if the entry is missing or damaged."""
     if (body := speech.read(key)) is not None:
-        with suppress(
-            ValueError, LookupError, TypeError
-        ):  # A user's recogniser may give what cannot be read.
+        # A user's recogniser may give what cannot be read.
+        with suppress(ValueError, LookupError, TypeError):
             return read_own(json.loads(body))
     return None
 
@@ -37,7 +35,8 @@ def recall(key: str) -> Transcript | None:
 def remember(key: str, transcript: Transcript) -> Transcript:
     """Store the transcript. A full or read-only disk costs a warning, never the result."""
     try:
-        speech.write(key, json.dumps(to_json(transcript), separators=(",", ":")).encode())
+        document = with_lists_made(transcript_members(transcript))
+        speech.write(key, json.dumps(document, separators=(",", ":")).encode())
         if next(_writes) % _PRUNE_EVERY == 0:
             prune()
     except OSError as error:

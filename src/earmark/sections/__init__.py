@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from earmark.records import Keyphrase, Seconds, Section, Transcript
+from earmark.core.records import Keyphrase, Section, Transcript
+from earmark.core.types import Seconds
 from earmark.sections.borders import find_borders
 from earmark.sections.titles import distinctive_phrases, title_from
 from earmark.text import language_for, tokenize

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from earmark.errors import OptionError
-from earmark.records import Word
+from earmark.core.errors import OptionError
+from earmark.core.records import Word
 from earmark.sections.cohesion import Floats, Prior, RunScores, Uses, cut_scores, run_scores
 from earmark.sections.cues import break_strengths, reset_strengths, strongest_breaks
 from earmark.sections.partition import best_partition, best_partition_into

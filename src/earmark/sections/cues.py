@@ -5,7 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
-from earmark.records import Word
+from earmark.core.records import Word
 from earmark.sections.cohesion import Floats, Indexes
 from earmark.text import Tokens
 

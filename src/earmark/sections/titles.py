@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from earmark.records import Keyphrase
+from earmark.core.records import Keyphrase
 from earmark.text import Language, Tokens
 
 PHRASES = 5

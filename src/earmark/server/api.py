@@ -8,7 +8,7 @@ from typing import Annotated, TypeVar
 from fastapi import APIRouter, Query, Response
 
 from earmark import export
-from earmark.errors import InputError, OutputError
+from earmark.core.errors import InputError, OutputError
 from earmark.library import Hit, Library, Phrase, Recording, Related, Totals
 
 MOST_RESULTS = 1000

@@ -9,8 +9,8 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 
-from earmark import __version__
-from earmark.errors import EarmarkError, InputError, OptionError
+from earmark.core.errors import EarmarkError, InputError, OptionError
+from earmark.core.version import VERSION
 from earmark.library import Library, NotIndexedError
 from earmark.library.choices import choices_from
 from earmark.server.api import api_routes
@@ -43,7 +43,7 @@ def create_app(library: Library, settings: Settings | None = None) -> FastAPI:
 
     app = FastAPI(
         title="Earmark",
-        version=__version__,
+        version=VERSION,
         summary="Search a library of recordings, and add to it.",
         lifespan=lifespan,
         # FastAPI's own pages load scripts from other sites, so /docs is drawn here from the same schema.
@@ -61,7 +61,7 @@ def create_app(library: Library, settings: Settings | None = None) -> FastAPI:
     return app
 
 
-def listen(host: str, port: int, settings: Settings) -> socket.socket:
+def open_socket(host: str, port: int, settings: Settings) -> socket.socket:
     """Open the port. Anything but loopback is refused unless there is a token."""
     if not 0 <= port < 2**16:
         raise OptionError(f"port must be from 0 to 65535, not {port}")

@@ -14,7 +14,7 @@ from fastapi.responses import FileResponse
 
 from earmark.audio import open_container
 from earmark.audio.container import sound_track
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 from earmark.library import Library
 
 _COPY_BYTES = 2**31

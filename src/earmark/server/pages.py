@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse
 
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 from earmark.export.html import render_page
 from earmark.library import Library
 from earmark.server.api import MOST_RESULTS, Limit, Offset

@@ -10,9 +10,9 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from earmark.export.clock import clock
-from earmark.export.display import counted, one_line
+from earmark.core.clock import clock
 from earmark.export.html import stylesheet
+from earmark.formatting.display import counted, one_line
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; img-src data:; "

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from earmark.errors import OptionError
+from earmark.core.errors import OptionError
 
 SHORTEST_TOKEN = 8
 

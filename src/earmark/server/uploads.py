@@ -18,13 +18,13 @@ from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from earmark.cache import places
-from earmark.cache.sealed import is_plain_file
-from earmark.errors import EarmarkError
-from earmark.export.display import one_line
+from earmark.core.errors import EarmarkError
+from earmark.formatting.display import one_line
 from earmark.library import IndexReport, Library, NotIndexedError
 from earmark.server.settings import Settings
-from earmark.writing import atomic_write
+from earmark.system.cache import places
+from earmark.system.cache.sealed import is_plain_file
+from earmark.system.writing import atomic_write
 
 _WAITING = ".waiting"
 """Marks the folder of an upload that is not indexed yet, so that a restart takes it up again."""

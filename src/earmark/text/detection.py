@@ -7,7 +7,7 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
-from earmark.records import Transcript, Word, joined
+from earmark.core.records import Transcript, Word, joined
 from earmark.text.languages import (
     UNKNOWN,
     bare_word,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from earmark.records import Transcript, Word
+from earmark.core.records import Transcript, Word
 from earmark.text.languages import Language
 from earmark.text.tokens import tokenize
 

@@ -2,7 +2,7 @@
 
 import re
 
-from earmark.scripts import HANGUL
+from earmark.core.scripts import HANGUL
 from earmark.text.frequencies import word_frequencies
 
 # Several particles have one form after a consonant and another after a vowel.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from earmark.records import Mention, Transcript
+from earmark.core.records import Mention, Transcript
 from earmark.text.tokens import Token
 
 

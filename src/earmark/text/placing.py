@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.records import Word
+from earmark.core.records import Word
 from earmark.text.arrays import Flags, Indexes, first_seen, following, spread
 from earmark.text.languages import Language
 from earmark.text.pieces import Piece, ends_sentence, split_word

@@ -10,7 +10,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
-from earmark.records import Word
+from earmark.core.records import Word
 from earmark.text.languages import Language
 from earmark.text.sounds import blur, likeness, sounds_of
 

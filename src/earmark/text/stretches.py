@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.records import Word
-from earmark.scripts import HAN, HANGUL, HIRAGANA, KATAKANA, THAI
+from earmark.core.records import Word
+from earmark.core.scripts import HAN, HANGUL, HIRAGANA, KATAKANA, THAI
 from earmark.text.arrays import Flags, Indexes, first_seen
 from earmark.text.frequencies import word_frequencies
 from earmark.text.languages import Language, bare_word, common_word_weights, common_words, language_for

@@ -6,7 +6,7 @@ from typing import NamedTuple, overload
 
 import numpy as np
 
-from earmark.records import Transcript, Word
+from earmark.core.records import Transcript, Word
 from earmark.text.arrays import Flags, Indexes, batches, first_seen, following, preceding
 from earmark.text.detection import detect_language
 from earmark.text.languages import Language, language_for

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
-from earmark.records import Word
-from earmark.scripts import HIRAGANA, KATAKANA, UNSPACED_LETTERS
+from earmark.core.records import Word
+from earmark.core.scripts import HIRAGANA, KATAKANA, UNSPACED_LETTERS
 from earmark.text import thai
 from earmark.text.frequencies import simplify, word_frequencies
 from earmark.text.languages import Language

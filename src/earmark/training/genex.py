@@ -11,7 +11,7 @@ from statistics import fmean
 
 from scipy.optimize import differential_evolution
 
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 from earmark.evaluation import metrics
 from earmark.evaluation.datasets import LabelledDocument
 from earmark.phrases.extractor import RANGES, Document, Parameters

@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import earmark
-from earmark import files, transcripts
-from earmark.errors import EarmarkError
+from earmark import transcripts
+from earmark.core.errors import EarmarkError
+from earmark.core.records import Transcript, Word
 from earmark.evaluation import metrics
 from earmark.evaluation.datasets import RecognisedDocument, read_labelled, read_recognised
-from earmark.records import Transcript, Word
+from earmark.pipeline import api
+from earmark.system import files
 
 FOLDS = 4
 AD_LIBBED = "talk-ceph"
@@ -47,7 +48,7 @@ def keywords(phrases: Iterable[str]) -> set[str]:
     return metrics.keywords([american(" ".join(phrases))])
 
 
-class Script:
+class Reference:
     """What was said. British and American spellings count alike."""
 
     def __init__(self, text: str) -> None:
@@ -86,7 +87,7 @@ def whisper_errors(data: Path, speech: Path) -> dict[str, list[RecognisedDocumen
 
 
 def recognise(paths: Sequence[Path], **options: Any) -> Iterator[Transcript]:
-    for outcome in earmark.transcribe_many(paths, intonation=False, **options):
+    for outcome in api.transcribe_many(paths, intonation=False, **options):
         if isinstance(outcome, EarmarkError):
             raise outcome
         yield outcome

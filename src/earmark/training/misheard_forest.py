@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from earmark.errors import needs_extra
+from earmark.core.errors import needs_extra
 from earmark.misheard.forest import Forest
 from earmark.phrases.hashing import Array
 

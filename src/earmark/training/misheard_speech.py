@@ -15,9 +15,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from scipy import signal
 
-from earmark import files
 from earmark.audio import RATE, Recording, Samples
 from earmark.evaluation.metrics import stems
+from earmark.system import files
 from earmark.training.misheard_data import AD_LIBBED, recognise
 
 _EXCERPT = 120 * RATE

@@ -10,18 +10,18 @@ from pathlib import Path
 import numpy as np
 import wordfreq
 
-from earmark import files
 from earmark.phrases.candidates import LONGEST
 from earmark.phrases.hashing import Array, hash_spans, hash_words, shorten
 from earmark.phrases.lexicon import LOG_STEPS, SHIPPED_LEXICON
 from earmark.phrases.tagger import TAGS, endings
+from earmark.system import files
+from earmark.system.writing import atomic_write
 from earmark.text import language_for
 from earmark.text.languages import LANGUAGES
 from earmark.text.pieces import Piece, make_piece, split_word
 from earmark.text.unspaced import UNSPACED
 from earmark.training.ranker_recipe import LABELS
 from earmark.training.ranker_teachers import count_tags, word_vectors
-from earmark.writing import atomic_write
 
 _WORDS = 100_000
 _VECTORS = 50_000

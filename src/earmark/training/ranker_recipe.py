@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark import files, transcripts
+from earmark import transcripts
 from earmark.evaluation.datasets import LabelledDocument, read_labelled
 from earmark.phrases.lexicon import SHIPPED_LEXICON, Lexicon
-from earmark.phrases.ranker import SHIPPED_RANKER, Ranker, save_ranker
-from earmark.training.ranker import Lesson, fit_passes, make_lesson, without_marks
+from earmark.phrases.ranker import SHIPPED_RANKER, RankerModel, save_ranker
+from earmark.system import files
+from earmark.training.ranker import Example, fit_passes, make_example, without_marks
 
 LABELS = Path(__file__).with_name("ranker_labels.jsonl")
 """Keyphrases that a language model chose for this project, for stretches of texts in the data folder."""
@@ -55,7 +56,7 @@ def _own_set(name: str, data: Path) -> list[LabelledDocument]:
     return documents
 
 
-def lessons_for(name: str, document: LabelledDocument, lexicon: Lexicon | None) -> list[Lesson]:
+def examples_for(name: str, document: LabelledDocument, lexicon: Lexicon | None) -> list[Example]:
     """The document as it is and, if it is like speech, without capitals and punctuation too."""
     # Inspec's long compounds are a habit of English that other languages should not learn.
     if name == "inspec" and lexicon is None:
@@ -63,23 +64,23 @@ def lessons_for(name: str, document: LabelledDocument, lexicon: Lexicon | None) 
     versions = [document.transcript]
     if name != "inspec":
         versions.append(without_marks(document.transcript))
-    lessons = (make_lesson(version, document.keyphrases, lexicon) for version in versions)
-    return [replace(lesson, weight=WEIGHTS[name]) for lesson in lessons if lesson]
+    examples = (make_example(version, document.keyphrases, lexicon) for version in versions)
+    return [replace(example, weight=WEIGHTS[name]) for example in examples if example]
 
 
-def fit_ranker(sets: Mapping[str, Sequence[LabelledDocument]], lexicon: Lexicon) -> Ranker:
+def fit_ranker(sets: Mapping[str, Sequence[LabelledDocument]], lexicon: Lexicon) -> RankerModel:
     english, portable = (
         fit_passes(
             [
-                lesson
+                example
                 for name in sets
                 for document in sets[name]
-                for lesson in lessons_for(name, document, known)
+                for example in examples_for(name, document, known)
             ],
         )
         for known in (lexicon, None)
     )
-    return Ranker(english, portable, lexicon)
+    return RankerModel(english, portable, lexicon)
 
 
 if __name__ == "__main__":

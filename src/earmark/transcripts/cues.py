@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from earmark.records import Word
+from earmark.core.records import Word
 from earmark.transcripts.drafts import finish, interleave, slow_speech, untangle
 from earmark.transcripts.languages import by_language
 from earmark.transcripts.markup import INLINE_TIME, VOICE, unescaped, without_tags

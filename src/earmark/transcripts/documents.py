@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 from earmark.transcripts.sounds import names_sound
 
 if TYPE_CHECKING:

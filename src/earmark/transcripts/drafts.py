@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from earmark.records import Seconds, Word
+from earmark.core.records import Word
+from earmark.core.types import Seconds
 from earmark.transcripts.sounds import drop_songs, drop_sounds
 from earmark.transcripts.values import UNSPACED, Draft, clean
 

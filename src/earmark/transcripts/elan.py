@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
-from earmark.records import Seconds, Transcript
+from earmark.core.records import Transcript
+from earmark.core.types import Seconds
 from earmark.transcripts.tiers import Tier, tier_words
 from earmark.transcripts.values import Draft, seconds, speaker_name
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 
 # In each list the better name comes first.
 _TEXT = """punctuatedword display displaytext text word content body transcript transcription utterance

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from earmark.errors import InputError
+from earmark.core.errors import InputError
 from earmark.transcripts.markup import TAG, VOICE
 from earmark.transcripts.nist import ALTERNATIVE, CTM_LINE, STM_LINE
 from earmark.transcripts.subtitles import CUE_NUMBER, TIMING

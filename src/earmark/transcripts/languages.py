@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from earmark.records import Transcript, Word
+from earmark.core.records import Transcript, Word
 from earmark.transcripts.values import Draft
 
 _KNOWN_BY_SCRIPT = ("zh", "yue", "ja", "ko", "th")

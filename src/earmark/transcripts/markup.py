@@ -3,7 +3,7 @@
 import html
 import re
 
-from earmark.records import Seconds
+from earmark.core.types import Seconds
 
 INLINE_TIME = re.compile(r"<((?:\d{1,5}:)?\d\d:\d\d[.,]\d{1,3})>")
 VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?\s([^<>]{1,200})>", re.IGNORECASE)

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
-from earmark.errors import InputError
-from earmark.records import Transcript
+from earmark.core.errors import InputError
+from earmark.core.records import Transcript
 from earmark.transcripts.cues import cue_words
 from earmark.transcripts.drafts import finish, interleave
 from earmark.transcripts.values import Draft, clean, probability, seconds, speaker_name

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-from earmark.records import Transcript
+from earmark.core.records import Transcript
 from earmark.transcripts.documents import looks_like_markdown, markdown_text
 from earmark.transcripts.drafts import finish
 from earmark.transcripts.speakers import split_turns, take_name_lines, take_speakers

@@ -4,10 +4,10 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
-from earmark.errors import InputError
-from earmark.files import HEAD_BYTES, is_binary, naming, parse_json, read_head, read_text
-from earmark.options import StrPath
-from earmark.records import Transcript
+from earmark.core.errors import InputError
+from earmark.core.records import Transcript
+from earmark.core.types import StrPath
+from earmark.system.files import HEAD_BYTES, is_binary, naming, parse_json, read_head, read_text
 from earmark.transcripts.documents import (
     html_text,
     is_word_file,

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from earmark.errors import InputError
-from earmark.files import HEAD_BYTES, naming, read_head
-from earmark.options import StrPath
-from earmark.records import Transcript
+from earmark.core.errors import InputError
+from earmark.core.records import Transcript
+from earmark.core.types import StrPath
+from earmark.system.files import HEAD_BYTES, naming, read_head
 from earmark.transcripts.fields import fields_of
 from earmark.transcripts.kinds import kind_of
 from earmark.transcripts.reading import MARKDOWN_EXTENSIONS, load, parse

@@ -8,9 +8,9 @@ import re
 import warnings
 from collections.abc import Sequence
 
-from earmark.errors import InputError
-from earmark.language_codes import language_code
-from earmark.records import Transcript
+from earmark.core.errors import InputError
+from earmark.core.language_codes import language_code
+from earmark.core.records import Transcript
 from earmark.transcripts.cues import cue_words
 from earmark.transcripts.markup import unescaped
 from earmark.transcripts.values import Draft, clean, clock_seconds, expecting, padded, seconds, speaker_name

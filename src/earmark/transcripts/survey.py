@@ -9,7 +9,7 @@ from itertools import pairwise, zip_longest
 from statistics import median
 from typing import Any, TypeAlias
 
-from earmark.language_codes import language_code
+from earmark.core.language_codes import language_code
 from earmark.transcripts.fields import Fields, TimeField, fields_of, is_time, plain_name, read_time
 from earmark.transcripts.values import MAX_SECONDS
 

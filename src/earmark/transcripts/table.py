@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
-from earmark.errors import InputError
-from earmark.records import Transcript
+from earmark.core.errors import InputError
+from earmark.core.records import Transcript
 from earmark.transcripts.fields import fields_of, is_time, read_time
 from earmark.transcripts.speakers import few_people
 from earmark.transcripts.survey import items_of

@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from earmark.errors import InputError
-from earmark.records import Transcript
+from earmark.core.errors import InputError
+from earmark.core.records import Transcript
 from earmark.transcripts.tiers import Tier, tier_words
 from earmark.transcripts.values import Draft, expecting, seconds
 

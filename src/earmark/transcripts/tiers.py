@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from earmark.errors import InputError
-from earmark.records import Word
+from earmark.core.errors import InputError
+from earmark.core.records import Word
 from earmark.transcripts.drafts import finish, interleave
 from earmark.transcripts.nist import SILENCE
 from earmark.transcripts.values import Draft, speaker_name

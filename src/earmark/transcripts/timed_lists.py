@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from earmark.records import Seconds, Transcript, Word
+from earmark.core.records import Transcript, Word
+from earmark.core.types import Seconds
 from earmark.transcripts.cues import cue_words
 from earmark.transcripts.drafts import finish, interleave, untangle
 from earmark.transcripts.fields import fields_of, is_time, plain_name, read_time

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from statistics import median, pvariance
 
-from earmark.records import Transcript
+from earmark.core.records import Transcript
 from earmark.transcripts.cues import cue_words
 from earmark.transcripts.drafts import slow_speech
 from earmark.transcripts.margins import is_about_the_file, spoken_header, without_asides, without_footer

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from earmark.errors import InputError
-from earmark.language_codes import language_code
-from earmark.records import Seconds, Transcript
+from earmark.core.errors import InputError
+from earmark.core.language_codes import language_code
+from earmark.core.records import Transcript
+from earmark.core.types import Seconds
 from earmark.transcripts.cues import cue_words
 from earmark.transcripts.markup import inline_time
 from earmark.transcripts.values import Draft, clock_seconds, seconds, speaker_name

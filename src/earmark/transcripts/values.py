@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from earmark.errors import InputError
-from earmark.records import Seconds
+from earmark.core.errors import InputError
+from earmark.core.types import Seconds
 
 MAX_SECONDS = 10_000 * 3600
 UNSPACED = "\u0e00-\u0e7f\u3005\u3041-\u30ff\u3400-\u9fff"

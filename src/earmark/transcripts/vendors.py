@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from earmark.errors import InputError
-from earmark.records import Transcript
+from earmark.core.errors import InputError
+from earmark.core.records import Transcript
 from earmark.transcripts.drafts import finish
 from earmark.transcripts.survey import Item, items_of
 from earmark.transcripts.timed_lists import read_timed_list

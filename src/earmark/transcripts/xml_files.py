@@ -5,8 +5,8 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from earmark.errors import InputError
-from earmark.records import Transcript
+from earmark.core.errors import InputError
+from earmark.core.records import Transcript
 from earmark.transcripts.elan import read_elan
 from earmark.transcripts.timed_lists import read_timed_list
 from earmark.transcripts.ttml import read_ttml

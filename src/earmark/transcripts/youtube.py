@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from earmark.records import Transcript
+from earmark.core.records import Transcript
 from earmark.transcripts.cues import cue_words
 from earmark.transcripts.markup import inline_time
 from earmark.transcripts.values import Draft, seconds

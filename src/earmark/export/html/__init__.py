@@ -10,9 +10,9 @@ from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup
 
 from earmark.audio import probe
-from earmark.export.clock import clock
+from earmark.core.clock import clock
+from earmark.core.records import Result
 from earmark.export.html.view import page_view
-from earmark.records import Result
 
 __all__ = ["render_page", "stylesheet"]
 

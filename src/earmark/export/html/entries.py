@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import count, groupby
 from typing import TypedDict
 
-from earmark.records import Mention, Result, Seconds, Tone, Word
+from earmark.core.records import Mention, Result, Tone, Word
+from earmark.core.types import Seconds
 
 HUES = (40, 250, 150, 325, 80, 200, 10, 285, 120, 225)
 """In OKLCH degrees, ordered so that neighbours in the list differ most."""

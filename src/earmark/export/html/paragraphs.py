@@ -6,8 +6,9 @@ from itertools import groupby
 
 from markupsafe import Markup, escape
 
+from earmark.core.records import Result, Word
+from earmark.core.types import Seconds
 from earmark.export.html.entries import Entry
-from earmark.records import Result, Seconds, Word
 from earmark.text.pieces import ends_sentence
 from earmark.text.unspaced import UNSPACED
 

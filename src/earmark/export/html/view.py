@@ -1,15 +1,15 @@
 """What the page shows of a result. Folder names, settings and warnings, which may hold paths, stay out."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from pathlib import PureWindowsPath
 from typing import Any
 
-from earmark.export.clock import clock
-from earmark.export.display import one_line
+from earmark.core.clock import clock
+from earmark.core.records import Result, Section, Word
+from earmark.core.types import Seconds
 from earmark.export.html.entries import Entry, entries_of
 from earmark.export.html.paragraphs import is_doubtful, marked_words, paragraphs
-from earmark.records import Result, Seconds, Section, Word
+from earmark.formatting.display import one_line
 
 CONTEXT = 7
 """Words quoted on each side of a mention."""
@@ -65,8 +65,11 @@ def page_view(result: Result, media_duration: Seconds | None) -> dict[str, Any]:
 
 
 def _starts(words: Sequence[Word]) -> list[Seconds]:
-    """Never running backwards, even where speakers overlap or a time is missing."""
-    return list(accumulate((round(word.start or 0.0, 2) for word in words), max))
+    """A word with no time takes that of the one before. Where speakers overlap, times run backwards."""
+    starts = [0.0]
+    for word in words:
+        starts.append(starts[-1] if word.start is None else round(word.start, 2))
+    return starts[1:]
 
 
 def _title(source: str | None) -> str:

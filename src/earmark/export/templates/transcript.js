@@ -46,11 +46,15 @@ const transcript = (() => {
     byId("playing")?.replaceChildren(data.titles[index] ?? "");
   }
 
+  // An interjection is listed after the sentence that it overlaps, and playback follows the sentence.
+  let latest = 0;
+  const reached = data.starts.map((start) => (latest = Math.max(latest, start)));
+
   player.onMove((time) => {
     const early = data.starts[target] - time;
     if (!(early >= -0.01 && early <= LEAD_IN + 0.01)) target = -1;
     if (target >= 0) showWord(target);
-    else if (data.timed) showWord(lastAtMost(data.starts, time));
+    else if (data.timed) showWord(lastAtMost(reached, time));
     showSection(lastAtMost(data.borders, Math.max(current, 0)));
     const share = `${((100 * time) / data.length).toFixed(1)}%`;
     if (share !== played) for (const head of playheads) head.style.setProperty("--played", share);

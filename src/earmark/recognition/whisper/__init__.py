@@ -3,9 +3,9 @@
 from functools import lru_cache
 from threading import Lock
 
-from earmark.cores import available_cores
 from earmark.recognition.whisper.prepared import prepare
 from earmark.recognition.whisper.recogniser import Whisper
+from earmark.system.cores import available_cores
 
 __all__ = ["Whisper", "load_whisper"]
 

@@ -7,9 +7,9 @@ window again with the term there, and the term stays unless that makes the speec
 import math
 from collections.abc import Iterator, Sequence
 
-from earmark.recognition.whisper.engine import Script
-from earmark.recognition.whisper.weighing import Scales, Speller
-from earmark.records import Word
+from earmark.core.records import Word
+from earmark.recognition.whisper.engine import Decoding
+from earmark.recognition.whisper.forced_decoding import ForcedDecoder, Tokenizer
 from earmark.text import Language
 from earmark.text.respelling import Respelling, bare, respell, vocabulary_of, without_overlaps, written_over
 from earmark.text.unspaced import UNSPACED
@@ -23,8 +23,8 @@ _AGAINST_A_PLAIN_WORD = 3.0
 
 
 def bias(
-    words: list[Word], terms: Sequence[str], language: Language, scales: Scales, speller: Speller
-) -> Script[list[Word]]:
+    words: list[Word], terms: Sequence[str], language: Language, decoder: ForcedDecoder, tokenizer: Tokenizer
+) -> Decoding[list[Word]]:
     """Goes from left to right, so that a term once accepted makes its next mention likelier."""
     if language.list_code in UNSPACED:
         return words
@@ -36,15 +36,17 @@ def bias(
     ):
         margins = {}
         for change in sorted(rivals, key=lambda change: -change.likeness)[:_MOST_RIVALS]:
-            given = speller.tokens([word.text for word in respell(words[: change.first], accepted)])
+            given = tokenizer.tokens([word.text for word in respell(words[: change.first], accepted)])
             heard = [word.text for word in words[change.first : change.last]]
             after = [word.text for word in words[change.last : change.last + _WORDS_AFTER]]
             old, new = (
-                speller.tokens([*middle, *after]) for middle in (heard, written_over(heard, change.text))
+                tokenizer.tokens([*middle, *after]) for middle in (heard, written_over(heard, change.text))
             )
-            if len(given) + max(len(old), len(new)) <= scales.room:
-                floor = (yield from scales.weigh(given, old)) - _allowance(change, words, speller)
-                margins[change] = (yield from scales.weigh(given, new, floor)) - floor
+            if len(given) + max(len(old), len(new)) <= decoder.room:
+                floor = (yield from decoder.log_probability(given, old)) - _allowance(
+                    change, words, tokenizer
+                )
+                margins[change] = (yield from decoder.log_probability(given, new, floor)) - floor
         passed = (change for change in margins if margins[change] > 0)
         accepted += without_overlaps(sorted(passed, key=margins.__getitem__, reverse=True))
     return list(respell(words, accepted))
@@ -60,14 +62,14 @@ def _is_worth_trying(change: Respelling, words: Sequence[Word]) -> bool:
     return change.likeness >= least and change.text.lower() != bare(words[change.first].text).lower()
 
 
-def _allowance(change: Respelling, words: Sequence[Word], speller: Speller) -> float:
+def _allowance(change: Respelling, words: Sequence[Word], tokenizer: Tokenizer) -> float:
     """How much log probability a term may cost.
 
     A word of many tokens is rare: as the term, the model undervalues it; as heard, it was spelt by ear.
     """
     term, heard = change.text.split(), [bare(word.text) for word in words[change.first : change.last]]
-    rarity = min(len(speller.tokens(term)) - 1, 3)
-    by_ear = len(speller.tokens(heard)) > len(heard)
+    rarity = min(len(tokenizer.tokens(term)) - 1, 3)
+    by_ear = len(tokenizer.tokens(heard)) > len(heard)
     doubt = min(-math.log(_confidence(change, words) + 1e-9), 3)
     if len(heard) == 1 and heard[0].islower() and not by_ear and doubt < math.log(2):
         return _AGAINST_A_PLAIN_WORD

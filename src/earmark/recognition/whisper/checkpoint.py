@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from earmark.errors import ModelError
+from earmark.core.errors import ModelError
 from earmark.recognition.whisper.damage import check_download, check_tensor
 from earmark.recognition.whisper.spec import Spec
 from earmark.recognition.whisper.tuned_language import tuned_language

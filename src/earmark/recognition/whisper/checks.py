@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from earmark.audio.activity import Activity
 from earmark.audio.frames import Run, frames_in, runs
-from earmark.recognition.whisper.scripts import Draft
+from earmark.core.records import Word
+from earmark.recognition.whisper.search import Draft
 from earmark.recognition.whisper.timing import Spoken
-from earmark.records import Word
 
 _RUN = 6
 _LEAST_FRAMES_A_WORD = 1.5

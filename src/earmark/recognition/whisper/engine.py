@@ -24,7 +24,7 @@ _BATCHES_BYTES = 320e6
 
 
 class Step(NamedTuple):
-    """The decoder's answer to one token. The arrays are the script's own until its next `yield`."""
+    """The decoder's answer to one token. The arrays are the decoding's own until its next `yield`."""
 
     probabilities: NDArray[np.float32]
     attention: NDArray[np.float32]
@@ -41,13 +41,13 @@ class Read(NamedTuple):
     """The only part of the window that it may attend to."""
 
 
-Script: TypeAlias = Generator[Read, Step, _Outcome]
+Decoding: TypeAlias = Generator[Read, Step, _Outcome]
 
 
 @dataclass
 class _Job:
     samples: Samples
-    script: Script[Any]
+    decoding: Decoding[Any]
     abandoned: Event | None
     future: Future[Any] = field(default_factory=Future)
     sizes: NDArray[np.int64] = field(init=False)
@@ -75,9 +75,9 @@ class Engine:
         self._running = 0
         self._lock, self._loading = Lock(), Lock()
 
-    def run(self, samples: Samples, script: Script[_Outcome]) -> _Outcome:
-        """Encode the sound and play the script against the decoder, in a batch with other threads' calls."""
-        job = _Job(samples, script, ABANDONED.get())
+    def run(self, samples: Samples, decoding: Decoding[_Outcome]) -> _Outcome:
+        """Encode the sound and run the decoding, in a batch with other threads' calls."""
+        job = _Job(samples, decoding, ABANDONED.get())
         with self._lock:
             self._waiting.append(job)
             if self._running < self._workers:
@@ -133,7 +133,7 @@ def _resume(batch: Batch, jobs: list[_Job], row: int, step: Step | None) -> None
     try:
         if job.is_abandoned:
             raise CancelledError
-        read = next(job.script) if step is None else job.script.send(step)
+        read = next(job.decoding) if step is None else job.decoding.send(step)
         batch.tokens[row], batch.positions[row] = read.token, read.position
         if read.frames != job.frames:
             job.frames = read.frames

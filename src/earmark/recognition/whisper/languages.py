@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from earmark.audio.activity import Activity, phrases
 from earmark.audio.frames import Run, frames_in
-from earmark.recognition.whisper.engine import Read, Script, Step
+from earmark.recognition.whisper.engine import Decoding, Read, Step
 from earmark.recognition.whisper.spec import Spec
 
 _PHRASE = frames_in(1.8)
@@ -35,7 +35,7 @@ def guess_language(spec: Spec, first_step: Step) -> Guess:
     return Guess(list(spec.languages)[int(chances.argmax())], float(chances.max()))
 
 
-def language_turns(spec: Spec, activity: Activity, whole: Guess) -> Script[list[Run]]:
+def language_turns(spec: Spec, activity: Activity, whole: Guess) -> Decoding[list[Run]]:
     """The window cut where its language changes. The start token must be read again afterwards."""
     everything = [(0, len(activity.speech))]
     if len(coarse := phrases(activity, _PHRASE)) < 2:
@@ -55,7 +55,7 @@ def language_turns(spec: Spec, activity: Activity, whole: Guess) -> Script[list[
     return [(turn[0][0], turn[-1][1]) for turn in turns]
 
 
-def _probe(spec: Spec, parts: Sequence[Run]) -> Script[NDArray[np.float64]]:
+def _probe(spec: Spec, parts: Sequence[Run]) -> Decoding[NDArray[np.float64]]:
     rows = []
     for part in parts:
         rows.append(_chances(spec, (yield Read(spec.start, 0, part))))

@@ -10,11 +10,11 @@ from typing import Any
 import onnxruntime
 import xxhash
 
-from earmark.cache import models
-from earmark.errors import ModelError
+from earmark.core.errors import ModelError
 from earmark.recognition.whisper.processor import instruction_sets, weight_limit
 from earmark.recognition.whisper.spec import Spec
 from earmark.recognition.whisper.thinning import plan_for
+from earmark.system.cache import models
 
 _FORMAT = 4  # Raise this when the graphs change.
 _PROBE = "probe.onnx"

@@ -12,18 +12,18 @@ from earmark.audio import Samples
 from earmark.audio.activity import deepest_pause
 from earmark.audio.frames import Run, frames_in
 from earmark.audio.windows import Window
-from earmark.errors import OptionError
-from earmark.language_codes import nearest_code
+from earmark.core.errors import OptionError
+from earmark.core.language_codes import nearest_code
+from earmark.core.records import Transcript, Word
 from earmark.recognition.protocol import Passage
 from earmark.recognition.whisper import checks
 from earmark.recognition.whisper.biasing import bias
-from earmark.recognition.whisper.engine import Engine, Read, Script
+from earmark.recognition.whisper.engine import Decoding, Engine, Read
+from earmark.recognition.whisper.forced_decoding import ForcedDecoder, Tokenizer, score_texts
 from earmark.recognition.whisper.languages import Guess, guess_language, language_turns
 from earmark.recognition.whisper.prepared import Prepared
-from earmark.recognition.whisper.scripts import write_down
+from earmark.recognition.whisper.search import write_down
 from earmark.recognition.whisper.timing import timed_words
-from earmark.recognition.whisper.weighing import Scales, Speller, weigh_all
-from earmark.records import Transcript, Word
 from earmark.text import language_for
 
 _RETRIES = 3
@@ -90,14 +90,14 @@ class Whisper:
         ]
 
     def rescore(self, samples: Samples, texts: Sequence[str], language: str) -> Sequence[float]:
-        tokens = [self._speller.tokens(text.split()) for text in texts]
+        tokens = [self._tokenizer.tokens(text.split()) for text in texts]
         return self._engine.run(
-            _audible(samples), weigh_all(self._spec, self._code(language) or "en", tokens)
+            _audible(samples), score_texts(self._spec, self._code(language) or "en", tokens)
         )
 
     @cached_property
-    def _speller(self) -> Speller:
-        return Speller(self._spec)
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer(self._spec)
 
     def _code(self, language: str | None) -> str | None:
         """Whisper's code for the language that the user or else the checkpoint names."""
@@ -121,7 +121,7 @@ class Whisper:
             return self._hear(window, outcome.next_attempt)  # A false alarm, and the whole is heard better.
         return heard
 
-    def _pass(self, window: Window, attempt: _Attempt) -> Script[_Outcome]:
+    def _pass(self, window: Window, attempt: _Attempt) -> Decoding[_Outcome]:
         spec, activity = self._spec, window.activity
         frames = len(activity.loud)
         first_step = yield Read(spec.start, 0)
@@ -149,8 +149,8 @@ class Whisper:
         spoken = [word for index, word in enumerate(spoken) if index not in crammed]
         words = [word.word(window.start) for word in spoken]
         if attempt.vocabulary:
-            scales, rules = Scales(spec, guess.language), language_for(guess.language)
-            words = yield from bias(words, attempt.vocabulary, rules, scales, self._speller)
+            decoder, rules = ForcedDecoder(spec, guess.language), language_for(guess.language)
+            words = yield from bias(words, attempt.vocabulary, rules, decoder, self._tokenizer)
         if words:
             retry = replace(retry, margin=_GAP_MARGIN, surrounding_language=guess.language)
         gaps = checks.skipped(spoken, activity) if attempt.retries else []

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.audio.activity import Activity
-from earmark.recognition.whisper.scripts import Draft
+from earmark.core.records import Word
+from earmark.core.types import Seconds
+from earmark.recognition.whisper.search import Draft
 from earmark.recognition.whisper.spec import FRAME_SECONDS, Spec
-from earmark.records import Seconds, Word
 
 _UNSPACED = {"zh", "ja", "th", "lo", "my", "yue", "km", "bo"}
 _PAUSE = 8

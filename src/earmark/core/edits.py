@@ -1,0 +1,146 @@
+"""Edits, laid over words that never change.
+
+A transcript's `words` show the edits, and each edit keeps the words that it covers. So what was heard can
+always be had back, and any edit withdrawn, with no need of the sound.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from typing import get_args
+
+from earmark.core.records import Author, Edit, Transcript, Word
+
+_PRECEDENCE = get_args(Author)
+
+
+def with_edits(transcript: Transcript, edits: Iterable[Edit]) -> Transcript:
+    """What was heard, under these edits and no others.
+
+    Of two that overlap, the one whose author comes first in `Author` stays, or else the first given.
+    """
+    chosen = _without_overlaps(sorted(edits, key=lambda edit: _PRECEDENCE.index(edit.author)))
+    if not chosen and not transcript.edits:
+        return transcript
+    heard = heard_words(transcript)
+    placed = tuple(replace(edit, heard=heard[slice(*edit.span)]) for edit in chosen)
+    return replace(
+        transcript, words=_spliced(heard, [(edit.span, _shown(edit)) for edit in placed]), edits=placed
+    )
+
+
+def add_edits(transcript: Transcript, edits: Iterable[Edit]) -> Transcript:
+    return with_edits(transcript, [*transcript.edits, *edits])
+
+
+def withdraw_edits(transcript: Transcript, author: Author) -> Transcript:
+    return with_edits(transcript, [edit for edit in transcript.edits if edit.author != author])
+
+
+def heard_words(transcript: Transcript) -> tuple[Word, ...]:
+    return _spliced(transcript.words, [(shown, edit.heard) for shown, edit in shown_spans(transcript)])
+
+
+def shown_spans(transcript: Transcript) -> Iterator[tuple[tuple[int, int], Edit]]:
+    """Each edit, after the span of its text in `transcript.words`."""
+    shift = 0
+    for edit in transcript.edits:
+        first, length = edit.span[0] + shift, len(edit.text.split())
+        yield (first, first + length), edit
+        shift += length - len(edit.heard)
+
+
+def edits_for(
+    transcript: Transcript, changes: Iterable[tuple[int, int, str, float | None]], author: Author
+) -> Iterator[Edit]:
+    """Edits from a first and stop index in `transcript.words`, the text for them, and its confidence.
+
+    A change to words that are edited already is dropped.
+    """
+    words, places = transcript.words, _heard_places(transcript)
+    for first, stop, text, confidence in changes:
+        if None in places[first:stop]:
+            continue
+        old, new, start = words[first:stop], text.split(), places[first] or 0
+        if len(old) != len(new):
+            yield Edit((start, start + len(old)), text, author, confidence)
+            continue
+        # Word for word, each keeps its own times.
+        for index, (word, its_text) in enumerate(zip(old, new, strict=True), start):
+            if its_text != word.text:
+                yield Edit((index, index + 1), its_text, author, confidence)
+
+
+def reconciled(transcript: Transcript) -> Transcript:
+    """A user may have changed the words. Only the edits that they still show are kept."""
+    # An edit is known by its first word, wherever that has moved to.
+    by_first_word = {_identity(_shown(edit)[0]): edit for edit in transcript.edits}
+    words, kept, shift, reached = transcript.words, [], 0, 0
+    for index, word in enumerate(words if by_first_word else ()):
+        if word.heard and index >= reached and (edit := by_first_word.get(_identity(word))):
+            stop = index + len(edit.text.split())
+            if _text_of(words[index:stop]) == edit.text:
+                kept.append(replace(edit, span=(index - shift, index - shift + len(edit.heard))))
+                shift, reached = shift + stop - index - len(edit.heard), stop
+    return replace(transcript, edits=tuple(kept))
+
+
+def _identity(word: Word) -> tuple[object, ...]:
+    return word.text, word.heard, word.start, word.speaker, word.break_after
+
+
+def spread(texts: Sequence[str], over: Sequence[Word]) -> list[Word]:
+    """Words that share the time of others, by their lengths."""
+    start, end, last = over[0].start, over[-1].end, over[-1]
+    if len(texts) == len(over) == 1:
+        return [replace(last, text=texts[0])]
+    borders = list(accumulate(map(len, texts), initial=0))
+    times = [
+        None if start is None or end is None else round(start + border / borders[-1] * (end - start), 3)
+        for border in borders
+    ]
+    words = [
+        replace(last, text=text, start=begins, end=ends, break_after=False)
+        for text, (begins, ends) in zip(texts, pairwise(times), strict=True)
+    ]
+    return [*words[:-1], replace(words[-1], break_after=last.break_after)]
+
+
+def _shown(edit: Edit) -> list[Word]:
+    confidence = edit.heard[-1].confidence if edit.confidence is None else edit.confidence
+    words = spread(edit.text.split(), edit.heard)
+    return [replace(word, heard=_text_of(edit.heard), confidence=confidence) for word in words]
+
+
+def _heard_places(transcript: Transcript) -> list[int | None]:
+    """For each shown word, its index among the heard ones; None if it comes from an edit."""
+    places: list[int | None] = []
+    reached = 0
+    for edit in transcript.edits:
+        places += [*range(reached, edit.span[0]), *[None] * len(edit.text.split())]
+        reached = edit.span[1]
+    return places + list(range(reached, reached + len(transcript.words) - len(places)))
+
+
+def _spliced(
+    words: Sequence[Word], parts: Iterable[tuple[tuple[int, int], Sequence[Word]]]
+) -> tuple[Word, ...]:
+    spliced: list[Word] = []
+    reached = 0
+    for (first, stop), new in parts:
+        spliced += [*words[reached:first], *new]
+        reached = stop
+    return (*spliced, *words[reached:])
+
+
+def _without_overlaps(edits: Iterable[Edit]) -> list[Edit]:
+    kept, taken = [], set[int]()
+    for edit in edits:
+        if taken.isdisjoint(span := range(*edit.span)):
+            kept.append(edit)
+            taken.update(span)
+    return sorted(kept, key=lambda edit: edit.span)
+
+
+def _text_of(words: Iterable[Word]) -> str:
+    return " ".join(word.text for word in words)

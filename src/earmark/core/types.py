@@ -1,0 +1,9 @@
+"""Names for plain types."""
+
+from os import PathLike
+from typing import TypeAlias
+
+Seconds: TypeAlias = float
+"""A time on the player's clock."""
+
+StrPath: TypeAlias = str | PathLike[str]

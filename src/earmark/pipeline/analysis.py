@@ -1,0 +1,137 @@
+"""The second half of the job: from words to a result, as stages that each add to an `Analysis`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from earmark import misheard
+from earmark.coherence import filter_keyphrases, load_background
+from earmark.core.edits import add_edits, withdraw_edits
+from earmark.core.errors import InputError
+from earmark.core.records import Edit, Keyphrase, Rejection, Section, Transcript
+from earmark.core.types import StrPath
+from earmark.pipeline.heard import Heard
+from earmark.pipeline.options import Filter, Method
+from earmark.pipeline.rankers import RANKERS
+from earmark.pipeline.stage import Stage
+from earmark.recognition import Rescorer
+from earmark.sections import find_sections
+
+_LEAST_DEPTH = 50
+_WORDS_PER_PHRASE = 40
+
+
+@dataclass(frozen=True)
+class Analysis:
+    heard: Heard
+    earlier_repairs: Sequence[Edit] = ()
+    ranked: Sequence[Keyphrase] | None = None
+    """Deeper than the user sees: the rest refills the top, and names the sections. None until ranked."""
+    estimator: misheard.ConfidenceEstimator | None = None
+    shown: Sequence[Keyphrase] = ()
+    rejected: Sequence[Rejection] = ()
+    sections: tuple[Section, ...] = ()
+
+    @property
+    def transcript(self) -> Transcript:
+        return self.heard.transcript
+
+    def with_words(self, transcript: Transcript) -> "Analysis":
+        """All that was worked out from other words is dropped."""
+        if transcript.edits == self.transcript.edits:
+            return self
+        return Analysis(replace(self.heard, transcript=transcript), self.earlier_repairs)
+
+
+@Stage
+def withdraw_repairs(job: Analysis) -> Analysis:
+    """A saved result is judged afresh from what was heard, so ranking it again gives the same."""
+    earlier = [edit for edit in job.transcript.edits if edit.author == "repair"]
+    return replace(job.with_words(withdraw_edits(job.transcript, "repair")), earlier_repairs=earlier)
+
+
+@Stage
+def apply_vocabulary(job: Analysis, *, vocabulary: Sequence[str]) -> Analysis:
+    edits = misheard.vocabulary_edits(job.transcript, vocabulary, _rescorer(job.heard))
+    return job.with_words(add_edits(job.transcript, edits))
+
+
+@Stage
+def rank(
+    job: Analysis,
+    *,
+    method: Method,
+    ranker: StrPath | None,
+    exclude: Sequence[str],
+    top: int,
+    intonation: bool,
+) -> Analysis:
+    if job.ranked is not None:
+        return job
+    depth = max(_LEAST_DEPTH, 3 * top, len(job.transcript.words) // _WORDS_PER_PHRASE)
+    return replace(job, ranked=RANKERS[method](job.heard, depth, ranker, exclude, intonation))
+
+
+@Stage
+def repair(
+    job: Analysis, *, filter: Filter, top: int, vocabulary: Sequence[str], background: StrPath | None
+) -> Analysis:
+    if filter != "auto":
+        return job
+    estimator = _estimator(job, vocabulary, background)
+    found = misheard.find_repairs(estimator, job.ranked or (), top, _rescorer(job.heard))
+    # Earlier repairs may rest on sound that is no longer at hand.
+    repaired = add_edits(job.transcript, [*job.earlier_repairs, *found])
+    return replace(job, estimator=estimator).with_words(repaired)
+
+
+@Stage
+def screen(
+    job: Analysis,
+    *,
+    filter: Filter,
+    threshold: float | None,
+    top: int,
+    vocabulary: Sequence[str],
+    exclude: Sequence[str],
+    background: StrPath | None,
+) -> Analysis:
+    ranked = job.ranked or ()
+    if filter == "none" or not ranked:
+        return replace(job, shown=ranked[:top])
+    if filter == "auto":
+        ranked, rejected = misheard.screen(_estimator(job, vocabulary, background), ranked, top, exclude)
+        return replace(job, ranked=ranked, shown=ranked[:top], rejected=rejected)
+    language = job.transcript.language
+    if (statistics := load_background(background, language or "en")) is None:
+        raise InputError(
+            f"the {filter} filter has no word statistics for the language {language!r}: "
+            "make them with 'earmark background build' and give them as --background"
+        )
+    shown, rejected = filter_keyphrases(
+        ranked[:top], job.transcript, statistics, variant=filter, threshold=threshold, exclude=exclude
+    )
+    return replace(job, ranked=[*shown, *ranked[top:]], shown=shown, rejected=rejected)
+
+
+@Stage
+def divide(job: Analysis, *, sections: int | None) -> Analysis:
+    return replace(job, sections=find_sections(job.transcript, job.ranked or (), sections))
+
+
+STAGES = (withdraw_repairs, apply_vocabulary, rank, repair, rank, screen, divide)
+"""In order. The second `rank` has work only if a repair changed the words."""
+
+
+def _estimator(
+    job: Analysis, vocabulary: Sequence[str], background: StrPath | None
+) -> misheard.ConfidenceEstimator:
+    if job.estimator is not None:
+        return job.estimator
+    own = load_background(background, job.transcript.language or "en") if background else None
+    return misheard.ConfidenceEstimator(job.transcript, vocabulary, own)
+
+
+def _rescorer(heard: Heard) -> misheard.AcousticRescorer | None:
+    if heard.recording is None or not isinstance(heard.recogniser, Rescorer):
+        return None
+    return misheard.AcousticRescorer(heard.recording, heard.recogniser, heard.channels)

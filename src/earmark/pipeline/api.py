@@ -1,0 +1,142 @@
+"""The main job as Python users call it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import cache, partial
+from os import PathLike
+from pathlib import Path
+from threading import Event
+from typing import Any, TypeAlias, TypeVar
+
+from earmark.coherence import load_background
+from earmark.core.errors import EarmarkError, InputError
+from earmark.core.records import Result, Transcript, Word
+from earmark.core.version import VERSION
+from earmark.pipeline import analysis
+from earmark.pipeline.heard import Heard
+from earmark.pipeline.hearing import Pending, open_hearing
+from earmark.pipeline.lookahead import start_ahead
+from earmark.pipeline.options import Options
+from earmark.pipeline.rankers import NEEDING_SOUND
+from earmark.pipeline.recognising import Transcriber, open_session
+from earmark.pipeline.sources import Source
+from earmark.system.files import read_list
+
+Progress: TypeAlias = Callable[[int, float], object]
+"""Told the index of a source and how much of it is done, from any thread."""
+
+_Outcome = TypeVar("_Outcome")
+
+
+def extract(source: Source, **options: Any) -> Result:
+    """The keyphrases of a path, a `Transcript` or `(samples, rate)`. The keywords are those of `Options`."""
+    return _only(extract_many([source], **options))
+
+
+def transcribe(source: Source, **options: Any) -> Transcript:
+    """The words of a path or `(samples, rate)`, with their times, confidences and tones."""
+    return _only(transcribe_many([source], **options))
+
+
+def extract_many(
+    sources: Iterable[Source], *, progress: Progress | None = None, **options: Any
+) -> Iterator[Result | EarmarkError]:
+    """A result for each source in order, or the error that it gave. Quicker than a call for each."""
+    chosen = with_lists_read(Options(**options))
+    _check_models(chosen)
+    yield from _run(sources, chosen, progress, analyse, meanwhile=_warm_up)
+
+
+def transcribe_many(
+    sources: Iterable[Source], *, progress: Progress | None = None, **options: Any
+) -> Iterator[Transcript | EarmarkError]:
+    """A transcript for each source in order, or the error that it gave."""
+    yield from _run(sources, with_lists_read(Options(**options)), progress, _words)
+
+
+def analyse(heard: Heard, options: Options) -> Result:
+    job = analysis.Analysis(heard)
+    for stage in analysis.STAGES:
+        job = stage(options, job)
+    content = heard.recording and heard.recording.content
+    return Result(
+        transcript=job.transcript,
+        keyphrases=tuple(job.shown),
+        rejected=tuple(job.rejected),
+        sections=job.sections,
+        settings=_settings(options, heard),
+        media=content if isinstance(content, Path) else None,
+    )
+
+
+def with_lists_read(options: Options) -> Options:
+    lists: dict[str, Any] = {name: getattr(options, name) for name in ("vocabulary", "exclude")}
+    for name, entries in lists.items():
+        lists[name] = read_list(entries) if isinstance(entries, str | PathLike) else list(entries)
+    return replace(options, **lists)
+
+
+def _run(
+    sources: Iterable[Source],
+    options: Options,
+    progress: Progress | None,
+    finish: Callable[[Heard, Options], _Outcome],
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Iterator[_Outcome | EarmarkError]:
+    """Finish each source while later ones are heard. `meanwhile` is called before waiting on a recogniser."""
+    abandoned = Event()
+    transcriber = Transcriber(options, abandoned)
+    hearing = open_hearing(options, transcriber, abandoned)
+
+    def start(index: int, source: Source) -> Pending:
+        return hearing.start(source, partial(progress or (lambda *_: None), index))
+
+    with closing(transcriber), closing(start_ahead(sources, start, abandoned)) as started:
+        for pending in started:
+            if transcriber.is_loaded:
+                meanwhile()
+            try:
+                yield pending if isinstance(pending, InputError) else finish(pending(), options)
+            except InputError as error:
+                yield error
+
+
+def _words(heard: Heard, options: Options) -> Transcript:
+    return analysis.apply_vocabulary(options, analysis.Analysis(heard)).transcript
+
+
+@cache
+def _warm_up() -> None:
+    """Load the default models on a spare core, rather than after a short clip's recognition."""
+    words = tuple(Word(text, confidence=1.0) for text in ("solar", "sail"))
+    analyse(Heard(Transcript(words, "en")), Options())
+
+
+def _check_models(options: Options) -> None:
+    """Fail on a wrong file now, not after an hour of recognition."""
+    if options.background is not None:
+        load_background(options.background)
+    if options.ranker is not None and options.method not in NEEDING_SOUND:
+        analysis.rank(options, analysis.Analysis(Heard(Transcript((), "en"))))
+
+
+def _settings(options: Options, heard: Heard) -> dict[str, Any]:
+    """Every option that a stage depends on, as JSON values that give away no folder."""
+    settings = {"earmark": VERSION}
+    for stage in (open_hearing, open_session, *analysis.STAGES):
+        settings |= stage.settings(options)
+    del settings["transcript"]  # The transcript names its own origin.
+    return settings | {
+        "model": heard.transcript.recogniser,
+        "track": heard.recording and heard.recording.track,
+        "background": options.background and Path(options.background).name,
+        "ranker": options.ranker and Path(options.ranker).name,
+    }
+
+
+def _only(outcomes: Iterable[_Outcome | EarmarkError]) -> _Outcome:
+    [outcome] = outcomes
+    if isinstance(outcome, EarmarkError):
+        raise outcome
+    return outcome

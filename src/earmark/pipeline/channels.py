@@ -1,0 +1,24 @@
+"""Joining the sides of a call, each recognised alone, into one transcript."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from earmark.core.records import Transcript
+from earmark.transcripts.drafts import interleave
+
+
+def channel_speakers(count: int) -> dict[str, int]:
+    """A speaker's name for each channel, with the channel's number."""
+    return {f"Channel {number}": number for number in range(1, count + 1)}
+
+
+def join_channels(sides: Sequence[Transcript]) -> Transcript:
+    """Each channel is a speaker."""
+    said = [(side.text, [round(word.start or 0) for word in side.words[:1]]) for side in sides]
+    words = interleave(
+        [replace(word, speaker=speaker) for word in side.words]
+        for index, (side, speaker) in enumerate(zip(sides, channel_speakers(len(sides)), strict=True))
+        if said.index(said[index]) == index  # Mono is often saved as two equal channels.
+    )
+    warnings = tuple(warning for side in sides for warning in side.warnings)
+    return replace(max(sides, key=lambda side: len(side.words)), words=words, warnings=warnings)

@@ -1,0 +1,71 @@
+"""The options of the main job, shared by Python, the command line and the server."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+
+from earmark.core.errors import OptionError
+from earmark.core.language_codes import chosen_language
+from earmark.core.records import Transcript
+from earmark.core.types import StrPath
+
+if TYPE_CHECKING:
+    from earmark.recognition import Recogniser
+
+Method: TypeAlias = Literal["hybrid", "extractor", "intonation"]
+Filter: TypeAlias = Literal["auto", "sum", "max", "none"]
+
+DEFAULT_MODEL = "openai/whisper-base"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Every keyword that `earmark.extract` and `earmark.transcribe` take."""
+
+    top: int = 10
+    method: Method = "hybrid"
+    filter: Filter = "auto"
+    threshold: float | None = None
+    """K of the `sum` and `max` filters, in per cent."""
+    intonation: bool = True
+    transcript: StrPath | Transcript | None = None
+    """Words to use with the audio instead of recognising it."""
+    tier: str | None = None
+    """The tier of a TextGrid that holds the words."""
+    cache: bool = True
+    language: str | None = None
+    model: "StrPath | Recogniser" = DEFAULT_MODEL
+    """A Whisper checkpoint's hub id or folder, or a recogniser of your own."""
+    background: StrPath | None = None
+    ranker: StrPath | None = None
+    vocabulary: StrPath | Sequence[str] = ()
+    """Names and jargon: a file with one on each line, or a list."""
+    exclude: StrPath | Sequence[str] = ()
+    """Phrases never to list: a file with one on each line, or a list."""
+    sections: int | None = None
+    track: int | None = None
+    """A sound track, counted from 1. By default, the one with speech."""
+    channel: int | Literal["each"] | None = None
+    """One channel, counted from 1, or "each" to treat every channel as a speaker."""
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.language is not None:
+            object.__setattr__(self, "language", chosen_language(self.language))
+        for name, choices in (("method", get_args(Method)), ("filter", get_args(Filter))):
+            if (value := getattr(self, name)) not in choices:
+                raise OptionError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+        counts = {"top": self.top, "sections": self.sections, "track": self.track, "threads": self.threads}
+        if self.channel != "each":
+            counts["channel"] = self.channel
+        for name, count in counts.items():
+            if (count is not None or name == "top") and (not isinstance(count, int) or count < 1):
+                raise OptionError(f"{name} must be a whole number from 1 up, not {count!r}")
+        if self.threshold is not None:
+            if self.filter not in ("sum", "max"):
+                raise OptionError("threshold applies to the sum and max filters only")
+            if not 0 <= self.threshold < math.inf:
+                raise OptionError(f"threshold must be a percentage from 0 up, not {self.threshold!r}")
+        if self.method == "intonation" and not self.intonation:
+            raise OptionError("the intonation method cannot run with intonation turned off")

@@ -1,0 +1,50 @@
+"""The methods of ranking. A new one is a function here, an entry in `RANKERS` and a name in `Method`."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from earmark.core.errors import InputError
+from earmark.core.records import Keyphrase
+from earmark.core.types import StrPath
+from earmark.pipeline.heard import Heard
+from earmark.pipeline.options import Method
+
+
+class Ranker(Protocol):
+    def __call__(
+        self, heard: Heard, count: int, model: StrPath | None, exclude: Sequence[str], use_tones: bool, /
+    ) -> list[Keyphrase]:
+        """The best `count` keyphrases, best first. `model` is the user's own, from `earmark train`."""
+
+
+def _hybrid(
+    heard: Heard, count: int, model: StrPath | None, exclude: Sequence[str], use_tones: bool
+) -> list[Keyphrase]:
+    from earmark.phrases import hybrid
+
+    return hybrid.rank(heard.transcript, count, ranker=model, exclude=exclude, intonation=use_tones)
+
+
+def _extractor(
+    heard: Heard, count: int, model: StrPath | None, exclude: Sequence[str], _: bool
+) -> list[Keyphrase]:
+    from earmark.phrases import extractor
+
+    return extractor.rank(heard.transcript, count, ranker=model, exclude=exclude)
+
+
+def _intonation(
+    heard: Heard, count: int, _: StrPath | None, exclude: Sequence[str], __: bool
+) -> list[Keyphrase]:
+    from earmark import intonation
+
+    if heard.recording is None:
+        raise InputError(
+            "the intonation method needs audio: name the recording, with this as its --transcript"
+        )
+    contour = heard.contour or intonation.listen(heard.recording.blocks())
+    return intonation.rank(heard.transcript, contour, count, exclude=exclude)
+
+
+RANKERS: dict[Method, Ranker] = {"hybrid": _hybrid, "extractor": _extractor, "intonation": _intonation}
+NEEDING_SOUND = frozenset({"intonation"})

@@ -1,0 +1,60 @@
+"""Bringing a stored result up to date with new options, from the earliest stage that they touch."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from enum import Enum, auto
+from os import PathLike
+from pathlib import Path
+
+from earmark.audio import Recording
+from earmark.core.edits import withdraw_edits
+from earmark.core.records import Result
+from earmark.pipeline import analysis
+from earmark.pipeline.api import analyse, with_lists_read
+from earmark.pipeline.channels import channel_speakers
+from earmark.pipeline.heard import Heard
+from earmark.pipeline.hearing import open_hearing
+from earmark.pipeline.options import Options
+from earmark.pipeline.rankers import NEEDING_SOUND
+from earmark.pipeline.recognising import open_session
+from earmark.recognition.protocol import uses_vocabulary
+from earmark.recognition.registry import load_recogniser
+
+_OF_ANALYSIS = frozenset().union(*(stage.options for stage in analysis.STAGES))
+_OF_HEARING = open_hearing.options | open_session.options
+
+WITHOUT_SOUND = _OF_ANALYSIS - analysis.apply_vocabulary.options
+"""The options that can be applied to stored words alone."""
+
+
+class Redo(Enum):
+    ANALYSIS = auto()
+    ANALYSIS_WITH_SOUND = auto()
+    """The stored words serve, but a stage goes back to the recording."""
+    EVERYTHING = auto()
+
+
+def what_to_redo(changed: Collection[str], options: Options) -> Redo:
+    is_steered = not isinstance(options.model, str | PathLike) and uses_vocabulary(options.model)
+    if not (_OF_HEARING if is_steered else _OF_HEARING - {"vocabulary"}).isdisjoint(changed):
+        return Redo.EVERYTHING
+    if options.method in NEEDING_SOUND or not WITHOUT_SOUND.issuperset(changed):
+        return Redo.ANALYSIS_WITH_SOUND
+    return Redo.ANALYSIS
+
+
+def analyse_again(earlier: Result, options: Options, media: Path | None = None) -> Result:
+    """With no recognition. `media` lets the stages go back to the sound."""
+    options, transcript = with_lists_read(options), earlier.transcript
+    is_new_vocabulary = options.vocabulary != earlier.settings.get("vocabulary", [])
+    heard = Heard(withdraw_edits(transcript, "vocabulary") if is_new_vocabulary else transcript)
+    if media is not None:
+        channel = None if options.channel == "each" else options.channel
+        recording = Recording(media, track=earlier.settings.get("track"), channel=channel)
+        channels = channel_speakers(recording.info().channels) if options.channel == "each" else {}
+        recogniser = load_recogniser(options.model, options.threads) if transcript.recogniser else None
+        heard = replace(heard, recording=recording, recogniser=recogniser, channels=channels)
+    result = analyse(heard, options)
+    # The words are still the work of the first run.
+    kept = {name: earlier.settings[name] for name in (_OF_HEARING - _OF_ANALYSIS) & earlier.settings.keys()}
+    return replace(result, settings={**result.settings, **kept})

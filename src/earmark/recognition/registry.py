@@ -1,0 +1,48 @@
+"""The kinds of model that `--model` can name. A new kind is one more entry in `FAMILIES`."""
+
+import re
+from collections.abc import Callable
+from os import PathLike, fspath
+from pathlib import Path
+from typing import NamedTuple
+
+from earmark.core.errors import ModelError, OptionError
+from earmark.core.types import StrPath
+from earmark.recognition.protocol import Recogniser
+
+_HUB_ID = re.compile(r"[\w.-]+/[\w.-]+")
+
+
+class Family(NamedTuple):
+    description: str
+    claims: Callable[[str], bool]
+    """Whether a name is one of its own. The first family that claims a name loads it."""
+    load: Callable[[str, int | None], Recogniser]
+    """Takes the name, and how many threads to use."""
+
+
+def _load_whisper(name: str, threads: int | None) -> Recogniser:
+    from earmark.recognition.whisper import load_whisper
+
+    return load_whisper(name, threads)
+
+
+FAMILIES = [
+    Family(
+        "the folder or hub id of a Whisper checkpoint",
+        lambda name: Path(name).is_dir() or bool(_HUB_ID.fullmatch(name)),
+        _load_whisper,
+    ),
+]
+
+
+def load_recogniser(model: StrPath | Recogniser, threads: int | None = None) -> Recogniser:
+    if not isinstance(model, str | PathLike):
+        if not isinstance(model, Recogniser):
+            raise OptionError("model must be a hub id, a folder, or an object with `name` and `recognise`")
+        return model
+    name = fspath(model)
+    for family in FAMILIES:
+        if family.claims(name):
+            return family.load(name, threads)
+    raise ModelError(f"model {name} is not {' or '.join(family.description for family in FAMILIES)}")

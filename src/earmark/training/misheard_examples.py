@@ -1,0 +1,101 @@
+"""From documents to labelled rows of features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from earmark.core.records import Keyphrase, Transcript
+from earmark.evaluation.datasets import RecognisedDocument
+from earmark.misheard.confidence import ConfidenceEstimator
+from earmark.misheard.evidence import Features
+from earmark.misheard.forest import Forest, chance
+from earmark.misheard.repair import LEAST_DOUBT, suspects_among
+from earmark.misheard.spellings import Proposal, proposal_features, propose
+from earmark.misheard.wording import Wording, wording_of
+from earmark.phrases.hashing import Array
+from earmark.training.misheard_data import Reference
+
+_SLACK = 2
+
+
+@dataclass(frozen=True)
+class Rows:
+    names: tuple[str, ...]
+    table: Array
+    answers: Array
+
+    @property
+    def features(self) -> Features:
+        return dict(zip(self.names, self.table.T, strict=True))
+
+
+@dataclass(frozen=True)
+class Example:
+    """What one document teaches."""
+
+    set: str
+    document: RecognisedDocument
+    terms: list[int]
+    """The keywords of its best phrases, which are the rows of `words`."""
+    words: Rows
+    proposals: Sequence[Proposal] = field(default_factory=list)
+    respellings: Rows | None = None
+
+
+def example_from(name: str, document: RecognisedDocument, phrases: Sequence[Keyphrase]) -> Example | None:
+    estimator = ConfidenceEstimator(document.recognised)
+    wording = estimator.wording
+    terms = list(dict.fromkeys(term for phrase in phrases for term in wording.keywords_in(phrase.text)))
+    if not terms:
+        return None
+    script = None if document.manual is document.recognised else Reference(document.manual.text)
+    unsaid = [bool(script and script.unsaid([wording.names[term].form])) for term in terms]
+    return Example(name, document, terms, _rows(estimator.features(terms), unsaid))
+
+
+def with_respellings(example: Example, english: Forest) -> Example:
+    """Other spellings are sought for the words that the detector doubts, as they will be in use.
+
+    Whisper's errors are scarce, so there every doubtful word is used, whether it is listed or not.
+    """
+    estimator = ConfidenceEstimator(example.document.recognised)
+    if example.set.startswith("whisper"):
+        terms = np.flatnonzero(estimator.wording.is_keyword)
+        suspects = terms[chance(english.logits(estimator.features(terms.tolist()))) >= LEAST_DOUBT].tolist()
+    else:
+        doubts = chance(english.logits(example.words.features))
+        suspects = suspects_among(dict(zip(example.terms, doubts.tolist(), strict=True)))
+    if not suspects or not (proposals := propose(estimator, suspects)):
+        return example
+    marker = Marker(estimator.wording, example.document.manual)
+    rows = _rows(
+        proposal_features(estimator, proposals), [marker.is_right(proposal) for proposal in proposals]
+    )
+    return replace(example, proposals=proposals, respellings=rows)
+
+
+def _rows(features: Features, answers: Sequence[bool]) -> Rows:
+    return Rows(tuple(features), np.array(list(features.values()), np.float32).T, np.array(answers))
+
+
+class Marker:
+    """Knows which words of a transcript were never said, and what was said in their place."""
+
+    def __init__(self, wording: Wording, manual: Transcript) -> None:
+        self._wording, self._script = wording, Reference(manual.text)
+        said = wording_of(manual)
+        self._said = [said.names[term].stem for term in said.terms]
+        self._spans = np.zeros((len(wording.terms), 2), int)
+        for block in Levenshtein.opcodes([wording.names[term].stem for term in wording.terms], self._said):
+            self._spans[block.src_start : block.src_end] = block.dest_start, block.dest_end
+
+    def is_unsaid(self, term: int) -> bool:
+        return bool(self._script.unsaid([self._wording.names[term].form]))
+
+    def is_right(self, proposal: Proposal) -> bool:
+        stem = self._wording.language.stem(proposal.spelling)
+        spans = self._spans[self._wording.places(proposal.term)]
+        found = [stem in self._said[max(first - _SLACK, 0) : last + _SLACK] for first, last in spans]
+        return 2 * sum(found) >= len(found) and self.is_unsaid(proposal.term)
