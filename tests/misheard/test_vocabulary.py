@@ -1,12 +1,9 @@
 """The user's vocabulary on given words."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from misheard.talks import repairs, spoken
 
 import earmark
-from earmark.text.respelling import Respelling, respell
 from earmark.text.sounds import sounds_of
 from earmark.transcripts import from_text
 
@@ -60,12 +57,3 @@ def test_another_language_is_respelt_by_its_letters():
 def test_like_sounds(pair):
     first, second, other = sounds_of([*pair.split(), "safe"], "en")
     assert first == second != other
-
-
-@given(st.integers(0, 3), st.integers(1, 3), st.lists(st.text("abc", min_size=1), min_size=1, max_size=4))
-def test_respelling_keeps_times_in_order(first, length, term):
-    words = spoken("one two three four five six").words
-    result = respell(words, [Respelling(first, first + length, " ".join(term))])
-    times = [round(time, 3) for word in result for time in (word.start, word.end)]
-    assert len(result) == len(words) - length + len(term)
-    assert (times, times[0], times[-1]) == (sorted(times), 0, round(words[-1].end, 3))

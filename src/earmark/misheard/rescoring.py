@@ -25,6 +25,8 @@ class Question(NamedTuple):
     word: int
     """The index in `transcript.words`."""
     spellings: Sequence[str]
+    length: int = 1
+    """How many words each spelling would replace."""
 
 
 class _Clip(NamedTuple):
@@ -40,7 +42,9 @@ class AcousticRescorer:
     channels: Mapping[str, int] = field(default_factory=dict)
     """The channel of each speaker who has one to themselves."""
 
-    def logits(self, transcript: Transcript, questions: Sequence[Question]) -> list[Array]:
+    def logits(
+        self, transcript: Transcript, questions: Sequence[Question], limit: float = _STRONGEST
+    ) -> list[Array]:
         """How much likelier the sound makes each spelling than the word as heard. Words need times."""
         clips = [self._clip(transcript.words, question) for question in questions]
         sounds: dict[int, Samples] = {}
@@ -53,14 +57,15 @@ class AcousticRescorer:
             heard, *others = self.rescorer.rescore(
                 sounds[number], clips[number].texts, transcript.language or "en"
             )
-            return np.asarray(np.clip(np.array(others) - heard, -_STRONGEST, _STRONGEST))
+            return np.asarray(np.clip(np.array(others) - heard, -limit, limit))
 
         with ThreadPoolExecutor(getattr(self.rescorer, "concurrency", 1)) as pool:
             return list(pool.map(weigh, range(len(clips))))
 
     def _clip(self, words: Sequence[Word], question: Question) -> _Clip:
-        word = words[question.word]
-        start, end = word.start, word.end
+        stop = question.word + question.length
+        word, heard = words[question.word], [word.text for word in words[question.word : stop]]
+        start, end = word.start, words[stop - 1].end
         assert start is not None and end is not None
 
         def near(others: Sequence[Word]) -> list[Word]:
@@ -72,10 +77,13 @@ class AcousticRescorer:
             ]
 
         before = near(words[max(question.word - _BEFORE, 0) : question.word])
-        after = near(words[question.word + 1 : question.word + 2 + _AFTER])
+        after = near(words[stop : stop + 1 + _AFTER])
         texts = [
             " ".join([*(w.text for w in before), *middle, *(w.text for w in after[:_AFTER])])
-            for middle in ([word.text], *(written_over([word.text], text) for text in question.spellings))
+            for middle in (heard, *(written_over(heard, text) for text in question.spellings))
         ]
-        span = (([*before, word][0].start or start) - _MARGIN, ([word, *after][-1].end or end) + _MARGIN)
+        span = (
+            ([*before, word][0].start or start) - _MARGIN,
+            ([words[stop - 1], *after][-1].end or end) + _MARGIN,
+        )
         return _Clip(self.channels.get(word.speaker or "", self.recording.channel), span, texts)

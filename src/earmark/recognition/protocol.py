@@ -17,7 +17,10 @@ ABANDONED: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 @runtime_checkable
 class Recogniser(Protocol):
-    """May also have `concurrency`, how many threads should call it at once. The default is one."""
+    """May also have `concurrency`, how many threads should call it at once. The default is one.
+
+    See also `uses_vocabulary`.
+    """
 
     @property
     def name(self) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +9,6 @@ import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
-from earmark.core.records import Word
 from earmark.text.languages import Language
 from earmark.text.sounds import blur, likeness, sounds_of
 
@@ -48,37 +46,6 @@ def written_over(words: Sequence[str], text: str) -> list[str]:
     if text.endswith("s") and not last.endswith("s"):  # The term's own ending was taken for a possessive.
         closing = closing.removeprefix("'s").removeprefix("’s")
     return f"{_edges(words[0])[0]}{text}{closing}".split()
-
-
-def respell(words: Sequence[Word], changes: Iterable[Respelling]) -> tuple[Word, ...]:
-    """The changes must not overlap. New words share the time of the old ones, and keep what was heard."""
-    result = list(words)
-    for change in sorted(changes, reverse=True):
-        old = words[change.first : change.last]
-        texts = written_over([word.text for word in old], change.text)
-        if len(texts) == len(old):
-            new = [
-                word if word.text == text else replace(word, text=text, heard=word.heard or word.text)
-                for word, text in zip(old, texts, strict=True)
-            ]
-        else:
-            new = list(_shared_out(old, texts))
-        result[change.first : change.last] = new
-    return tuple(result)
-
-
-def _shared_out(old: Sequence[Word], texts: Sequence[str]) -> Iterator[Word]:
-    start, end = old[0].start, old[-1].end
-    shares = np.cumsum([0, *map(len, texts)]) / sum(map(len, texts))
-    times = [
-        None if start is None or end is None else round(start + float(s) * (end - start), 3) for s in shares
-    ]
-    heard = " ".join(word.heard or word.text for word in old)
-    for index, text in enumerate(texts):
-        closes = old[-1].break_after and index == len(texts) - 1
-        yield replace(
-            old[-1], text=text, start=times[index], end=times[index + 1], heard=heard, break_after=closes
-        )
 
 
 def without_overlaps(changes: Iterable[Respelling]) -> list[Respelling]:

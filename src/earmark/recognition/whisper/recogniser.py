@@ -17,9 +17,8 @@ from earmark.core.language_codes import nearest_code
 from earmark.core.records import Transcript, Word
 from earmark.recognition.protocol import Passage
 from earmark.recognition.whisper import checks
-from earmark.recognition.whisper.biasing import bias
 from earmark.recognition.whisper.engine import Decoding, Engine, Read
-from earmark.recognition.whisper.forced_decoding import ForcedDecoder, Tokenizer, score_texts
+from earmark.recognition.whisper.forced_decoding import Tokenizer, score_texts
 from earmark.recognition.whisper.languages import Guess, guess_language, language_turns
 from earmark.recognition.whisper.prepared import Prepared
 from earmark.recognition.whisper.search import write_down
@@ -39,7 +38,6 @@ class _Attempt:
     """How a window, or a part of one, is to be heard."""
 
     language: str | None
-    vocabulary: Sequence[str]
     retries: int = _RETRIES
     margin: float = 0.0
     surrounding_language: str | None = None
@@ -60,6 +58,8 @@ class _Outcome(NamedTuple):
 
 
 class Whisper:
+    uses_vocabulary = False  # Terms are weighed afterwards with `rescore`, so a new one costs no recognition.
+
     def __init__(self, name: str, prepared: Prepared, cores: int) -> None:
         self.name = name
         self.fingerprint = prepared.fingerprint
@@ -68,13 +68,13 @@ class Whisper:
         self.concurrency = self._engine.concurrency
 
     def recognise(self, samples: Samples, language: str | None, vocabulary: Sequence[str] = ()) -> Transcript:
-        passages = self.passages(Window.of(0.0, samples), language, vocabulary) if len(samples) else []
+        passages = self.passages(Window.of(0.0, samples), language) if len(samples) else []
         longest = max(passages, key=lambda passage: len(passage.words), default=None)
         words = tuple(word for passage in passages for word in passage.words)
         return Transcript(words, longest.language if longest else language)
 
-    def passages(self, window: Window, language: str | None, vocabulary: Sequence[str]) -> list[Passage]:
-        attempt = _Attempt(self._code(language), vocabulary)
+    def passages(self, window: Window, language: str | None, vocabulary: Sequence[str] = ()) -> list[Passage]:
+        attempt = _Attempt(self._code(language))
         heard = sorted(self._hear(window, attempt), key=lambda one: one.word.start or 0)
         turns = [list(turn) for _, turn in groupby(heard, lambda one: one.guess.language)]
         changes = (((a[-1].word.end or 0) + (b[0].word.start or 0)) / 2 for a, b in pairwise(turns))
@@ -148,9 +148,6 @@ class Whisper:
 
         spoken = [word for index, word in enumerate(spoken) if index not in crammed]
         words = [word.word(window.start) for word in spoken]
-        if attempt.vocabulary:
-            decoder, rules = ForcedDecoder(spec, guess.language), language_for(guess.language)
-            words = yield from bias(words, attempt.vocabulary, rules, decoder, self._tokenizer)
         if words:
             retry = replace(retry, margin=_GAP_MARGIN, surrounding_language=guess.language)
         gaps = checks.skipped(spoken, activity) if attempt.retries else []
