@@ -21,7 +21,9 @@ from earmark.phrases.ranker import load_ranker
 from earmark.phrases.scoring import score
 from earmark.phrases.selection import select
 from earmark.training.ranker import fit_passes, make_example, without_marks
-from earmark.training.ranker_recipe import examples_for, training_sets
+
+sys.path.append(str(Path(__file__).parent.parent))
+from recipes.ranker import examples_for, training_sets
 
 HELD_OUT = {"duc2001": "en", "inspec": "en", "broadcast-news-pt": "pt", "wikinews-fr": "fr"}
 ABLATIONS = [("grammar",), ("usage",), ("meaning",), ("grammar", "usage", "meaning", "cues"), ("position",)]

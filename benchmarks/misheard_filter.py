@@ -1,6 +1,6 @@
 """`--filter auto` against `--filter none`: python benchmarks/misheard_filter.py DATA SPEECH EXPERIMENT...
 
-SPEECH is the folder that `python -m earmark.training.misheard` filled. Each document is judged by the
+SPEECH is the folder that `python -m recipes.misheard` filled. Each document is judged by the
 detector of the fold that has not seen its source. The experiments:
   errors    keyword errors and good keywords lost on the sets of recogniser errors, and calibration
   correct   F1@10 and changed lists on labelled text
@@ -30,8 +30,10 @@ from earmark.pipeline.heard import Heard
 from earmark.pipeline.options import DEFAULT_MODEL, Options
 from earmark.recognition.whisper import load_whisper
 from earmark.system import files
-from earmark.training import misheard_data as material
-from earmark.training.misheard_data import Reference, keywords
+
+sys.path.append(str(Path(__file__).parent.parent))
+from recipes import misheard_data as material
+from recipes.misheard_data import Reference, keywords
 
 MOST = 150
 """Documents of each set, evenly spaced."""

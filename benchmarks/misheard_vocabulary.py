@@ -18,7 +18,9 @@ from earmark.coherence import load_background
 from earmark.evaluation.metrics import Rate, stems, word_errors
 from earmark.system import files
 from earmark.text import language_for
-from earmark.training.misheard_data import AD_LIBBED, american, recognise
+
+sys.path.append(str(Path(__file__).parent.parent))
+from recipes.misheard_data import AD_LIBBED, american, recognise
 
 RARE = 100
 

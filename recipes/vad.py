@@ -56,7 +56,7 @@ def _fit(features: torch.Tensor, labels: torch.Tensor, epochs: int) -> Network:
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps)
     for epoch in range(epochs):
         losses = []
-        for batch in torch.randperm(len(features)).split(_BATCH):
+        for batch in torch.split(torch.randperm(len(features)), _BATCH):
             logits = network(features[batch].float())
             loss = nn.functional.binary_cross_entropy_with_logits(logits, labels[batch].float())
             optimiser.zero_grad()

@@ -145,7 +145,7 @@ def _stretch(
 def _background(length: int, others: Sequence[Samples], rng: np.random.Generator) -> Samples:
     kind = rng.random()
     if kind < 0.15:
-        samples = _noise(length, rng)
+        samples: NDArray[np.floating] = _noise(length, rng)
     elif kind < 0.25:
         samples = _notes(length, rng)
     else:

@@ -13,9 +13,9 @@ import earmark
 from earmark import export
 from earmark.misheard.forest import chance
 from earmark.misheard.usage import hash_forms, log_counts, pack
-from earmark.training.misheard_data import Reference, fold_of
-from earmark.training.misheard_forest import fit_forest
 from earmark.transcripts import from_text
+from recipes.misheard_data import Reference, fold_of
+from recipes.misheard_forest import fit_forest
 
 
 @pytest.fixture(scope="module")

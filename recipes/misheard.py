@@ -1,4 +1,4 @@
-"""Rebuild the shipped detector: python -m earmark.training.misheard DATA_FOLDER SPEECH_FOLDER
+"""Rebuild the shipped detector: python -m recipes.misheard DATA_FOLDER SPEECH_FOLDER
 
 The degraded and synthetic speech is made in SPEECH_FOLDER, unless it is there already. That needs piper-tts.
 """
@@ -25,11 +25,11 @@ from earmark.phrases.hashing import Array
 from earmark.pipeline.options import DEFAULT_MODEL
 from earmark.recognition.whisper import load_whisper
 from earmark.system.writing import atomic_write
-from earmark.training.misheard_corpus import spelling_tables, usage_table
-from earmark.training.misheard_data import FOLDS, fold_of, training_documents
-from earmark.training.misheard_examples import Example, Rows, example_from, with_respellings
-from earmark.training.misheard_forest import fit_forest
-from earmark.training.misheard_speech import degrade_recordings, speak_texts
+from recipes.misheard_corpus import spelling_tables, usage_table
+from recipes.misheard_data import FOLDS, fold_of, training_documents
+from recipes.misheard_examples import Example, Rows, example_from, with_respellings
+from recipes.misheard_forest import fit_forest
+from recipes.misheard_speech import degrade_recordings, speak_texts
 
 _DEPTH = 30
 # Whisper's errors are few here and the commonest in use. A recogniser that errs on half its words is rare.

@@ -15,7 +15,7 @@ from earmark.misheard.repair import LEAST_DOUBT, suspects_among
 from earmark.misheard.spellings import Proposal, proposal_features, propose
 from earmark.misheard.wording import Wording, wording_of
 from earmark.phrases.hashing import Array
-from earmark.training.misheard_data import Reference
+from recipes.misheard_data import Reference
 
 _SLACK = 2
 

@@ -1,4 +1,4 @@
-"""Build the English lexicon that the ranker reads: python -m earmark.training.ranker_lexicon CORPUS_FOLDER"""
+"""Build the English lexicon that the ranker reads: python -m recipes.lexicon CORPUS_FOLDER"""
 
 import json
 import sys
@@ -20,8 +20,8 @@ from earmark.text import language_for
 from earmark.text.languages import LANGUAGES
 from earmark.text.pieces import Piece, make_piece, split_word
 from earmark.text.unspaced import UNSPACED
-from earmark.training.ranker_recipe import LABELS
-from earmark.training.ranker_teachers import count_tags, word_vectors
+from recipes.lexicon_teachers import count_tags, word_vectors
+from recipes.ranker import LABELS
 
 _WORDS = 100_000
 _VECTORS = 50_000

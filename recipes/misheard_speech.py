@@ -18,7 +18,7 @@ from scipy import signal
 from earmark.audio import RATE, Recording, Samples
 from earmark.evaluation.metrics import stems
 from earmark.system import files
-from earmark.training.misheard_data import AD_LIBBED, recognise
+from recipes.misheard_data import AD_LIBBED, recognise
 
 _EXCERPT = 120 * RATE
 _MARGIN_WORDS = 8

@@ -1,4 +1,4 @@
-"""Rebuild the shipped ranker: python -m earmark.training.ranker_recipe DATA_FOLDER"""
+"""Rebuild the shipped ranker: python -m recipes.ranker DATA_FOLDER"""
 
 import sys
 from collections.abc import Mapping, Sequence
