@@ -11,14 +11,15 @@ import numpy as np
 import wordfreq
 
 from earmark.phrases.candidates import LONGEST
-from earmark.phrases.hashing import Array, hash_spans, hash_words, shorten
-from earmark.phrases.lexicon import LOG_STEPS, SHIPPED_LEXICON
-from earmark.phrases.tagger import TAGS, endings
 from earmark.system import files
 from earmark.system.writing import atomic_write
 from earmark.text import language_for
+from earmark.text.arrays import Array
+from earmark.text.hashing import hash_spans, hash_words, shorten
 from earmark.text.languages import LANGUAGES
+from earmark.text.lexicon import LOG_STEPS, SHIPPED_LEXICON
 from earmark.text.pieces import Piece, make_piece, split_word
+from earmark.text.tagger import TAGS, endings
 from earmark.text.unspaced import UNSPACED
 from recipes.lexicon_teachers import count_tags, word_vectors
 from recipes.ranker import LABELS

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from earmark.phrases.hashing import Array
-from earmark.phrases.tagger import TAGS
 from earmark.text import language_for
+from earmark.text.arrays import Array
 from earmark.text.pieces import split_word
+from earmark.text.tagger import TAGS
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 _DIMENSIONS = 128

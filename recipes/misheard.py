@@ -14,17 +14,17 @@ from earmark.audio import Recording
 from earmark.core.records import Transcript, Word
 from earmark.evaluation.datasets import RecognisedDocument
 from earmark.misheard import AcousticRescorer
-from earmark.misheard.evidence import portable_features, sample_of
-from earmark.misheard.forest import Forest, chance
+from earmark.misheard.evidence import first_mentions, portable_features
+from earmark.misheard.forest import Forest, sigmoid
 from earmark.misheard.model import SHIPPED_TABLES, Detector, save_detector
-from earmark.misheard.repair import WORTH_HEARING, best_offers, rescored
+from earmark.misheard.repair import WORTH_RESCORING, n_best_lists, rescored
 from earmark.misheard.spellings import Proposal
-from earmark.misheard.wording import wording_of
+from earmark.misheard.term_index import index_terms
 from earmark.phrases import hybrid
-from earmark.phrases.hashing import Array
 from earmark.pipeline.options import DEFAULT_MODEL
 from earmark.recognition.whisper import load_whisper
 from earmark.system.writing import atomic_write
+from earmark.text.arrays import Array
 from recipes.misheard_corpus import spelling_tables, usage_table
 from recipes.misheard_data import FOLDS, fold_of, training_documents
 from recipes.misheard_examples import Example, Rows, example_from, with_respellings
@@ -59,8 +59,8 @@ def fit_english(examples: Sequence[Example]) -> Forest:
 
 
 def fit_portable(examples: Sequence[Example]) -> Forest:
-    wording = wording_of(Transcript((Word("sample"),), "en"))
-    names = tuple(portable_features(wording, sample_of(wording, [0])))
+    index = index_terms(Transcript((Word("sample"),), "en"))
+    names = tuple(portable_features(index, first_mentions(index, [0])))
     sets = [
         (example.set, Rows(names, np.array([features[name] for name in names]).T, example.words.answers))
         for example in examples
@@ -92,11 +92,11 @@ def hearings(examples: Sequence[Example], respelling: Forest) -> Array:
     rows: list[tuple[float, float, bool]] = []
     for example in examples:
         if example.document.media and example.respellings:
-            offers = best_offers(example.proposals, respelling.logits(example.respellings.features))
-            offers = [offer for offer in offers if chance(offer.logits[0]) > WORTH_HEARING]
+            offers = n_best_lists(example.proposals, respelling.logits(example.respellings.features))
+            offers = [offer for offer in offers if sigmoid(offer.logits[0]) > WORTH_RESCORING]
             rescorer = AcousticRescorer(Recording(example.document.media), load_whisper(DEFAULT_MODEL))
             is_right = dict(zip(example.proposals, example.respellings.answers, strict=True))
-            for offer, heard in rescored(wording_of(example.document.recognised), offers, rescorer):
+            for offer, heard in rescored(index_terms(example.document.recognised), offers, rescorer):
                 answers = [is_right[Proposal(offer.term, spelling)] for spelling in offer.spellings]
                 rows += zip(offer.logits, heard, answers, strict=True)
     return np.array(rows, np.float64).reshape(-1, 3)

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from earmark.coherence import load_background
-from earmark.misheard.usage import hash_forms, hash_pairs, pack
-from earmark.misheard.wording import parts_of
-from earmark.phrases.hashing import Array
+from earmark.misheard.term_index import parts_of
 from earmark.system import files
 from earmark.text import language_for
+from earmark.text.arrays import Array
+from earmark.text.bigrams import hash_forms, hash_pairs, pack
 from earmark.text.sounds import sounds_of
 
 _LEAST_PAIR = 4

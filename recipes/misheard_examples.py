@@ -10,11 +10,11 @@ from earmark.core.records import Keyphrase, Transcript
 from earmark.evaluation.datasets import RecognisedDocument
 from earmark.misheard.confidence import ConfidenceEstimator
 from earmark.misheard.evidence import Features
-from earmark.misheard.forest import Forest, chance
-from earmark.misheard.repair import LEAST_DOUBT, suspects_among
+from earmark.misheard.forest import Forest, sigmoid
+from earmark.misheard.repair import LEAST_ERROR_PROBABILITY, suspects_among
 from earmark.misheard.spellings import Proposal, proposal_features, propose
-from earmark.misheard.wording import Wording, wording_of
-from earmark.phrases.hashing import Array
+from earmark.misheard.term_index import TermIndex, index_terms
+from earmark.text.arrays import Array
 from recipes.misheard_data import Reference
 
 _SLACK = 2
@@ -46,12 +46,12 @@ class Example:
 
 def example_from(name: str, document: RecognisedDocument, phrases: Sequence[Keyphrase]) -> Example | None:
     estimator = ConfidenceEstimator(document.recognised)
-    wording = estimator.wording
-    terms = list(dict.fromkeys(term for phrase in phrases for term in wording.keywords_in(phrase.text)))
+    index = estimator.index
+    terms = list(dict.fromkeys(term for phrase in phrases for term in index.keywords_in(phrase.text)))
     if not terms:
         return None
     script = None if document.manual is document.recognised else Reference(document.manual.text)
-    unsaid = [bool(script and script.unsaid([wording.names[term].form])) for term in terms]
+    unsaid = [bool(script and script.unsaid([index.headwords[term].form])) for term in terms]
     return Example(name, document, terms, _rows(estimator.features(terms), unsaid))
 
 
@@ -62,14 +62,16 @@ def with_respellings(example: Example, english: Forest) -> Example:
     """
     estimator = ConfidenceEstimator(example.document.recognised)
     if example.set.startswith("whisper"):
-        terms = np.flatnonzero(estimator.wording.is_keyword)
-        suspects = terms[chance(english.logits(estimator.features(terms.tolist()))) >= LEAST_DOUBT].tolist()
+        terms = np.flatnonzero(estimator.index.is_keyword)
+        suspects = terms[
+            sigmoid(english.logits(estimator.features(terms.tolist()))) >= LEAST_ERROR_PROBABILITY
+        ].tolist()
     else:
-        doubts = chance(english.logits(example.words.features))
+        doubts = sigmoid(english.logits(example.words.features))
         suspects = suspects_among(dict(zip(example.terms, doubts.tolist(), strict=True)))
     if not suspects or not (proposals := propose(estimator, suspects)):
         return example
-    marker = Marker(estimator.wording, example.document.manual)
+    marker = Marker(estimator.index, example.document.manual)
     rows = _rows(
         proposal_features(estimator, proposals), [marker.is_right(proposal) for proposal in proposals]
     )
@@ -83,19 +85,19 @@ def _rows(features: Features, answers: Sequence[bool]) -> Rows:
 class Marker:
     """Knows which words of a transcript were never said, and what was said in their place."""
 
-    def __init__(self, wording: Wording, manual: Transcript) -> None:
-        self._wording, self._script = wording, Reference(manual.text)
-        said = wording_of(manual)
-        self._said = [said.names[term].stem for term in said.terms]
-        self._spans = np.zeros((len(wording.terms), 2), int)
-        for block in Levenshtein.opcodes([wording.names[term].stem for term in wording.terms], self._said):
+    def __init__(self, index: TermIndex, manual: Transcript) -> None:
+        self._index, self._script = index, Reference(manual.text)
+        said = index_terms(manual)
+        self._said = [said.headwords[term].stem for term in said.terms]
+        self._spans = np.zeros((len(index.terms), 2), int)
+        for block in Levenshtein.opcodes([index.headwords[term].stem for term in index.terms], self._said):
             self._spans[block.src_start : block.src_end] = block.dest_start, block.dest_end
 
     def is_unsaid(self, term: int) -> bool:
-        return bool(self._script.unsaid([self._wording.names[term].form]))
+        return bool(self._script.unsaid([self._index.headwords[term].form]))
 
     def is_right(self, proposal: Proposal) -> bool:
-        stem = self._wording.language.stem(proposal.spelling)
-        spans = self._spans[self._wording.places(proposal.term)]
+        stem = self._index.language.stem(proposal.spelling)
+        spans = self._spans[self._index.places(proposal.term)]
         found = [stem in self._said[max(first - _SLACK, 0) : last + _SLACK] for first, last in spans]
         return 2 * sum(found) >= len(found) and self.is_unsaid(proposal.term)

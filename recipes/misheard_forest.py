@@ -7,7 +7,7 @@ import numpy as np
 
 from earmark.core.errors import needs_extra
 from earmark.misheard.forest import Forest
-from earmark.phrases.hashing import Array
+from earmark.text.arrays import Array
 
 _SETTINGS = {
     "objective": "binary",

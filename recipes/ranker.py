@@ -9,9 +9,9 @@ import numpy as np
 
 from earmark import transcripts
 from earmark.evaluation.datasets import LabelledDocument, read_labelled
-from earmark.phrases.lexicon import SHIPPED_LEXICON, Lexicon
 from earmark.phrases.ranker import SHIPPED_RANKER, RankerModel, save_ranker
 from earmark.system import files
+from earmark.text.lexicon import SHIPPED_LEXICON, Lexicon
 from earmark.training.ranker import Example, fit_passes, make_example, without_marks
 
 LABELS = Path(__file__).with_name("ranker_labels.jsonl")

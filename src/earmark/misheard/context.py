@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from earmark.coherence import load_background
-from earmark.misheard.evidence import Features, Sample, sample_of
-from earmark.misheard.usage import hash_forms, hash_pairs, log_counts
-from earmark.misheard.wording import Wording
-from earmark.phrases.hashing import Array, hash_words
-from earmark.phrases.ranker import load_ranker
+from earmark.misheard.evidence import Features, Mentions, first_mentions
+from earmark.misheard.term_index import TermIndex
+from earmark.text.arrays import Array
+from earmark.text.bigrams import hash_forms, hash_pairs, log_counts
+from earmark.text.hashing import hash_words
+from earmark.text.lexicon import shipped_lexicon
 
 _LOG_CORPUS = 17.8
 _TOPIC_TERMS = 300
@@ -21,23 +22,23 @@ _REACH = np.array([-8, -7, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7, 8])
 class Context:
     """Always reads the shipped statistics, on whose scale the detector was calibrated."""
 
-    def __init__(self, wording: Wording, usage: Array) -> None:
+    def __init__(self, index: TermIndex, usage: Array) -> None:
         background = load_background()
         assert background is not None
-        self._background, self._lexicon = background, load_ranker(None).lexicon
-        self._wording, self._usage = wording, usage
-        hashes = hash_forms(part.form for part in wording.parts)
+        self._background, self._lexicon = background, shipped_lexicon()
+        self._index, self._usage = index, usage
+        hashes = hash_forms(part.form for part in index.parts)
         self.commonness = log_counts(usage, hashes)
         """Each part's log count in the corpus."""
-        self._hashes, self._common = hashes[wording.sequence], self.commonness[wording.sequence]
-        rarity = np.zeros(len(wording.names))
-        rarity[wording.terms] = (13 - self._common).clip(0.5, 7)
-        weights = rarity * np.sqrt(wording.counts) * wording.is_keyword
+        self._hashes, self._common = hashes[index.sequence], self.commonness[index.sequence]
+        rarity = np.zeros(len(index.headwords))
+        rarity[index.terms] = (13 - self._common).clip(0.5, 7)
+        weights = rarity * np.sqrt(index.counts) * index.is_keyword
         self._topic = np.argsort(-weights, kind="stable")[: min(_TOPIC_TERMS, np.count_nonzero(weights))]
         self._weights = weights[self._topic]
-        self._vectors = self._meanings([wording.names[term].stem for term in self._topic])
+        self._vectors = self._meanings([index.headwords[term].stem for term in self._topic])
 
-    def fit(self, forms: Sequence[str], sample: Sample) -> Features:
+    def fit(self, forms: Sequence[str], sample: Mentions) -> Features:
         """For each spelling, in the places of the sample's term of the same index."""
         hashes = hash_forms(forms)
         common = log_counts(self._usage, hashes)
@@ -53,11 +54,13 @@ class Context:
     @cached_property
     def overall(self) -> dict[str, float]:
         """How far the whole transcript reads like the corpus, which says how often it errs."""
-        wording = self._wording
+        index = self._index
         pairs, chance = self._pairs()
-        keywords = np.flatnonzero(wording.is_keyword[wording.terms])
-        probes = wording.terms[keywords[:: -(-len(keywords) // _PROBES)]].tolist()
-        coherence = self._coherence([wording.names[term].form for term in probes], sample_of(wording, probes))
+        keywords = np.flatnonzero(index.is_keyword[index.terms])
+        probes = index.terms[keywords[:: -(-len(keywords) // _PROBES)]].tolist()
+        coherence = self._coherence(
+            [index.headwords[term].form for term in probes], first_mentions(index, probes)
+        )
         # The added counts keep a few words from standing for a long and faulty transcript.
         return {
             "all_lift": float(((pairs - chance.clip(0)).sum() + 30) / (len(pairs) + 20)),
@@ -65,8 +68,8 @@ class Context:
             "all_unseen": float(np.sum(pairs == 0) / (len(pairs) + 20)),
             "all_rare": float(np.mean(self._common[keywords] < 5)),
             "all_unknown": float(np.mean(self._common[keywords] == 0)),
-            "all_keywords": len(keywords) / len(wording.terms),
-            "all_repeated": float(np.mean(wording.counts[wording.terms[keywords]] > 1)),
+            "all_keywords": len(keywords) / len(index.terms),
+            "all_repeated": float(np.mean(index.counts[index.terms[keywords]] > 1)),
             **{f"all_{name}": float(coherence[name].mean()) for name in ("pmi", "pmi_best", "meaning")},
         }
 
@@ -74,7 +77,7 @@ class Context:
         pairs = log_counts(self._usage, hash_pairs(self._hashes[:-1], self._hashes[1:]))
         return pairs, self._common[:-1] + self._common[1:] - _LOG_CORPUS
 
-    def _neighbours(self, hashes: Array, common: Array, sample: Sample) -> Features:
+    def _neighbours(self, hashes: Array, common: Array, sample: Mentions) -> Features:
         own, own_common = sample.each(hashes), sample.each(common)
         features: Features = {}
         lifts = []
@@ -96,18 +99,18 @@ class Context:
             }
         return features | {"best_lift": sample.reduce(np.maximum, np.minimum(*lifts))}
 
-    def _coherence(self, forms: Sequence[str], sample: Sample) -> Features:
-        wording = self._wording
+    def _coherence(self, forms: Sequence[str], sample: Mentions) -> Features:
+        index = self._index
         others = sample.terms[:, None] != self._topic
         weights = self._weights * others
         weights /= weights.sum(axis=1, keepdims=True) + 1e-9
-        slots = np.full(len(wording.names), len(self._topic))
+        slots = np.full(len(index.headwords), len(self._topic))
         slots[self._topic] = np.arange(len(self._topic))
-        near = slots[wording.terms.take(sample.places[:, None] + _REACH, mode="wrap")]
+        near = slots[index.terms.take(sample.places[:, None] + _REACH, mode="wrap")]
         rows = sample.each(np.arange(len(forms)))[:, None]
         tables = {
-            "pmi": self._background.pmi(forms, [wording.names[term].form for term in self._topic]),
-            "meaning": self._meanings(list(map(wording.language.stem, forms))) @ self._vectors.T,
+            "pmi": self._background.pmi(forms, [index.headwords[term].form for term in self._topic]),
+            "meaning": self._meanings(list(map(index.language.stem, forms))) @ self._vectors.T,
         }
         features: Features = {}
         for name, table in tables.items():

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from earmark.misheard.wording import Wording
-from earmark.phrases.hashing import Array
+from earmark.misheard.term_index import TermIndex
+from earmark.text.arrays import Array
 from earmark.text.sounds import likeness
 
 Features: TypeAlias = dict[str, Array]
@@ -20,7 +20,7 @@ _APART = 60
 
 
 @dataclass(frozen=True)
-class Sample:
+class Mentions:
     """The first mentions of some terms, one term after another."""
 
     terms: Array
@@ -39,19 +39,19 @@ class Sample:
         return np.repeat(values, self.sizes, axis=0)
 
 
-def sample_of(wording: Wording, terms: Sequence[int]) -> Sample:
-    places = {term: wording.places(term)[:_MENTIONS] for term in set(terms)}
+def first_mentions(index: TermIndex, terms: Sequence[int]) -> Mentions:
+    places = {term: index.places(term)[:_MENTIONS] for term in set(terms)}
     sizes = np.array([len(places[term]) for term in terms])
-    return Sample(np.array(terms), np.concatenate([places[term] for term in terms]), sizes)
+    return Mentions(np.array(terms), np.concatenate([places[term] for term in terms]), sizes)
 
 
-def portable_features(wording: Wording, sample: Sample) -> Features:
-    names = [wording.names[term] for term in sample.terms]
-    written = [wording.parts[part].written for part in wording.sequence[sample.places]]
-    forms = [len({wording.parts[part].form for part in parts}) for parts in _split(sample, wording.sequence)]
-    capitals = wording.capitals
-    in_capitals = np.array([part.written.isupper() for part in wording.parts])[wording.sequence].mean() > 0.7
-    counts = wording.counts[sample.terms]
+def portable_features(index: TermIndex, sample: Mentions) -> Features:
+    names = [index.headwords[term] for term in sample.terms]
+    written = [index.parts[part].written for part in index.sequence[sample.places]]
+    forms = [len({index.parts[part].form for part in parts}) for parts in _split(sample, index.sequence)]
+    capitals = index.capitals
+    in_capitals = np.array([part.written.isupper() for part in index.parts])[index.sequence].mean() > 0.7
+    counts = index.counts[sample.terms]
     features = {
         "count": np.log(counts),
         "once": counts == 1,
@@ -62,41 +62,41 @@ def portable_features(wording: Wording, sample: Sample) -> Features:
         "acronym": sample.mean(np.array([text.isupper() and not in_capitals for text in written], float)),
         "beside_capital": sample.mean(_beside(capitals.astype(float), sample).max(axis=0)),
         "compound": sample.mean(
-            (_beside(wording.words, sample) == wording.words[sample.places]).any(axis=0) * 1.0
+            (_beside(index.words, sample) == index.words[sample.places]).any(axis=0) * 1.0
         ),
-        "length": np.full(len(names), np.log(len(wording.terms))),
-        "cased": np.full(len(names), wording.is_cased),
+        "length": np.full(len(names), np.log(len(index.terms))),
+        "cased": np.full(len(names), index.is_cased),
     }
-    return features | _rivals(wording, sample) | _confidence(wording, sample) | _pace(wording, sample)
+    return features | _rivals(index, sample) | _confidence(index, sample) | _pace(index, sample)
 
 
-def _split(sample: Sample, values: Array) -> list[Array]:
+def _split(sample: Mentions, values: Array) -> list[Array]:
     return np.split(values[sample.places], np.cumsum(sample.sizes)[:-1])
 
 
-def _heard_anew(sample: Sample) -> Array:
+def _heard_anew(sample: Mentions) -> Array:
     anew = np.diff(sample.places, prepend=0) > _APART
     anew[np.cumsum(sample.sizes) - sample.sizes] = True
     return anew
 
 
-def _beside(values: Array, sample: Sample, reach: int = 1) -> Array:
+def _beside(values: Array, sample: Mentions, reach: int = 1) -> Array:
     """A row for each neighbour of the mentions."""
     steps = np.array([step for step in range(-reach, reach + 1) if step])
     return np.asarray(values.take(sample.places + steps[:, None], mode="wrap"))
 
 
-def _rivals(wording: Wording, sample: Sample) -> Features:
+def _rivals(index: TermIndex, sample: Mentions) -> Features:
     """A word that sounds like a commoner one of the same recording may be that word."""
-    others = wording.commonest(_RIVALS)
-    alike = likeness(wording.sounds(sample.terms), wording.sounds(others)) * (sample.terms[:, None] != others)
-    commoner = wording.counts[others] > wording.counts[sample.terms, None]
+    others = index.commonest(_RIVALS)
+    alike = likeness(index.sounds(sample.terms), index.sounds(others)) * (sample.terms[:, None] != others)
+    commoner = index.counts[others] > index.counts[sample.terms, None]
     return {"alike": alike.max(axis=1).clip(0.6), "alike_commoner": (alike * commoner).max(axis=1).clip(0.6)}
 
 
-def _confidence(wording: Wording, sample: Sample) -> Features:
-    given = wording.confidences
-    everywhere = np.ones(len(wording.terms)) if given is None else given.clip(_LEAST_CONFIDENCE)
+def _confidence(index: TermIndex, sample: Mentions) -> Features:
+    given = index.confidences
+    everywhere = np.ones(len(index.terms)) if given is None else given.clip(_LEAST_CONFIDENCE)
     own, anew = everywhere[sample.places], _heard_anew(sample)
     logs = np.log(own)
     return {
@@ -114,10 +114,10 @@ def _confidence(wording: Wording, sample: Sample) -> Features:
     }
 
 
-def _pace(wording: Wording, sample: Sample) -> Features:
+def _pace(index: TermIndex, sample: Mentions) -> Features:
     """Mumbled words are misheard. The pace counts only where a recogniser timed and weighed each word."""
-    words = [wording.transcript.words[index] for index in wording.words[sample.places]]
-    timed = wording.confidences is not None
+    words = [index.transcript.words[at] for at in index.words[sample.places]]
+    timed = index.confidences is not None
     paces = [
         np.log(max(word.end - word.start, 0.02) / (0.05 * len(word.text) + 0.15))
         if timed and word.start is not None and word.end is not None and not word.estimated

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.phrases.hashing import Array
+from earmark.text.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,6 @@ class Forest:
         return logits
 
 
-def chance(logits: Array) -> Array:
+def sigmoid(logits: Array) -> Array:
     chances: Array = 0.5 + 0.5 * np.tanh(logits / 2)
     return chances

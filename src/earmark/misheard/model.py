@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from earmark.misheard.forest import Forest
-from earmark.phrases.hashing import Array
 from earmark.system.writing import atomic_write
+from earmark.text.arrays import Array
 
 SHIPPED_DETECTOR = Path(__file__).parent.parent / "data" / "misheard.npz"
 SHIPPED_TABLES = SHIPPED_DETECTOR.with_name("misheard-en.npz")
@@ -36,7 +36,7 @@ class Detector:
     """The same for any other language, from repetition and the recogniser's confidence."""
     respelling: Forest
     """The log-odds that another spelling is what was said, from the text alone."""
-    hearing: Array
+    fusion: Array
     """The weights of those log-odds, of the sound's, and of a constant, once a spelling has been heard."""
 
 
@@ -53,7 +53,7 @@ def load_detector(path: Path = SHIPPED_DETECTOR) -> Detector:
             name: Forest(**{field.name: arrays[f"{name}.{field.name}"] for field in fields(Forest)})
             for name in FORESTS
         }
-        return Detector(**forests, hearing=arrays["hearing"])
+        return Detector(**forests, fusion=arrays["hearing"])
 
 
 def save_detector(detector: Detector, path: Path = SHIPPED_DETECTOR) -> None:
@@ -61,4 +61,4 @@ def save_detector(detector: Detector, path: Path = SHIPPED_DETECTOR) -> None:
         f"{name}.{part}": array for name in FORESTS for part, array in vars(getattr(detector, name)).items()
     }
     with atomic_write(path) as file:
-        np.savez_compressed(file, allow_pickle=False, hearing=detector.hearing, **arrays)
+        np.savez_compressed(file, allow_pickle=False, hearing=detector.fusion, **arrays)

@@ -10,8 +10,8 @@ import numpy as np
 from earmark.audio import Recording, Samples
 from earmark.core.records import Transcript, Word
 from earmark.core.types import Seconds
-from earmark.phrases.hashing import Array
 from earmark.recognition import Rescorer
+from earmark.text.arrays import Array
 from earmark.text.respelling import written_over
 
 _BEFORE = 4

@@ -11,8 +11,8 @@ import numpy as np
 from earmark.coherence.filtering import remove_outliers
 from earmark.core.records import Keyphrase, Rejection
 from earmark.misheard.confidence import ConfidenceEstimator
-from earmark.phrases.ranker import load_ranker
-from earmark.phrases.tagger import TAGS
+from earmark.text.lexicon import shipped_lexicon
+from earmark.text.tagger import TAGS
 
 REASON = "misheard"
 
@@ -33,7 +33,9 @@ def screen(
     """The new top, then the rest of the list less its doubtful phrases; and what left the top."""
     if not estimator.has_evidence:
         return list(ranked), []
-    estimator.doubts([term for phrase in ranked for term in estimator.wording.keywords_in(phrase.text)])
+    estimator.error_probabilities(
+        [term for phrase in ranked for term in estimator.index.keywords_in(phrase.text)]
+    )
     rated = [_rated(estimator, phrase) for phrase in ranked]
     judge = _Judge(estimator, rated[: _REFILLS_FOR_A_PLACE * top], top)
     kept: list[Keyphrase | None] = list(rated[:top])
@@ -57,9 +59,9 @@ def screen(
 
 
 def _rated(estimator: ConfidenceEstimator, phrase: Keyphrase) -> Keyphrase:
-    if estimator.wording.is_foreign[[mention.span[0] for mention in phrase.mentions]].all():
+    if estimator.index.is_foreign[[mention.span[0] for mention in phrase.mentions]].all():
         return phrase
-    doubts = estimator.doubts(estimator.wording.keywords_in(phrase.text))
+    doubts = estimator.error_probabilities(estimator.index.keywords_in(phrase.text))
     return replace(phrase, confidence=round(float(math.prod(1 - doubt for doubt in doubts)), 3))
 
 
@@ -76,10 +78,10 @@ class _Judge:
 
     def __init__(self, estimator: ConfidenceEstimator, phrases: Sequence[Keyphrase], top: int) -> None:
         self._estimator = estimator
-        self._keywords_in = estimator.wording.keywords_in
+        self._keywords_in = estimator.index.keywords_in
         self.least_doubt = _LEAST_DOUBT if estimator.is_english else _LEAST_FOREIGN_DOUBT
         terms = list({term for phrase in phrases for term in self._keywords_in(phrase.text)})
-        error_rate = fmean(estimator.doubts(terms) or [0])
+        error_rate = fmean(estimator.error_probabilities(terms) or [0])
         usual_score = fmean(phrase.score for phrase in phrases[:top]) + 1e-9
         self._worth = _CAUTION * (error_rate + _LEAST_ERROR_RATE) / (1.001 - error_rate) / usual_score
 
@@ -102,25 +104,23 @@ class _Judge:
             return sum(
                 doubt
                 - self._worth * phrase.score * (1 - doubt) * (not elsewhere[term] or doubt > self.least_doubt)
-                for term, doubt in zip(terms, self._estimator.doubts(terms), strict=True)
+                for term, doubt in zip(terms, self._estimator.error_probabilities(terms), strict=True)
             )
 
         return max(cuts, key=gain)
 
     def _is_suspect(self, term: int) -> bool:
         """A name is often rare and unsurely heard, yet right. It stays unless it is more likely wrong."""
-        wording, [doubt] = self._estimator.wording, self._estimator.doubts([term])
+        index, [doubt] = self._estimator.index, self._estimator.error_probabilities([term])
         if doubt < self.least_doubt or term in self._estimator.repaired:
             return False
-        return doubt >= _LEAST_NAME_DOUBT or not (
-            wording.is_cased and wording.capitals[wording.places(term)].all()
-        )
+        return doubt >= _LEAST_NAME_DOUBT or not (index.is_cased and index.capitals[index.places(term)].all())
 
     def _stands_alone(self, words: Sequence[str]) -> bool:
         """Whether what is left would be worth listing: it ends in a noun, and is no everyday word."""
-        if not self._estimator.is_english or self._estimator.wording.language.is_stop(words[0]):
+        if not self._estimator.is_english or self._estimator.index.language.is_stop(words[0]):
             return False
-        lexicon, head = load_ranker(None).lexicon, [words[-1].lower()]
+        lexicon, head = shipped_lexicon(), [words[-1].lower()]
         is_noun = lexicon.tags(head, np.zeros(1, int), np.ones(1, bool))[0, _NOUNS].sum() > 0.5
         return bool(is_noun and (len(words) > 1 or lexicon.zipf(head)[0] < _COMMONEST_ALONE))
 
@@ -130,8 +130,8 @@ def _trimmed(
 ) -> Keyphrase | None:
     if len(cut) == len(phrase.text.split()):
         return None
-    wording = estimator.wording
+    index = estimator.index
     left, _ = remove_outliers(
-        [phrase], wording.transcript, dict.fromkeys(cut, 0.0), wording.language, exclude=exclude
+        [phrase], index.transcript, dict.fromkeys(cut, 0.0), index.language, exclude=exclude
     )
     return _rated(estimator, left[0]) if left and left[0].text != phrase.text else None

@@ -11,9 +11,9 @@ from rapidfuzz.process import cdist
 
 from earmark.coherence import Background
 from earmark.misheard.confidence import ConfidenceEstimator
-from earmark.misheard.evidence import Features, portable_features, sample_of
+from earmark.misheard.evidence import Features, first_mentions, portable_features
 from earmark.misheard.model import load_tables
-from earmark.phrases.hashing import Array
+from earmark.text.arrays import Array
 from earmark.text.sounds import blur, likeness, sounds_of
 
 _FROM_RECORDING = 3
@@ -31,13 +31,13 @@ class Proposal(NamedTuple):
 
 
 def propose(estimator: ConfidenceEstimator, terms: Sequence[int]) -> list[Proposal]:
-    wording = estimator.wording
-    sounds = wording.sounds(np.array(terms))
-    others = wording.commonest(_RECORDING_TERMS)
-    alike = likeness(sounds, wording.sounds(others)) + 0.05 * np.log(wording.counts[others]).clip(max=2)
+    index = estimator.index
+    sounds = index.sounds(np.array(terms))
+    others = index.commonest(_RECORDING_TERMS)
+    alike = likeness(sounds, index.sounds(others)) + 0.05 * np.log(index.counts[others]).clip(max=2)
     alike[np.array(terms)[:, None] == others] = 0
     offers = [
-        [wording.spelling(other) for other in others[_best(row, _FROM_RECORDING, _LEAST_LIKENESS)]]
+        [index.spelling(other) for other in others[_best(row, _FROM_RECORDING, _LEAST_LIKENESS)]]
         for row in alike
     ]
     dictionaries = [load_tables().dictionary]
@@ -49,7 +49,7 @@ def propose(estimator: ConfidenceEstimator, terms: Sequence[int]) -> list[Propos
     proposals: dict[tuple[int, str], Proposal] = {}
     for term, offer in zip(terms, offers, strict=True):
         for spelling in offer:
-            if wording.language.stem(spelling) != wording.names[term].stem and not wording.language.is_stop(
+            if index.language.stem(spelling) != index.headwords[term].stem and not index.language.is_stop(
                 spelling
             ):
                 proposals.setdefault((term, spelling.lower()), Proposal(term, spelling))
@@ -80,13 +80,13 @@ def _best(scores: Array, count: int, least: float) -> Array:
 
 def proposal_features(estimator: ConfidenceEstimator, proposals: Sequence[Proposal]) -> Features:
     """All that is known of the word as heard, how the other spelling would fit, and how alike the two are."""
-    wording = estimator.wording
+    index = estimator.index
     terms, rows = np.unique([proposal.term for proposal in proposals], return_inverse=True)
     heard = {name: values[rows] for name, values in estimator.features(terms.tolist()).items()}
     forms = [proposal.spelling.lower() for proposal in proposals]
-    fit = estimator.context.fit(forms, sample_of(wording, terms[rows].tolist()))
-    theirs = np.array([wording.numbers.get(wording.language.stem(form), -1) for form in forms])
-    in_recording = portable_features(wording, sample_of(wording, theirs.clip(0).tolist()))
+    fit = estimator.context.fit(forms, first_mentions(index, terms[rows].tolist()))
+    theirs = np.array([index.numbers.get(index.language.stem(form), -1) for form in forms])
+    in_recording = portable_features(index, first_mentions(index, theirs.clip(0).tolist()))
     features = {
         "said": theirs >= 0,
         "their_capital": np.array([proposal.spelling[0].isupper() for proposal in proposals]),
@@ -94,7 +94,7 @@ def proposal_features(estimator: ConfidenceEstimator, proposals: Sequence[Propos
             f"their_{name}": in_recording[name] * (theirs >= 0)
             for name in ("count", "confidence", "confidence_most")
         },
-        **_resemblance([wording.spelling(term).lower() for term in terms[rows]], forms),
+        **_resemblance([index.spelling(term).lower() for term in terms[rows]], forms),
     }
     rivals = rows[:, None] == rows
     np.fill_diagonal(rivals, False)

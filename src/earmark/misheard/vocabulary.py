@@ -7,8 +7,8 @@ from earmark.core.edits import edits_for
 from earmark.core.records import Edit, Transcript, Word
 from earmark.misheard.model import load_tables
 from earmark.misheard.rescoring import AcousticRescorer
-from earmark.misheard.usage import hash_forms, hash_pairs, log_counts
 from earmark.text import Language, language_for
+from earmark.text.bigrams import hash_forms, hash_pairs, log_counts
 from earmark.text.frequencies import zipf_frequencies
 from earmark.text.respelling import Respelling, bare, vocabulary_of, without_overlaps, written_over
 from earmark.text.sounds import sounds_of

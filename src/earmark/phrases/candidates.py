@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from earmark.phrases.hashing import Array, find, hash_spans, hash_words
 from earmark.text import Language, Tokens
-from earmark.text.arrays import first_seen
+from earmark.text.arrays import Array, first_seen
+from earmark.text.hashing import find, hash_spans, hash_words
 from earmark.text.tokens import Form
 
 LONGEST = 4

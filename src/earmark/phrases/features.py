@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 
 from earmark.phrases.candidates import BORDER, CONTENT, KINDS, Candidates, Text, counted_words
-from earmark.phrases.hashing import Array
+from earmark.text.arrays import Array
 
 Features: TypeAlias = dict[str, Array]
 

@@ -14,10 +14,10 @@ from earmark.phrases.features import (
     over_words,
     standing,
 )
-from earmark.phrases.hashing import Array, hash_spans
-from earmark.phrases.lexicon import LOG_STEPS, PHRASE_COLUMNS, Lexicon
-from earmark.phrases.tagger import TAGS
-from earmark.text.arrays import batches
+from earmark.text.arrays import Array, batches
+from earmark.text.hashing import hash_spans
+from earmark.text.lexicon import LOG_STEPS, PHRASE_COLUMNS, Lexicon
+from earmark.text.tagger import TAGS
 
 _CLASSES = {
     "noun": ("NN", "NNS", "NNP"),

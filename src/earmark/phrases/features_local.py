@@ -4,7 +4,7 @@ import numpy as np
 
 from earmark.phrases.candidates import CONTENT, KINDS, Candidates, Text
 from earmark.phrases.features import Features, informativeness
-from earmark.phrases.hashing import Array
+from earmark.text.arrays import Array
 
 _STRETCH = 100
 _NEARBY = 30

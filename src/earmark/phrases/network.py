@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from earmark.phrases.features import Features
-from earmark.phrases.hashing import Array
+from earmark.text.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

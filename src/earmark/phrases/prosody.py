@@ -6,9 +6,9 @@ import numpy as np
 
 from earmark.core.records import Transcript
 from earmark.phrases.candidates import CONTENT
-from earmark.phrases.hashing import Array
 from earmark.phrases.scoring import Description
 from earmark.text import Token
+from earmark.text.arrays import Array
 from earmark.text.tokens import punctuated
 
 PROCLAIMING_WEIGHT = 0.5

@@ -11,10 +11,10 @@ import numpy as np
 
 from earmark.core.errors import ModelError
 from earmark.core.types import StrPath
-from earmark.phrases.hashing import Array
-from earmark.phrases.lexicon import SHIPPED_LEXICON, Lexicon
 from earmark.phrases.network import Network
 from earmark.system.writing import atomic_write
+from earmark.text.arrays import Array
+from earmark.text.lexicon import SHIPPED_LEXICON, Lexicon, shipped_lexicon
 
 FORMAT = 1
 SHIPPED_RANKER = SHIPPED_LEXICON.with_name("ranker.npz")
@@ -39,9 +39,9 @@ class RankerModel:
 def load_ranker(path: StrPath | None) -> RankerModel:
     """The ranker in a file that `earmark train` wrote, or the shipped one."""
     if path is None or Path(path).resolve() == SHIPPED_RANKER.resolve():
-        return _load((SHIPPED_RANKER, SHIPPED_LEXICON), 0)
+        return _load(SHIPPED_RANKER, 0)
     try:
-        return _load((Path(path).resolve(),), Path(path).stat().st_mtime_ns)
+        return _load(Path(path).resolve(), Path(path).stat().st_mtime_ns)
     except OSError as error:
         raise ModelError(f"{path}: {error.strerror or 'cannot be read'}") from error
     except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
@@ -59,20 +59,19 @@ def save_ranker(ranker: RankerModel, path: Path) -> None:
 
 
 @lru_cache(maxsize=4)
-def _load(paths: tuple[Path, ...], _changed: int) -> RankerModel:
-    arrays: dict[str, Array] = {}
-    for path in paths:
-        with path.open("rb") as file:
-            arrays |= np.lib.npyio.NpzFile(file, allow_pickle=False)
+def _load(path: Path, _changed: int) -> RankerModel:
+    with path.open("rb") as file:
+        arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
     if int(arrays["format"]) > FORMAT:
         raise ModelError(
-            f"{paths[0]}: made by a newer Earmark (ranker format {arrays['format']}); upgrade to use it"
+            f"{path}: made by a newer Earmark (ranker format {arrays['format']}); upgrade to use it"
         )
     english, portable = (
         Passes(*(Network(**_fields(Network, arrays, f"{model}.{step}.")) for step in ("first", "second")))
         for model in ("english", "portable")
     )
-    return RankerModel(english, portable, Lexicon(**_fields(Lexicon, arrays, "")))
+    lexicon = shipped_lexicon() if path == SHIPPED_RANKER else Lexicon(**_fields(Lexicon, arrays, ""))
+    return RankerModel(english, portable, lexicon)
 
 
 def _fields(record: Any, arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from earmark.phrases.candidates import CONTENT, Candidates, Text, counted_words
 from earmark.phrases.features import Features
-from earmark.phrases.hashing import Array
+from earmark.text.arrays import Array
 
 AXES = "meaning.axis_"
 """How the features that hold a candidate's vector are named."""

@@ -10,14 +10,13 @@ from earmark.phrases.candidates import Candidates, Text, arrange, find_candidate
 from earmark.phrases.features import Features, compact, portable_features
 from earmark.phrases.features_english import PhraseVectors, english_features
 from earmark.phrases.features_local import local_features
-from earmark.phrases.hashing import Array
-from earmark.phrases.lexicon import Lexicon
 from earmark.phrases.network import Network, tabulate
 from earmark.phrases.ranker import Passes
 from earmark.phrases.rivals import rival_features
 from earmark.text import Language, Tokens
-from earmark.text.arrays import batches
+from earmark.text.arrays import Array, batches
 from earmark.text.frequencies import zipf_frequencies
+from earmark.text.lexicon import Lexicon
 
 _SHORTLIST = 100
 _TOKENS_FOR_A_PLACE = 25

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.phrases.hashing import Array
 from earmark.phrases.scoring import Description
 from earmark.phrases.variants import group_variants, spoken
 from earmark.text import Exclusions, Token, join_tokens
+from earmark.text.arrays import Array
 
 # Two phrases repeat each other if this share of their words in the transcript are the very same words.
 _REPEAT_SHARE = 0.5

@@ -12,11 +12,12 @@ from earmark.core.errors import InputError
 from earmark.core.records import Transcript, Word
 from earmark.evaluation.datasets import LabelledDocument
 from earmark.phrases.features import Features
-from earmark.phrases.hashing import Array, hash_spans, hash_words
-from earmark.phrases.lexicon import Lexicon
 from earmark.phrases.network import Network, tabulate
 from earmark.phrases.ranker import Passes, RankerModel, load_ranker, save_ranker
 from earmark.phrases.scoring import Description, describe, second_look
+from earmark.text.arrays import Array
+from earmark.text.hashing import hash_spans, hash_words
+from earmark.text.lexicon import Lexicon
 from earmark.training.ranker_network import Examples, descend, fit_network
 
 # The first pass sees every keyphrase and repeated phrase, and this share of the rest.

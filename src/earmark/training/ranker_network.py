@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from earmark.phrases.hashing import Array
 from earmark.phrases.network import Network
 from earmark.phrases.rivals import AXES
+from earmark.text.arrays import Array
 
 _BATCH = 256
 _INPUT_DROPOUT = 0.1

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from earmark.text.arrays import Array
 
 _BASE = 0x9E3779B97F4A7C15
 _MASK = (1 << 64) - 1

@@ -5,7 +5,8 @@ from zlib import crc32
 
 import numpy as np
 
-from earmark.phrases.hashing import Array, shorten
+from earmark.text.arrays import Array
+from earmark.text.hashing import shorten
 
 _COUNT_BITS = np.uint32(31)
 _STEPS = 2

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from earmark.phrases.hashing import Array
-from earmark.text.arrays import batches
+from earmark.text.arrays import Array, batches
 
 TAGS = (
     *("NN", "NNS", "NNP", "JJ", "JJR", "RB", "VB", "VBP", "VBZ", "VBD", "VBN", "VBG", "CD"),

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.core.records import Transcript
-from earmark.phrases.hashing import Array
 from earmark.text import Language, language_for
-from earmark.text.arrays import first_seen, spread
+from earmark.text.arrays import Array, first_seen, spread
 from earmark.text.pieces import split_word
 from earmark.text.sounds import sounds_of
 from earmark.text.stretches import find_stretches
@@ -47,7 +46,7 @@ def parts_of(word: str, language: Language) -> tuple[Part, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class Wording:
+class TermIndex:
     """A *place* counts parts from the start. A *term* is all the parts with one stem, by its number.
 
     Stretches in another language are left out, or all their words would seem misheard.
@@ -63,7 +62,7 @@ class Wording:
     """At each place, the index in `transcript.words`."""
     terms: Array
     """At each place, the term."""
-    names: Sequence[Part]
+    headwords: Sequence[Part]
     """Each term as it was first written."""
     is_foreign: Array
     """For each word of the transcript, whether it is in another language."""
@@ -71,17 +70,17 @@ class Wording:
     @cached_property
     def numbers(self) -> dict[str, int]:
         """The term of each stem."""
-        return {name.stem: term for term, name in enumerate(self.names)}
+        return {name.stem: term for term, name in enumerate(self.headwords)}
 
     @cached_property
     def counts(self) -> Array:
-        return np.bincount(self.terms, minlength=len(self.names))
+        return np.bincount(self.terms, minlength=len(self.headwords))
 
     @cached_property
     def is_keyword(self) -> Array:
         """For each term, whether it can be called misheard. Numerals and tiny words have no one spelling."""
         return np.array(
-            [not n.is_stop and len(n.stem) >= _SHORTEST and n.stem.isalpha() for n in self.names], bool
+            [not n.is_stop and len(n.stem) >= _SHORTEST and n.stem.isalpha() for n in self.headwords], bool
         )
 
     @cached_property
@@ -108,7 +107,7 @@ class Wording:
         return self.transcript.recogniser is not None or self.confidences is not None
 
     def sounds(self, terms: Array) -> list[str]:
-        return sounds_of([self.names[term].form for term in terms.tolist()], self.language.code)
+        return sounds_of([self.headwords[term].form for term in terms.tolist()], self.language.code)
 
     def commonest(self, count: int) -> Array:
         """The keywords that are said most often."""
@@ -135,7 +134,7 @@ class Wording:
         ]
 
 
-def wording_of(transcript: Transcript) -> Wording:
+def index_terms(transcript: Transcript) -> TermIndex:
     language = language_for(transcript.language)
     is_foreign = np.zeros(len(transcript.words), bool)
     for stretch in find_stretches(transcript.words, language):
@@ -148,4 +147,4 @@ def wording_of(transcript: Transcript) -> Wording:
     terms = first_seen(part.stem for part in parts)
     names = [parts[first] for first in np.unique(terms, return_index=True)[1]]
     words = np.flatnonzero(~is_foreign)[origins]
-    return Wording(transcript, language, parts, sequence, words, terms[sequence], names, is_foreign)
+    return TermIndex(transcript, language, parts, sequence, words, terms[sequence], names, is_foreign)

@@ -1,13 +1,15 @@
-"""The English word statistics that travel with a ranker."""
+"""The English word statistics from the corpus. A trained ranker carries its own copy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from earmark.phrases.hashing import Array, find, hash_words, shorten
-from earmark.phrases.tagger import endings, tag_probabilities
+from earmark.text.arrays import Array
+from earmark.text.hashing import find, hash_words, shorten
+from earmark.text.tagger import endings, tag_probabilities
 
 SHIPPED_LEXICON = Path(__file__).parent.parent / "data" / "lexicon-en.npz"
 PHRASE_COLUMNS = ("written", "spoken", "bursts", "opens", "closes", "after_article", "capitalised")
@@ -53,6 +55,12 @@ class Lexicon:
 
     def _find_words(self, words: Sequence[str]) -> Array:
         return find(self.word_keys, shorten(hash_words(words)[:, 0]))
+
+
+@cache
+def shipped_lexicon() -> Lexicon:
+    with np.load(SHIPPED_LEXICON) as arrays:
+        return Lexicon(**arrays)
 
 
 def _rows(keys: Array, table: Array, hashes: Array) -> Array:
