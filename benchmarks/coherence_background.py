@@ -1,8 +1,6 @@
 """Time `earmark background build`, with the peak memory of all its processes, then loading and lookups.
 
-python benchmarks/coherence_background.py DATA [--copies 10] [--output FILE]
-
-`--output src/earmark/data/english.background` rebuilds the shipped model. Needs psutil.
+python benchmarks/coherence_background.py DATA [--copies 10]
 """
 
 import resource
@@ -19,19 +17,10 @@ import psutil
 
 from earmark.coherence import load_background
 
-CREDITS = [
-    "English Wikipedia, by its contributors, CC BY-SA",
-    "Simple English Wikipedia, by its contributors, CC BY-SA",
-    "Hacker Public Radio, by its hosts, Creative Commons (machine transcripts)",
-]
-
 
 def build(corpus: Path, output: Path) -> None:
-    credits = [word for credit in CREDITS for word in ("--credit", credit)]
     started, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [sys.executable, "-m", "earmark", "background", "build", corpus, "-o", output, *credits]
-    )
+    process = psutil.Popen([sys.executable, "-m", "earmark", "background", "build", corpus, "-o", output])
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(
@@ -63,7 +52,6 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--copies", type=int, default=1, help="read the corpus this many times over")
-    parser.add_argument("--output", type=Path)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         corpus = Path(name, "corpus")
@@ -71,7 +59,7 @@ def main() -> None:
         for copy in range(arguments.copies):
             for file in (arguments.data / "corpus").iterdir():
                 copyfile(file, corpus / f"{copy}-{file.name}")
-        output = arguments.output or Path(name, "model")
+        output = Path(name, "model")
         build(corpus, output)
         look_up(output)
 

@@ -1,44 +1,29 @@
-"""Tune Extractor's shipped parameters, and score them on documents that they were not tuned on.
+"""Score Extractor's shipped parameters on documents that they were not tuned on.
 
-python benchmarks/coherence_genex.py DATA [--tune]
+python benchmarks/coherence_genex.py DATA
 """
 
-import zlib
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from statistics import fmean
 
 from earmark.evaluation import metrics
-from earmark.evaluation.datasets import LabelledDocument, read_labelled
+from earmark.evaluation.datasets import read_labelled
 from earmark.phrases import extractor
-from earmark.training.genex import tune
 
-
-def in_first_half(document: LabelledDocument) -> bool:
-    return zlib.crc32(document.source.encode()) % 2 == 0
-
-
-def sample(documents: list[LabelledDocument], size: int) -> list[LabelledDocument]:
-    return documents[:: max(1, len(documents) // size)][:size]
+sys.path.append(str(Path(__file__).parent.parent))
+from recipes.extractor import in_first_half, sample
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--tune", action="store_true", help="replace the shipped parameters first")
     arguments = parser.parse_args()
     spoken, openstax, inspec, duc, kpcrowd = (
         read_labelled(arguments.data / "keyphrases" / f"{name}.jsonl.xz")
         for name in ("spoken", "openstax", "inspec", "duc2001", "kpcrowd")
     )
-    if arguments.tune:
-        training = [
-            *filter(in_first_half, spoken),
-            *sample(list(filter(in_first_half, openstax)), 40),
-            *sample([document for document in inspec if document.split == "train"], 40),
-        ]
-        print(f"tuning on {len(training)} documents")
-        extractor.save_parameters(tune(training, seed=0), extractor.TUNED)
     held_out = {
         "spoken, other half": [document for document in spoken if not in_first_half(document)],
         "recordings' scripts": read_labelled(arguments.data / "recordings-reference" / "keyphrases.jsonl"),

@@ -1,6 +1,6 @@
 """`--filter auto` against `--filter none`: python benchmarks/misheard_filter.py DATA SPEECH EXPERIMENT...
 
-SPEECH is the folder that `python -m recipes.misheard` filled. Each document is judged by the
+SPEECH is WORK/misheard, which `python -m recipes DATA misheard` fills. Each document is judged by the
 detector of the fold that has not seen its source. The experiments:
   errors    keyword errors and good keywords lost on the sets of recogniser errors, and calibration
   correct   F1@10 and changed lists on labelled text
@@ -139,7 +139,7 @@ def correct(data: Path, speech: Path) -> None:
 
 
 def audio(data: Path, speech: Path) -> None:
-    sets = material.whisper_errors(data, speech)
+    sets = material.whisper_errors(data, speech, DEFAULT_MODEL)
     rated: list = []
     pooled = {"peer": Rate(), "kWER before": Rate(), "after": Rate()}
     for name in ("clean", "degraded"):

@@ -1,7 +1,5 @@
-"""Build the English lexicon that the ranker reads: python -m recipes.lexicon CORPUS_FOLDER"""
+"""The English lexicon: how words and phrases are used, their parts of speech and their meanings."""
 
-import json
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,21 +10,17 @@ import wordfreq
 
 from earmark.phrases.candidates import LONGEST
 from earmark.system import files
-from earmark.system.writing import atomic_write
 from earmark.text import language_for
 from earmark.text.arrays import Array
 from earmark.text.hashing import hash_spans, hash_words, shorten
-from earmark.text.languages import LANGUAGES
-from earmark.text.lexicon import LOG_STEPS, SHIPPED_LEXICON
+from earmark.text.lexicon import LOG_STEPS
 from earmark.text.pieces import Piece, make_piece, split_word
 from earmark.text.tagger import TAGS, endings
-from earmark.text.unspaced import UNSPACED
+from recipes.corpus import Article, articles
 from recipes.lexicon_teachers import count_tags, word_vectors
 from recipes.ranker import LABELS
 
 _WORDS = 100_000
-_VECTORS = 50_000
-_COMMON_WORDS = 250
 _PASSAGE = 1000
 _LEAST_PASSAGES = 4
 
@@ -42,27 +36,25 @@ class Corpus:
     """For each token, whether it comes from a podcast."""
 
 
-def read_corpus(paths: Sequence[Path]) -> Corpus:
+def read_corpus(data: Path) -> Corpus:
     english = language_for("en")
     numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers))
     tokens, spoken = [], []
-    for path in paths:
-        for text in _texts([path]):
-            words = np.fromiter(map(numbers.__getitem__, text.split()), dtype=np.int32)
-            for passage in np.array_split(words, len(words) // _PASSAGE + 1):
-                tokens.append(passage)
-                spoken.append(path.name.startswith("podcasts"))
+    for article in _articles(data):
+        words = np.fromiter(map(numbers.__getitem__, article.text.split()), dtype=np.int32)
+        for passage in np.array_split(words, len(words) // _PASSAGE + 1):
+            tokens.append(passage)
+            spoken.append(article.is_spoken)
     mark = make_piece("", english)._replace(is_stop=True, marked_before=True, marked_after=True)
     pieces = [next(iter(split_word(written, english)), mark) for written in numbers]
     passages = np.repeat(np.arange(len(tokens), dtype=np.int32), [len(passage) for passage in tokens])
     return Corpus(pieces, np.concatenate(tokens), passages, np.array(spoken)[passages])
 
 
-def _texts(paths: Sequence[Path]) -> Iterator[str]:
+def _articles(data: Path) -> Iterator[Article]:
     """Less the podcasts that train the ranker, whose phrases would seem better known than a new talk's."""
     labelled = {row["id"] for row in files.read_json_lines(LABELS) if row["set"] == "podcasts"}
-    rows = (row for path in paths for row in files.read_json_lines(path))
-    return (row["text"] for row in rows if row["title"].partition(":")[0] not in labelled)
+    return (article for article in articles(data) if article.title.partition(":")[0] not in labelled)
 
 
 def phrase_tables(corpus: Corpus) -> dict[str, Array]:
@@ -155,36 +147,23 @@ def word_tables(words: Sequence[str], tagged: Counter[tuple[str, int]], pairs: A
     }
 
 
-def vector_tables(words: Sequence[str]) -> dict[str, Array]:
+def vector_tables(words: Sequence[str], size: int) -> dict[str, Array]:
     """A vector for each common stem: that of its commonest word."""
     english = language_for("en")
     forms: dict[str, str] = {}
     for word in words:
         forms.setdefault(english.stem(word), word)
-    stems = list(forms)[:_VECTORS]
+    stems = list(forms)[:size]
     keys, order = np.unique(shorten(hash_words(stems)[:, 0]), return_index=True)
     return {"vector_keys": keys, "vectors": word_vectors([forms[stem] for stem in stems])[order]}
 
 
-def common_words() -> str:
-    """The commonest words of each language that wordfreq has and that is written with spaces, as JSON."""
-    lists = {}
-    for code in sorted(set(wordfreq.available_languages("small")) - set(UNSPACED)):
-        words = wordfreq.top_n_list(code, 2 * _COMMON_WORDS)
-        words = [word for word in words if word[0].isalpha() and not any(map(str.isdigit, word))]
-        lists[code] = " ".join(words[:_COMMON_WORDS])
-    return json.dumps(lists, ensure_ascii=False, indent=0)
-
-
-def main(folder: Path) -> None:
-    (LANGUAGES / "common-words.json").write_text(common_words(), encoding="utf-8")
-    paths = sorted(folder.glob("*.jsonl*"))
-    corpus = read_corpus(paths)
+def fit(
+    data: Path, work: Path, model: Path, *, tagger: str = "en_core_web_sm", vectors: int = 50_000
+) -> None:
+    """`tagger` is a spaCy pipeline's name or folder."""
+    tagged, pairs = count_tags((article.text for article in _articles(data)), tagger)
+    corpus = read_corpus(data)
     words = vocabulary(corpus)
-    tables = phrase_tables(corpus) | word_tables(words, *count_tags(_texts(paths))) | vector_tables(words)
-    with atomic_write(SHIPPED_LEXICON) as file:
-        np.savez(file, allow_pickle=False, **tables)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    tables = phrase_tables(corpus) | word_tables(words, tagged, pairs) | vector_tables(words, vectors)
+    np.savez(model, allow_pickle=False, **tables)

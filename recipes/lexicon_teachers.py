@@ -30,11 +30,11 @@ _VERBS = dict.fromkeys(("am", "is", "are", "was", "were", "be", "been", "being")
 _VERBS |= dict.fromkeys(("have", "has", "had"), "HAVE")
 
 
-def count_tags(texts: Iterable[str]) -> tuple[Counter[tuple[str, int]], Array]:
+def count_tags(texts: Iterable[str], pipeline: str) -> tuple[Counter[tuple[str, int]], Array]:
     """How often each word has each tag, and each tag follows another within and between runs."""
     import spacy
 
-    tagger = spacy.load("en_core_web_sm", enable=["tok2vec", "tagger"])
+    tagger = spacy.load(pipeline, enable=["tok2vec", "tagger"])
     english = language_for("en")
     passages = (
         " ".join(words[start : start + _PASSAGE])

@@ -1,31 +1,32 @@
-"""Rebuild the shipped detector: python -m recipes.misheard DATA_FOLDER SPEECH_FOLDER
+"""The detector of misheard words.
 
-The degraded and synthetic speech is made in SPEECH_FOLDER, unless it is there already. That needs piper-tts.
+It keeps the speech that it makes in WORK/misheard, beside the detectors of the folds, which benchmarks read.
 """
 
-import sys
-from collections.abc import Iterable, Sequence
+import os
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 
-from earmark.audio import Recording
+from earmark.audio import Recording, vad
 from earmark.core.records import Transcript, Word
 from earmark.evaluation.datasets import RecognisedDocument
 from earmark.misheard import AcousticRescorer
 from earmark.misheard.evidence import first_mentions, portable_features
 from earmark.misheard.forest import Forest, sigmoid
-from earmark.misheard.model import SHIPPED_TABLES, Detector, save_detector
+from earmark.misheard.model import Detector, save_detector
 from earmark.misheard.repair import WORTH_RESCORING, n_best_lists, rescored
 from earmark.misheard.spellings import Proposal
 from earmark.misheard.term_index import index_terms
 from earmark.phrases import hybrid
 from earmark.pipeline.options import DEFAULT_MODEL
 from earmark.recognition.whisper import load_whisper
-from earmark.system.writing import atomic_write
 from earmark.text.arrays import Array
-from recipes.misheard_corpus import spelling_tables, usage_table
+from recipes.manifest import digest
 from recipes.misheard_data import FOLDS, fold_of, training_documents
 from recipes.misheard_examples import Example, Rows, example_from, with_respellings
 from recipes.misheard_forest import fit_forest
@@ -84,7 +85,7 @@ def _fit(sets: Sequence[tuple[str, Rows]], trees: int) -> Forest:
     return fit_forest(sets[0][1].names, table, answers, weights, trees)
 
 
-def hearings(examples: Sequence[Example], respelling: Forest) -> Array:
+def hearings(examples: Sequence[Example], respelling: Forest, whisper: str) -> Array:
     """A row for each spelling worth hearing: the text's log-odds, the sound's, and whether it is right.
 
     The forest must not have learnt from these examples, or the text would seem to need no help.
@@ -94,7 +95,7 @@ def hearings(examples: Sequence[Example], respelling: Forest) -> Array:
         if example.document.media and example.respellings:
             offers = n_best_lists(example.proposals, respelling.logits(example.respellings.features))
             offers = [offer for offer in offers if sigmoid(offer.logits[0]) > WORTH_RESCORING]
-            rescorer = AcousticRescorer(Recording(example.document.media), load_whisper(DEFAULT_MODEL))
+            rescorer = AcousticRescorer(Recording(example.document.media), load_whisper(whisper))
             is_right = dict(zip(example.proposals, example.respellings.answers, strict=True))
             for offer, heard in rescored(index_terms(example.document.recognised), offers, rescorer):
                 answers = [is_right[Proposal(offer.term, spelling)] for spelling in offer.spellings]
@@ -118,11 +119,13 @@ def split(examples: Sequence[Example], fold: int) -> tuple[list[Example], list[E
     )
 
 
-def train(examples: Sequence[Example]) -> tuple[Detector, list[Detector]]:
+def train(examples: Sequence[Example], whisper: str) -> tuple[Detector, list[Detector]]:
     """The detector from all the examples, and for each fold one that has not learnt from it."""
     splits = [split(examples, fold) for fold in range(FOLDS)]
     respellings = [fit_respelling(seen) for seen, _ in splits]
-    heard = [hearings(unseen, forest) for (_, unseen), forest in zip(splits, respellings, strict=True)]
+    heard = [
+        hearings(unseen, forest, whisper) for (_, unseen), forest in zip(splits, respellings, strict=True)
+    ]
     held_out = [
         Detector(
             fit_english(seen),
@@ -137,18 +140,23 @@ def train(examples: Sequence[Example]) -> tuple[Detector, list[Detector]]:
     ), held_out
 
 
-def main(data: Path, speech: Path) -> None:
-    with atomic_write(SHIPPED_TABLES) as file:
-        np.savez(file, allow_pickle=False, usage=usage_table(data / "corpus"), **spelling_tables())
-    for name, make in (("degraded", degrade_recordings), ("synthetic", speak_texts)):
-        if not (speech / name).is_dir():
-            make(data, speech / name)
-    examples = prepare_examples(training_documents(data, speech))
-    detector, held_out = train(add_respellings(examples, fit_english(examples)))
-    save_detector(detector)
+def fit(data: Path, work: Path, model: Path, *, whisper: str = DEFAULT_MODEL) -> None:
+    speech = work / "misheard"
+    # Cached words do not say which voice activity detector they were heard with.
+    os.environ["EARMARK_CACHE"] = str(speech / f"cache-{digest(vad.SHIPPED)}")
+    _make_once(speech / "synthetic", partial(speak_texts, data))
+    _make_once(speech / "degraded", partial(degrade_recordings, data, whisper))
+    examples = prepare_examples(training_documents(data, speech, whisper))
+    detector, held_out = train(add_respellings(examples, fit_english(examples)), whisper)
+    save_detector(detector, model)
     for fold, detector in enumerate(held_out):
         save_detector(detector, speech / f"fold-{fold}.npz")
 
 
-if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:3]))
+def _make_once(folder: Path, make: Callable[[Path], None]) -> None:
+    """An interrupted run leaves nothing that the next would take for finished."""
+    if not folder.is_dir():
+        unfinished = folder.with_suffix(".unfinished")
+        shutil.rmtree(unfinished, ignore_errors=True)
+        make(unfinished)
+        unfinished.rename(folder)

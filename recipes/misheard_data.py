@@ -72,7 +72,7 @@ def recogniser_errors(data: Path) -> dict[str, list[RecognisedDocument]]:
     return {path.name.partition(".")[0]: list(map(_english, read_recognised(path))) for path in paths}
 
 
-def whisper_errors(data: Path, speech: Path) -> dict[str, list[RecognisedDocument]]:
+def whisper_errors(data: Path, speech: Path, whisper: str) -> dict[str, list[RecognisedDocument]]:
     clean = [path for path in sorted((data / "recordings").iterdir()) if path.stem != AD_LIBBED]
     sets = {"clean": [(path, data / "recordings-reference" / f"{path.stem}.txt") for path in clean]}
     for name in ("degraded", "synthetic"):
@@ -80,7 +80,9 @@ def whisper_errors(data: Path, speech: Path) -> dict[str, list[RecognisedDocumen
     return {
         name: [
             _document(media, script, heard)
-            for (media, script), heard in zip(pairs, recognise([media for media, _ in pairs]), strict=True)
+            for (media, script), heard in zip(
+                pairs, recognise([media for media, _ in pairs], model=whisper), strict=True
+            )
         ]
         for name, pairs in sets.items()
     }
@@ -103,7 +105,7 @@ def correct_texts(data: Path) -> list[RecognisedDocument]:
     ]
 
 
-def training_documents(data: Path, speech: Path) -> Iterator[tuple[str, RecognisedDocument]]:
+def training_documents(data: Path, speech: Path, whisper: str) -> Iterator[tuple[str, RecognisedDocument]]:
     """With the name of each one's set."""
     for name, documents in recogniser_errors(data).items():
         for number, document in enumerate(documents[:: 2 if len(documents) > _LARGEST_SET else 1]):
@@ -111,7 +113,7 @@ def training_documents(data: Path, speech: Path) -> Iterator[tuple[str, Recognis
             if number % 4 == 0 or number % 6 == 1:
                 yield "correct", _as_correct(document, is_bare=number % 6 == 1)
         yield from (("long", document) for document in list(joined(documents))[::2])
-    yield from from_whisper(whisper_errors(data, speech))
+    yield from from_whisper(whisper_errors(data, speech, whisper))
     for number, document in enumerate(correct_texts(data)):
         yield "correct", _as_correct(document, is_bare=number % 3 == 0)
 

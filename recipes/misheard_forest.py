@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import lightgbm
 import numpy as np
 
-from earmark.core.errors import needs_extra
 from earmark.misheard.forest import Forest
 from earmark.text.arrays import Array
 
@@ -26,9 +26,6 @@ _SETTINGS = {
 
 
 def fit_forest(names: Sequence[str], table: Array, answers: Array, weights: Array, trees: int) -> Forest:
-    with needs_extra("train"):
-        import lightgbm
-
     booster = lightgbm.train(_SETTINGS, lightgbm.Dataset(table, answers, weight=weights), trees)
     nodes: list[dict[str, Any]] = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
     roots, children = np.arange(len(nodes)), []

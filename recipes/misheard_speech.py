@@ -57,7 +57,7 @@ CONDITIONS: dict[str, Callable[[Samples, np.random.Generator], Samples]] = {
 }
 
 
-def degrade_recordings(data: Path, folder: Path) -> None:
+def degrade_recordings(data: Path, whisper: str, folder: Path) -> None:
     """Cut each recording into excerpts of about two minutes, and degrade each in one way."""
     conditions = cycle(CONDITIONS)
     for path in sorted((data / "recordings").iterdir()):
@@ -71,7 +71,7 @@ def degrade_recordings(data: Path, folder: Path) -> None:
             for number, (start, end) in enumerate(pairwise(cuts))
         ]
         script = files.read_text(data / "recordings-reference" / f"{path.stem}.txt")
-        heard = [transcript.text for transcript in recognise(excerpts)]
+        heard = [transcript.text for transcript in recognise(excerpts, model=whisper)]
         for excerpt, part in zip(excerpts, _share_out(script, heard), strict=True):
             excerpt.with_suffix(".txt").write_text(part, encoding="utf-8")
     degrade_again(folder)

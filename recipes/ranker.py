@@ -1,17 +1,14 @@
-"""Rebuild the shipped ranker: python -m recipes.ranker DATA_FOLDER"""
+"""The hybrid method's ranker, for English and for every other language."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from earmark import transcripts
 from earmark.evaluation.datasets import LabelledDocument, read_labelled
-from earmark.phrases.ranker import SHIPPED_RANKER, RankerModel, save_ranker
+from earmark.phrases.ranker import RankerModel, save_ranker
 from earmark.system import files
-from earmark.text.lexicon import SHIPPED_LEXICON, Lexicon
+from earmark.text.lexicon import Lexicon, shipped_lexicon
 from earmark.training.ranker import Example, fit_passes, make_example, without_marks
 
 LABELS = Path(__file__).with_name("ranker_labels.jsonl")
@@ -83,7 +80,6 @@ def fit_ranker(sets: Mapping[str, Sequence[LabelledDocument]], lexicon: Lexicon)
     return RankerModel(english, portable, lexicon)
 
 
-if __name__ == "__main__":
-    save_ranker(
-        fit_ranker(training_sets(Path(sys.argv[1])), Lexicon(**np.load(SHIPPED_LEXICON))), SHIPPED_RANKER
-    )
+def fit(data: Path, work: Path, model: Path) -> None:
+    ranker = fit_ranker(training_sets(data), shipped_lexicon())
+    save_ranker(ranker, model, with_lexicon=False)

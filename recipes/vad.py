@@ -1,6 +1,5 @@
-"""Train the voice activity detector: python -m recipes.vad DATA WORK"""
+"""The voice activity detector. It unpacks Debian's packages of sound in WORK/debian."""
 
-import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -46,10 +45,10 @@ def train(
         scene = vad_sounds.scene(speech, others, rng)
         features.append(vad.features(spectrogram(scene.samples)).astype(np.float16))
         labels.append(scene.labels)
-    _save(_fit(torch.from_numpy(np.stack(features)), torch.from_numpy(np.stack(labels)), epochs), model)
+    _save(_descend(torch.from_numpy(np.stack(features)), torch.from_numpy(np.stack(labels)), epochs), model)
 
 
-def _fit(features: torch.Tensor, labels: torch.Tensor, epochs: int) -> Network:
+def _descend(features: torch.Tensor, labels: torch.Tensor, epochs: int) -> Network:
     network = Network(features.shape[2])
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
     steps = epochs * -(-len(features) // _BATCH)
@@ -83,14 +82,8 @@ def _save(network: Network, model: Path) -> None:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("work", type=Path, help="a folder for Debian's packages of sound")
-    arguments = parser.parse_args()
-    voices = vad_sounds.voices(arguments.data, arguments.work)
-    train(voices, vad_sounds.other_sounds(arguments.work), vad.SHIPPED, scenes=24_000, epochs=20)
-
-
-if __name__ == "__main__":
-    main()
+def fit(data: Path, work: Path, model: Path, *, scenes: int = 24_000, epochs: int = 20) -> None:
+    debian = work / "debian"
+    train(
+        vad_sounds.voices(data, debian), vad_sounds.other_sounds(debian), model, scenes=scenes, epochs=epochs
+    )

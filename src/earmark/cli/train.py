@@ -77,11 +77,13 @@ def run(arguments: Namespace) -> int:
 def _protect(output: Path, method: str) -> None:
     """Replace only an earlier model, never the user's labels or any other file."""
     from earmark.phrases.extractor import load_parameters
-    from earmark.phrases.ranker import load_ranker
+    from earmark.phrases.ranker import FeatureVersionError, load_ranker
 
     if output.is_dir() or (output.is_file() and output.stat().st_size):
         try:
             (load_parameters if method == "extractor" else load_ranker)(output)
+        except FeatureVersionError:
+            return
         except ModelError as error:
             raise OutputError(
                 f"{output}: exists and is no {method} model to replace: name a new file"

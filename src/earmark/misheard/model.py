@@ -56,7 +56,7 @@ def load_detector(path: Path = SHIPPED_DETECTOR) -> Detector:
         return Detector(**forests, fusion=arrays["hearing"])
 
 
-def save_detector(detector: Detector, path: Path = SHIPPED_DETECTOR) -> None:
+def save_detector(detector: Detector, path: Path) -> None:
     arrays = {
         f"{name}.{part}": array for name in FORESTS for part, array in vars(getattr(detector, name)).items()
     }

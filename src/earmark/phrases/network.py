@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from earmark.core.errors import ModelError
 from earmark.phrases.features import Features
 from earmark.text.arrays import Array
 
@@ -45,6 +46,10 @@ class Network:
 
 def tabulate(features: Features, names: Array) -> Array:
     """One row a candidate, with large values compressed."""
+    if unknown := set(names.tolist()) - features.keys():
+        raise ModelError(
+            f"the ranker reads a feature that this Earmark lacks, {min(unknown)}: upgrade Earmark"
+        )
     table = np.array([features[name] for name in names.tolist()], dtype=np.float32).T
     compressed: Array = np.copysign(np.log1p(np.abs(table)), table)
     return compressed

@@ -17,7 +17,13 @@ from earmark.text.arrays import Array
 from earmark.text.lexicon import SHIPPED_LEXICON, Lexicon, shipped_lexicon
 
 FORMAT = 1
+FEATURE_VERSION = 1
+"""Raise this when a feature changes its meaning or scale, or goes. Adding one needs no new version."""
 SHIPPED_RANKER = SHIPPED_LEXICON.with_name("ranker.npz")
+
+
+class FeatureVersionError(ModelError):
+    """A ranker learnt from features other than today's, so its scores would be wrong."""
 
 
 @dataclass(frozen=True)
@@ -48,30 +54,41 @@ def load_ranker(path: StrPath | None) -> RankerModel:
         raise ModelError(f"{path}: not a ranker for the hybrid method; `earmark train` makes one") from error
 
 
-def save_ranker(ranker: RankerModel, path: Path) -> None:
-    """The lexicon goes into the file too, unless it is the shipped ranker, which has it beside."""
-    arrays = {} if path == SHIPPED_RANKER else dict(vars(ranker.lexicon))
+def save_ranker(ranker: RankerModel, path: Path, *, with_lexicon: bool = True) -> None:
+    """Only the shipped ranker does without its lexicon, which lies beside it."""
+    arrays = dict(vars(ranker.lexicon)) if with_lexicon else {}
     for model in ("english", "portable"):
         for step, network in vars(getattr(ranker, model)).items():
             arrays |= {f"{model}.{step}.{name}": array for name, array in vars(network).items()}
     with atomic_write(path) as file:
-        np.savez(file, allow_pickle=False, format=FORMAT, **arrays)
+        np.savez(file, allow_pickle=False, format=FORMAT, feature_version=FEATURE_VERSION, **arrays)
 
 
 @lru_cache(maxsize=4)
 def _load(path: Path, _changed: int) -> RankerModel:
     with path.open("rb") as file:
         arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
-    if int(arrays["format"]) > FORMAT:
-        raise ModelError(
-            f"{path}: made by a newer Earmark (ranker format {arrays['format']}); upgrade to use it"
-        )
+    _check_versions(arrays, path)
     english, portable = (
         Passes(*(Network(**_fields(Network, arrays, f"{model}.{step}.")) for step in ("first", "second")))
         for model in ("english", "portable")
     )
     lexicon = shipped_lexicon() if path == SHIPPED_RANKER else Lexicon(**_fields(Lexicon, arrays, ""))
     return RankerModel(english, portable, lexicon)
+
+
+def _check_versions(arrays: Mapping[str, Array], path: Path) -> None:
+    if int(arrays["format"]) > FORMAT:
+        raise ModelError(
+            f"{path}: made by a newer Earmark (ranker format {arrays['format']}); upgrade to use it"
+        )
+    version = int(arrays.get("feature_version", 1))  # The first release recorded none.
+    if version != FEATURE_VERSION:
+        remedy = "upgrade Earmark" if version > FEATURE_VERSION else "make it again with `earmark train`"
+        raise FeatureVersionError(
+            f"{path}: learnt from version {version} of the features, "
+            f"but this Earmark computes version {FEATURE_VERSION}: {remedy}"
+        )
 
 
 def _fields(record: Any, arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:

@@ -1,1 +1,1 @@
-"""Fit models to labelled documents."""
+"""What `earmark train` fits to a user's labels. The shipped models are made in recipes/."""

@@ -18,7 +18,7 @@ from earmark.phrases.scoring import Description, describe, second_look
 from earmark.text.arrays import Array
 from earmark.text.hashing import hash_spans, hash_words
 from earmark.text.lexicon import Lexicon
-from earmark.training.ranker_network import Examples, descend, fit_network
+from earmark.training.ranker_network import Rows, descend, fit_network
 
 # The first pass sees every keyphrase and repeated phrase, and this share of the rest.
 _SAMPLED = 0.15
@@ -97,33 +97,33 @@ def fit_passes(
         return np.array([name for name in features if not name.startswith(leave_out)])
 
     names = kept(description.features)
-    rows = _first_examples(examples, names, rng)
+    rows = _first_rows(examples, names, rng)
     first = fit_network(names, rows, members=1, units=48, epochs=epochs // 2, rng=rng)
     names = kept(shortlisted)
-    rows = _second_examples(examples, first, names)
+    rows = _second_rows(examples, first, names)
     return Passes(first, fit_network(names, rows, members=members, units=96, epochs=epochs, rng=rng))
 
 
 def _tune(passes: Passes, examples: Sequence[Example], rng: np.random.Generator) -> Passes:
     if not examples:
         return passes
-    rows = _first_examples(examples, passes.first.names, rng)
+    rows = _first_rows(examples, passes.first.names, rng)
     first = descend(passes.first, rows, epochs=_TUNING_EPOCHS, rate=_TUNING_RATE, rng=rng)
-    rows = _second_examples(examples, first, passes.second.names)
+    rows = _second_rows(examples, first, passes.second.names)
     return Passes(first, descend(passes.second, rows, epochs=_TUNING_EPOCHS, rate=_TUNING_RATE, rng=rng))
 
 
-def _first_examples(examples: Sequence[Example], names: Array, rng: np.random.Generator) -> Examples:
+def _first_rows(examples: Sequence[Example], names: Array, rng: np.random.Generator) -> Rows:
     parts = []
     for example in examples:
         chances = np.where(example.is_keyphrase | (example.description.candidates.counts > 2), 1, _SAMPLED)
         rows = np.flatnonzero(rng.random(len(chances)) < chances)
         table = tabulate({name: values[rows] for name, values in example.description.features.items()}, names)
         parts.append((table, example.is_keyphrase[rows], example.weight / chances[rows]))
-    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+    return Rows(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _second_examples(examples: Sequence[Example], first: Network, names: Array) -> Examples:
+def _second_rows(examples: Sequence[Example], first: Network, names: Array) -> Rows:
     parts = []
     for example in examples:
         logits = first.logits(first.inputs(tabulate(example.description.features, first.names)))
@@ -138,4 +138,4 @@ def _second_examples(examples: Sequence[Example], first: Network, names: Array) 
                 np.full(len(shortlist), example.weight),
             )
         )
-    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+    return Rows(*map(np.concatenate, zip(*parts, strict=True)))

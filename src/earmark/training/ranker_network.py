@@ -17,17 +17,17 @@ _FARTHEST = 6
 
 
 @dataclass(frozen=True)
-class Examples:
+class Rows:
     table: Array
     is_keyphrase: Array
     weights: Array
 
 
 def fit_network(
-    names: Array, examples: Examples, *, members: int, units: int, epochs: int, rng: np.random.Generator
+    names: Array, rows: Rows, *, members: int, units: int, epochs: int, rng: np.random.Generator
 ) -> Network:
     """The mean of several small networks, which is one wide network."""
-    table = examples.table
+    table = rows.table
     mean, spread = table.mean(axis=0, dtype=np.float64), table.std(axis=0, dtype=np.float64) + 1e-4
     lowest = np.maximum(table.min(axis=0), mean - _FARTHEST * spread)
     highest = np.minimum(table.max(axis=0), mean + _FARTHEST * spread)
@@ -41,7 +41,7 @@ def fit_network(
         start = Network(
             names, scaling, hidden, np.zeros_like(output), output, np.full(1, -2, dtype=np.float32)
         )
-        networks.append(descend(start, examples, epochs=epochs, rate=3e-3, rng=rng))
+        networks.append(descend(start, rows, epochs=epochs, rate=3e-3, rng=rng))
     return replace(
         networks[0],
         hidden=np.hstack([network.hidden for network in networks]),
@@ -51,12 +51,10 @@ def fit_network(
     )
 
 
-def descend(
-    start: Network, examples: Examples, *, epochs: int, rate: float, rng: np.random.Generator
-) -> Network:
+def descend(start: Network, rows: Rows, *, epochs: int, rate: float, rng: np.random.Generator) -> Network:
     """Lower the logistic loss with Adam, dropout and weight decay, at a rate that falls to nothing."""
-    inputs = start.inputs(examples.table)
-    weights = (examples.weights / examples.weights.mean()).astype(np.float32)
+    inputs = start.inputs(rows.table)
+    weights = (rows.weights / rows.weights.mean()).astype(np.float32)
     parameters = [
         array.copy() for array in (start.hidden, start.hidden_bias, start.output, start.output_bias)
     ]
@@ -74,7 +72,7 @@ def descend(
         mask = hidden_masks[offset : offset + len(batch)]
         active = np.maximum(given @ hidden + hidden_bias, 0) * mask
         chances = 0.5 + 0.5 * np.tanh((active @ output + output_bias) / 2)
-        errors = (chances - examples.is_keyphrase[batch]) * weights[batch] / len(batch)
+        errors = (chances - rows.is_keyphrase[batch]) * weights[batch] / len(batch)
         blame = np.outer(errors, output) * mask * (active > 0)
         gradients = (given.T @ blame, blame.sum(axis=0), errors @ active, errors.sum(keepdims=True))
         for array, gradient, (mean, square) in zip(parameters, gradients, moments, strict=True):

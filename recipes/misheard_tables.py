@@ -1,4 +1,4 @@
-"""The tables that the detector takes from the corpus."""
+"""The tables that the detector of misheard words reads: counts of words and pairs, and spellings."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -7,23 +7,26 @@ import numpy as np
 
 from earmark.coherence import load_background
 from earmark.misheard.term_index import parts_of
-from earmark.system import files
 from earmark.text import language_for
 from earmark.text.arrays import Array
 from earmark.text.bigrams import hash_forms, hash_pairs, pack
 from earmark.text.sounds import sounds_of
+from recipes.corpus import articles
 
 _LEAST_PAIR = 4
 _LEAST_WORD = 2
 _SPELLINGS = 70_000
 
 
-def usage_table(corpus: Path) -> Array:
+def fit(data: Path, work: Path, model: Path) -> None:
+    np.savez(model, allow_pickle=False, usage=usage_table(data), **spelling_tables())
+
+
+def usage_table(data: Path) -> Array:
     """Punctuation is passed over, as many recognisers write none."""
     numbers: defaultdict[str, int] = defaultdict(lambda: len(numbers))
-    rows = (row for path in sorted(corpus.glob("*.jsonl*")) for row in files.read_json_lines(path))
     written = np.concatenate(
-        [np.fromiter(map(numbers.__getitem__, row["text"].split()), np.int32) for row in rows]
+        [np.fromiter(map(numbers.__getitem__, article.text.split()), np.int32) for article in articles(data)]
     )
     split = [parts_of(word, language_for("en")) for word in numbers]
     hashes = hash_forms(part.form for parts in split for part in parts)

@@ -1,0 +1,41 @@
+"""The shipped models. To add one, write a module with `fit(data, work, model)` and list it here."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent.parent / "src" / "earmark"
+SHIPPED = PACKAGE / "data"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    """Of the model, and of the module in this package that makes it."""
+    file: str
+    """Where the model lies in the package's data folder."""
+    needs: tuple[str, ...] = ()
+    """The models that it reads, itself or through Earmark. No others are there while it runs."""
+
+    @property
+    def module(self) -> str:
+        return f"recipes.{self.name}"
+
+
+# Each comes after those that it needs.
+RECIPES = {
+    recipe.name: recipe
+    for recipe in (
+        Recipe("common_words", "languages/common-words.json"),
+        Recipe("background", "english.background"),
+        Recipe("lexicon", "lexicon-en.npz"),
+        Recipe("extractor", "extractor.json", needs=("common_words",)),
+        Recipe("ranker", "ranker.npz", needs=("common_words", "lexicon")),
+        Recipe("vad", "vad.npz"),
+        Recipe("misheard_tables", "misheard-en.npz", needs=("background",)),
+        Recipe(
+            "misheard",
+            "misheard.npz",
+            needs=("common_words", "background", "lexicon", "ranker", "vad", "misheard_tables"),
+        ),
+    )
+}
