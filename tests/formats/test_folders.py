@@ -83,6 +83,13 @@ def test_a_transcript_that_cannot_be_read_is_named_whatever_its_size(cli, size):
     assert done.returncode == 1 and "cut.json: " in done.stderr and "JSON" in done.stderr
 
 
+@pytest.mark.parametrize("name", ["talk.srt", "talk.VTT", "talk.TextGrid"])
+def test_a_transcript_with_nothing_left_but_its_name_fails_with_the_cause(cli, name):
+    put(name, bytes(3000))
+    done = cli("transcribe", ".")
+    assert (done.returncode, done.stderr) == (1, f"earmark: {name}: not a text file\n")
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs links and pipes")
 def test_loops_and_pipes_do_not_stop_a_search():
     put("talks/a.srt", saved(srt))
@@ -154,6 +161,24 @@ def test_a_meeting_from_zooms_cloud_is_one_item(stem, media):
     put(f"{stem}newChat.txt", CHAT)
     assert found() == [(stem + media[0] if media else None, f"{stem}.transcript.vtt")]
     assert len(skipped()) == 2 + len(media[1:])
+
+
+@pytest.mark.parametrize("stem", [MEETING, "Team sync"])
+@pytest.mark.parametrize("chat", ["chat", "meeting_saved_chat", "{}_chat", "{} Chat", "{}-chat (1)"])
+def test_a_zoom_meetings_chat_is_known_under_any_of_its_names(stem, chat):
+    put(f"{chat.format(stem)}.txt", CHAT)
+    put("Fireside chat.txt", saved(plain))
+    assert len(found()) == 2
+    for role in ("cc", "transcript"):
+        put(f"{stem}.{role}.vtt", saved(zoom))
+    assert found() == [(None, "Fireside chat.txt"), (None, f"{stem}.transcript.vtt")]
+
+
+def test_a_recording_that_is_called_chat_keeps_its_transcript():
+    put("chat.wav")
+    put("chat.txt", saved(plain))
+    put(f"{MEETING}.transcript.vtt", saved(zoom))
+    assert ("chat.wav", "chat.txt") in found()
 
 
 def test_two_meetings_and_two_parts_of_one_stay_apart():

@@ -37,14 +37,15 @@ _ZOOM_CLOUD = re.compile(r"gmt\d{8}-\d{6}")
 # What Zoom saves on a computer has fixed names, in a folder for each meeting.
 _ZOOM_RECORDING = re.compile(r"(?:audio|video)(\d{9,})|audio_only(?:_(\d+))?|zoom_(\d+)")
 _ZOOM_CAPTIONS = re.compile(r"(?:meeting_saved_)?closed_caption")
-_ZOOM_CHAT = re.compile(r"(?:meeting_saved_(?:new_)?)?chat")
+_ZOOM_CHAT = re.compile(r"(?:meeting_saved|(?P<meeting>.*?))[ ._-]*(?:new_?)?chat(?: ?\(\d+\))?\.txt")
+_ZOOM_SUBTITLES = re.compile(r".*\.(?:cc|transcript)(?: ?\(\d+\))?\.vtt")
 
 
 def pair_up(
     recordings: Sequence[Path], transcripts: Mapping[Path, Kind], language: str | None
 ) -> tuple[list[Pair], dict[Path, str]]:
     """What to read, and why each of the other files is passed over."""
-    passed_over = dict(_beside_zoom_recording(recordings, transcripts))
+    passed_over = dict(_zoom_asides(recordings, transcripts))
     owners: dict[str, list[Path]] = defaultdict(list)
     beside: dict[Path, list[Path]] = {}
     for recording, *views in _one_list_for_each_recording(recordings):
@@ -83,16 +84,29 @@ def holds_parts_of(folder: Path, recordings: Sequence[Path]) -> bool:
     return folder.name == "Audio Record" and any(map(_zoom_number, recordings))
 
 
-def _beside_zoom_recording(
-    recordings: Sequence[Path], transcripts: Mapping[Path, Kind]
-) -> Iterator[tuple[Path, str]]:
-    captions = [path for path in transcripts if _ZOOM_CAPTIONS.fullmatch(path.stem)]
+def _zoom_asides(recordings: Sequence[Path], transcripts: Mapping[Path, Kind]) -> Iterator[tuple[Path, str]]:
+    """A chat bears its meeting's name, or none. Elsewhere, "chat" may be the title of a talk."""
+    recorded = {_stem(path)[0] for path in recordings}
+    meetings: dict[str, Path] = {}
+    for path in filter(_is_from_zoom, (*recordings, *transcripts)):
+        name, _ = list(_names(path))[-1]
+        meetings.setdefault("", path)
+        meetings.setdefault(_DOWNLOADED_AGAIN.sub("", name), path)
     recording = next(filter(_zoom_number, recordings), None)
-    if meeting := recording or next(iter(captions), None):
-        chats = (path for path in transcripts if _ZOOM_CHAT.fullmatch(path.stem))
-        yield from ((path, f"goes with {meeting.name}, and is not what was said") for path in chats)
-    if recording:
-        yield from ((path, f"goes with {recording.name}, but keeps another clock") for path in captions)
+    for path in (path for path in transcripts if _stem(path)[0] not in recorded):
+        chat = _ZOOM_CHAT.fullmatch(folded_name(path.name))
+        if chat and (meeting := meetings.get(chat["meeting"] or "")):
+            yield path, f"goes with {meeting.name}, and is not what was said"
+        elif recording and _ZOOM_CAPTIONS.fullmatch(path.stem):
+            yield path, f"goes with {recording.name}, but keeps another clock"
+
+
+def _is_from_zoom(path: Path) -> bool:
+    name = folded_name(path.name)
+    if _ZOOM_CHAT.fullmatch(name):
+        return False
+    is_from_cloud = _ZOOM_CLOUD.match(name) or _ZOOM_SUBTITLES.fullmatch(name)
+    return bool(is_from_cloud or _zoom_number(path) or _ZOOM_CAPTIONS.fullmatch(path.stem))
 
 
 def _zoom_number(recording: Path) -> str | None:

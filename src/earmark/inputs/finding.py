@@ -18,6 +18,7 @@ from earmark.transcripts import is_transcript, sniff
 from earmark.transcripts.kinds import MEDIA_EXTENSIONS
 
 _SHARED_WITH_SOURCE_CODE = (".ts", ".mts")
+_ONLY_FOR_TRANSCRIPTS = (".srt", ".vtt", ".sbv", ".ass", ".ttml", ".dfxp", ".ctm", ".textgrid", ".eaf")
 _UNOPENED = {
     "is hidden": r"\..*",
     "is kept by the system or another program": r"~\$.*|__macosx|@eadir|\$recycle\.bin",
@@ -40,6 +41,10 @@ class Item:
     folder: Path = Path()
     """Where it lies within the folder that was searched."""
 
+    @property
+    def files(self) -> list[Path]:
+        return [file for file in (self.media, self.transcript) if file is not None]
+
 
 class Skipped(NamedTuple):
     """Something in a folder that is part of no item."""
@@ -52,11 +57,15 @@ class NotAFileError(InputError, OSError):
     """A pipe or a device, which cannot be read twice and may never end."""
 
 
+def refuse_stream(path: StrPath) -> None:
+    if _is_stream(Path(path)):
+        raise NotAFileError(f"{path}: is a pipe or a device: save it as a file first")
+
+
 def item_for(path: StrPath) -> Item:
     """One file, as a recording or a transcript by its content."""
     file = Path(path)
-    if _is_stream(file):
-        raise NotAFileError(f"{path}: is a pipe or a device: save it as a file first")
+    refuse_stream(path)
     try:
         text = is_transcript(file)
     except InputError:
@@ -90,6 +99,12 @@ def find_items(
             for item in found:
                 items.setdefault(os.path.realpath(item.name), item)
     return list(items.values())
+
+
+def never_read(skipped: Iterable[Skipped], read: Iterable[Path]) -> list[Skipped]:
+    """Each once, and none that was read after all, as when it was also named by itself."""
+    files = set(read)
+    return [entry for entry in dict.fromkeys(skipped) if entry.path not in files]
 
 
 def looks_like_media(path: Path) -> bool:
@@ -223,19 +238,19 @@ def _admit_file(path: Path, folder: _Folder, known: Collection[Path]) -> str | N
 
 
 def _admit_by_content(path: Path, folder: _Folder) -> str | None:
+    if not path.stat().st_size:
+        return "is empty"
     try:
         kind = sniff(path)
+        is_binary = kind is None and read_head(path) is None
+        if is_binary and looks_like_media(path):
+            folder.recordings.append(path)
+            return None
     except InputError:
         kind = "unreadable"
     if kind == "text" and path.stem.lower() in _ABOUT_THE_FOLDER:
         return "is a note on its folder"
-    if kind is not None:
-        folder.transcripts[path] = kind
-        return None
-    try:
-        if read_head(path) is None and looks_like_media(path):
-            folder.recordings.append(path)
-            return None
-    except InputError as error:
-        return str(error).removeprefix(f"{path}: ")
-    return "is neither sound nor a transcript" if path.stat().st_size else "is empty"
+    if kind is None and path.suffix.lower() not in _ONLY_FOR_TRANSCRIPTS:
+        return "is not sound, plain text or a Word file" if is_binary else "does not look like a transcript"
+    folder.transcripts[path] = kind or "unreadable"
+    return None
