@@ -14,7 +14,7 @@ import pytest
 from fastapi.testclient import TestClient
 from library.shelf import contents, sources, talk, write_captions, write_talks
 
-from earmark import Library
+from earmark import Library, export
 from earmark.library import DamagedItemError, LibraryError, migration, terms
 from earmark.library.sources import Source
 from earmark.server import create_app
@@ -22,7 +22,7 @@ from earmark.server import create_app
 on_unix = pytest.mark.skipif(os.name == "nt", reason="needs pipes or Unix permissions")
 AS_FORMAT_1 = """
     DROP TABLE checksums; DROP TABLE state; CREATE TABLE state (weighed INTEGER NOT NULL);
-    INSERT INTO state VALUES (1); PRAGMA user_version = 1;
+    INSERT INTO state VALUES (1); ALTER TABLE recordings DROP COLUMN recognised; PRAGMA user_version = 1;
 """
 OTHER_TERMS = """
     UPDATE passages SET terms = 'old' || replace(terms, ' ', ' old');
@@ -103,6 +103,30 @@ def test_a_damaged_item_is_named_and_made_again(library, original, cli, tmp_path
     assert library.result(damaged).keyphrases and (options or contents(library.path) == expected)
 
 
+def test_captions_that_do_not_fit_are_watched_but_are_no_part_of_the_item(tmp_path, archive, example):
+    library = Library(tmp_path / "library.sqlite")
+    recording = shutil.copy(example, archive / "talk.opus")
+    captions = write_captions(archive / "talk.vtt", ["Glaciers melt."])
+    options = {"model": "openai/whisper-tiny", "threads": 1}
+    assert "talk.vtt covers only" in library.index(archive, **options).warnings[0]
+    assert library.recording(recording).transcript is None and library.search("sail")
+    assert library.index(archive).unchanged == [str(recording)]
+
+    assert library.index(captions, threads=1).added == [str(captions)]
+    library.index(archive, force=True, threads=1)
+    assert library.search("glaciers") and library.remove(captions) == [str(captions)]
+
+    export.write(library.result(recording), captions)
+    captions.write_bytes(captions.read_bytes() + b"\n")
+    assert library.index(archive, threads=1).updated == [str(recording)]
+    assert library.recording(recording).transcript == captions
+
+
+def test_a_report_lists_what_was_skipped(library, archive):
+    (archive / "empty.txt").touch()
+    assert library.index(archive).skipped == [(archive / "empty.txt", "is empty")]
+
+
 @pytest.mark.parametrize("use", [lambda library: library.search("orbit"), Library.index, Library.phrases])
 def test_other_terms_are_replaced_from_the_stored_results(library, use):
     expected, kept = contents(library.path), dump(library, "recordings", "results")
@@ -145,6 +169,18 @@ def test_a_damaged_item_stops_no_migration_and_is_still_found(library):
     flip_a_byte(library, damaged)
     sql(library, "UPDATE state SET terms = 0")
     assert library.search("enzyme")[0].source == damaged and library.search("glacier")
+
+
+def test_damage_beside_a_result_is_named_and_stops_no_export(library, tmp_path):
+    sql(
+        library,
+        """UPDATE recordings SET settings = '{"top' WHERE id = 1; UPDATE passages SET times = x'00';
+        DELETE FROM keyphrases WHERE id = (SELECT max(id) FROM keyphrases)""",
+    )
+    for use in (library.recordings, lambda: library.search("glacier")):
+        with pytest.raises(LibraryError, match="the library is damaged"):
+            use()
+    assert len(library.export(tmp_path / "out").added) == 4
 
 
 def test_broken_pages_under_one_result_stop_nothing_else(library, archive, tmp_path):

@@ -1,7 +1,9 @@
 """The library's SQLite file: its schema, and connections to it."""
 
+import json
 import os
 import sqlite3
+import struct
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -26,7 +28,8 @@ CREATE TABLE recordings (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB NOT NULL UNIQUE, has_media INTEGER NOT NULL,
     transcript BLOB, size INTEGER NOT NULL, modified TEXT NOT NULL, digest BLOB NOT NULL,
     language TEXT NOT NULL, duration REAL, words INTEGER NOT NULL, recogniser TEXT,
-    warnings TEXT NOT NULL, options TEXT NOT NULL, settings TEXT NOT NULL);
+    warnings TEXT NOT NULL, options TEXT NOT NULL, settings TEXT NOT NULL,
+    recognised INTEGER NOT NULL DEFAULT 0);
 CREATE INDEX recordings_by_language ON recordings (language, id, path);
 CREATE TABLE results (recording INTEGER PRIMARY KEY, json_zlib BLOB NOT NULL);
 CREATE VIRTUAL TABLE passages USING fts5(terms, words UNINDEXED, times UNINDEXED, {_SPLIT});
@@ -115,6 +118,9 @@ def explaining(path: Path) -> Iterator[None]:
         yield
     except sqlite3.DatabaseError as error:
         raise LibraryError(f"{path}: the library cannot be used: {error}") from error
+    except (json.JSONDecodeError, UnicodeDecodeError, struct.error) as error:
+        # SQLite checks its own structure, and not the values that it holds.
+        raise LibraryError(f"{path}: the library is damaged; index the archive into a new one") from error
 
 
 def is_corruption(error: sqlite3.DatabaseError) -> bool:

@@ -40,7 +40,6 @@ def carry_out(
     with transaction(db):
         for recording, place in plan.places.items():
             store.point_at(db, recording, *place)
-    plan.make_again([recording for recording in plan.trusted if store.is_damaged(db, recording)])
 
     processes, threads = _share_cores(len(plan.tasks), passing.get("threads"))
     # A Dask worker runs a task on each of its cores.
@@ -99,7 +98,7 @@ def _share_cores(tasks: int, cores: int | None) -> tuple[int, int]:
 
 
 def _record(
-    db: Connection, task: Task, outcome: tuple[bytes | None, Rows] | Exception, report: IndexReport
+    db: Connection, task: Task, outcome: tuple[store.Stored | None, Rows] | Exception, report: IndexReport
 ) -> None:
     source = task.source
     try:
@@ -110,14 +109,12 @@ def _record(
     if isinstance(outcome, Exception):
         report.failed.append(describe(source.path, outcome))
         return
-    digest, rows = outcome
+    stored, rows = outcome
     with transaction(db):
-        if digest is None:
+        if stored is None:
             if task.recording is None or store.packed_result(db, task.recording) != task.stored_result:
                 return  # Another run removed or replaced it meanwhile.
             stored = replace(store.stored_item(db, task.recording), options=task.options)
-        else:
-            stored = store.Stored(source, task.stamp, digest, task.options)
         is_new = store.save(db, stored, rows)
     (report.added if is_new else report.updated).append(str(source.path))
     report.warnings += (describe(source.path, InputError(warning)) for warning in json.loads(rows.warnings))

@@ -17,7 +17,7 @@ from earmark.library.migration import searching, updating
 from earmark.library.records import Hit, IndexReport, Phrase, Recording, Related, Totals
 from earmark.library.relocation import relocate
 from earmark.library.search import search
-from earmark.library.sources import absolute, exists, is_under
+from earmark.library.sources import absolute, exists
 from earmark.library.weights import reweigh
 
 if TYPE_CHECKING:
@@ -60,12 +60,14 @@ class Library:
         from earmark.library.indexing import carry_out
         from earmark.library.plan import make_plan
 
-        choices = choices_from(options)
+        choices, places = choices_from(options), _places(paths)
         with updating(self.path, create=True) as db:
             items = store.stored_items(db)
+            named = (number for number, item in items.items() if any(map(item.is_under, places)))
+            damaged = {number for number in named if store.is_damaged(db, number)}
         # The library may lie among the files that are looked into, and on Unix closing a file
         # drops all of a process's locks on it. So no connection is open meanwhile.
-        plan = make_plan(_places(paths), items, choices, force=force)
+        plan = make_plan(places, items, choices, damaged=damaged, force=force)
         with updating(self.path) as db:
             return carry_out(db, plan, choices.passing, scheduler, progress)
 
@@ -166,9 +168,7 @@ class Library:
     def _select(self, db: Connection, paths: Iterable[Paths]) -> dict[int, store.Stored]:
         items, chosen = store.stored_items(db), set()
         for place in _places(paths):
-            under = {
-                n for n, item in items.items() if any(is_under(file, place) for file in item.source.files)
-            }
+            under = {number for number, item in items.items() if item.is_under(place)}
             if not under:
                 raise NotIndexedError(f"{place}: is not in the library")
             chosen |= under

@@ -22,6 +22,7 @@ from earmark.library.rows import make_rows
 from earmark.library.weights import reweigh
 
 _FROM_FORMAT_1 = (
+    "ALTER TABLE recordings ADD COLUMN recognised INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE state ADD COLUMN terms INTEGER NOT NULL DEFAULT 1",
     "CREATE TABLE checksums (recording INTEGER PRIMARY KEY, checksum BLOB NOT NULL)",
 )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from earmark.inputs import find_items
+from earmark.inputs import find_items, never_read
 from earmark.library.choices import Choices
 from earmark.library.records import IndexReport
 from earmark.library.sources import Source, Stamp, describe, exists, is_under, source_of
@@ -22,18 +22,16 @@ class Plan:
     tasks: list[Task] = field(default_factory=list)
     places: dict[int, tuple[Source, Stamp]] = field(default_factory=dict)
     """Recordings whose content is the same, under another path or date."""
-    trusted: dict[int, Task] = field(default_factory=dict)
-    """Recordings whose stored results are relied on, each with the task that would make it again."""
-
-    def make_again(self, damaged: Collection[int]) -> None:
-        again = [self.trusted.pop(number) for number in damaged]
-        self.tasks = [task for task in self.tasks if task.recording not in damaged] + again
-        names = dict.fromkeys(str(task.source.path) for task in again)
-        self.report.unchanged = [name for name in self.report.unchanged if name not in names]
-        self.report.warnings += (f"{name}: its result in the library was damaged" for name in names)
 
 
-def make_plan(paths: Sequence[Path], items: Mapping[int, Stored], choices: Choices, *, force: bool) -> Plan:
+def make_plan(
+    paths: Sequence[Path],
+    items: Mapping[int, Stored],
+    choices: Choices,
+    *,
+    damaged: Collection[int],
+    force: bool,
+) -> Plan:
     plan = Plan()
     by_path = {stored.source.path: number for number, stored in items.items()}
     by_size = defaultdict(list)
@@ -69,20 +67,20 @@ def make_plan(paths: Sequence[Path], items: Mapping[int, Stored], choices: Choic
                 plan.places[number] = (source, stamp)
         if stored.source.path != source.path:
             plan.report.moved.append(str(source.path))
-        task = Task(source, stamp, options)
-        again = _again(task, number, changes, choices) if changes else None
-        if force or not intact or again is task:
-            plan.tasks.append(task)
-            return
-        plan.trusted[number] = task
-        if again:
-            plan.tasks.append(again)
+        if number in damaged:
+            plan.report.warnings.append(f"{source.path}: its result in the library was damaged")
+        if force or not intact or number in damaged:
+            plan.tasks.append(Task(source, stamp, options))
+        elif changes:
+            plan.tasks.append(_again(Task(source, stamp, options), number, changes, choices))
         elif stored.source.path == source.path:
             plan.report.unchanged.append(str(source.path))
 
     found = {
         source.path: source for source in _sources(paths, items, choices.kept.get("language"), plan.report)
     }
+    read = (file for source in found.values() for file in source.files)
+    plan.report.skipped = never_read(plan.report.skipped, read)
     for source in found.values():
         try:
             consider(source)
@@ -119,8 +117,8 @@ def _sources(
     pairs = {
         file: stored.source
         for stored in items.values()
-        if len(files := stored.source.files) > 1
-        for file in files
+        if len(stored.source.files) > 1
+        for file in stored.files_read
     }
     folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112
     known = {
@@ -132,7 +130,7 @@ def _sources(
     }
     for path in paths:
         try:
-            found = find_items([path], language=language, known=known)
+            found = find_items([path], language=language, known=known, skipped=report.skipped.append)
         except OSError as error:
             report.failed.append(describe(path, error))
             continue

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from earmark.core.types import Seconds
+from earmark.inputs import Skipped
 
 Match: TypeAlias = Literal["keyphrase", "phrase", "words", "spelling", "partial"]
 """How a hit matches, best first: a keyphrase, the words in order, all of them, near spellings, or most."""
@@ -20,6 +21,7 @@ class Recording:
     """The absolute path of the recording, or else of the transcript."""
     media: Path | None
     transcript: Path | None
+    """None if the speech was recognised, even where captions that do not fit it lie beside it."""
     size: int
     """Of the file at `source` when it was indexed, in bytes."""
     duration: Seconds | None
@@ -103,3 +105,5 @@ class IndexReport:
     """One message for each, starting with its path. The next run tries them again."""
     warnings: list[str] = field(default_factory=list)
     """About items that were stored, such as "no speech"; each starts with its path."""
+    skipped: list[Skipped] = field(default_factory=list, repr=False)
+    """What the search of folders passed over, each with its `path` and `reason`."""

@@ -2,13 +2,12 @@
 
 import hashlib
 import os
-import stat
 from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.core.errors import EarmarkError
 from earmark.core.types import StrPath
-from earmark.inputs import Item, NotAFileError
+from earmark.inputs import Item, refuse_stream
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,30 +32,24 @@ class Source:
 
     @property
     def files(self) -> list[Path]:
-        return [file for file in (self.media, self.transcript) if file is not None]
+        return self.item().files
 
     def item(self) -> Item:
         return Item(self.media, self.transcript, str(self.path))
 
     def stamp(self) -> Stamp:
-        facts = list(map(_facts, self.files))
+        for path in self.files:
+            refuse_stream(path)
+        facts = [path.stat() for path in self.files]
         return Stamp(facts[0].st_size, " ".join(f"{fact.st_size}@{fact.st_mtime_ns}" for fact in facts))
 
     def digest(self) -> bytes:
         whole = hashlib.sha256()
         for path in self.files:
-            _facts(path)
+            refuse_stream(path)
             with path.open("rb") as file:
                 whole.update(hashlib.file_digest(file, "sha256").digest())
         return whole.digest()
-
-
-def _facts(path: Path) -> os.stat_result:
-    """Refuses a pipe or a device, which would block whoever opened it."""
-    facts = path.stat()
-    if not (stat.S_ISREG(facts.st_mode) or stat.S_ISDIR(facts.st_mode)):
-        raise NotAFileError(f"{path}: is a pipe or a device: save it as a file first")
-    return facts
 
 
 def source_of(item: Item) -> Source:

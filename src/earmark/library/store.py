@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from sqlite3 import Connection, DatabaseError
+from sqlite3 import Connection, DatabaseError, Row
 from typing import Any
 
 from xxhash import xxh3_64_digest
@@ -15,7 +15,7 @@ from earmark.core.records import Result
 from earmark.library.database import DamagedItemError, is_corruption, parts_of
 from earmark.library.records import Recording
 from earmark.library.rows import Rows, spellings_of, unpack_result
-from earmark.library.sources import Source, Stamp
+from earmark.library.sources import Source, Stamp, is_under
 from earmark.library.terms import quoted
 
 
@@ -27,16 +27,21 @@ class Stored:
     stamp: Stamp
     digest: bytes
     options: Mapping[str, Any]
+    recognised: bool = False
+    """Any captions in `source` were then unfit. They are still watched, in case they are mended."""
+
+    @property
+    def files_read(self) -> list[Path]:
+        return [self.source.path] if self.recognised else self.source.files
+
+    def is_under(self, place: Path) -> bool:
+        return any(is_under(file, place) for file in self.files_read)
 
 
 def stored_items(db: Connection, condition: str = "1", *values: object) -> dict[int, Stored]:
-    columns = "id, path, has_media, transcript, size, modified, digest, options"
-    return {
-        number: Stored(_source(*place), Stamp(size, modified), digest, json.loads(options))
-        for number, *place, size, modified, digest, options in db.execute(
-            f"SELECT {columns} FROM recordings WHERE {condition} ORDER BY path", values
-        )
-    }
+    rows = db.execute(f"SELECT * FROM recordings WHERE {condition} ORDER BY path", values)
+    rows.row_factory = Row
+    return {row["id"]: _stored(dict(row)) for row in rows}
 
 
 def stored_item(db: Connection, recording: int) -> Stored:
@@ -52,11 +57,12 @@ def save(db: Connection, stored: Stored, rows: Rows) -> bool:
     """Add an item, or replace the one at its path; says whether it is new."""
     source = stored.source
     recording = find(db, source.path)
-    if source.has_media and source.transcript and (alone := find(db, source.transcript)):
+    captions = source.transcript if source.has_media and not stored.recognised else None
+    if captions and (alone := find(db, captions)):
         delete(db, [alone])  # The transcript was indexed by itself, and now has its recording.
     former = _clear(db, recording) if recording else {}
     number = db.execute(
-        "REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             recording,
             *_place(source, stored.stamp),
@@ -64,6 +70,7 @@ def save(db: Connection, stored: Stored, rows: Rows) -> bool:
             *(rows.language, rows.duration, rows.words, rows.recogniser, rows.warnings),
             json.dumps(stored.options, sort_keys=True),
             rows.settings,
+            stored.recognised,
         ),
     ).lastrowid
     assert number is not None
@@ -128,12 +135,12 @@ def delete(db: Connection, recordings: Iterable[int]) -> None:
 
 
 def read_recording(db: Connection, recording: int) -> Recording:
-    *place, size, duration, language, words, recogniser, settings, warnings = db.execute(
-        "SELECT path, has_media, transcript, size, duration, language, words, recogniser, settings, warnings"
-        " FROM recordings WHERE id = ?",
+    stored = stored_item(db, recording)
+    source = stored.source
+    duration, language, words, recogniser, settings, warnings = db.execute(
+        "SELECT duration, language, words, recogniser, settings, warnings FROM recordings WHERE id = ?",
         (recording,),
     ).fetchone()
-    source = _source(*place)
     phrases = db.execute(
         "SELECT text FROM keyphrases WHERE id BETWEEN ? AND ? ORDER BY weight DESC, id", parts_of(recording)
     )
@@ -141,8 +148,8 @@ def read_recording(db: Connection, recording: int) -> Recording:
         id=recording,
         source=str(source.path),
         media=source.media,
-        transcript=source.transcript,
-        size=size,
+        transcript=None if stored.recognised else source.transcript,
+        size=stored.stamp.size,
         duration=duration,
         language=language,
         words=words,
@@ -193,26 +200,27 @@ def is_damaged(db: Connection, recording: int) -> bool:
 
 def read_result(db: Connection, recording: int) -> Result:
     """The stored result, with the library's discounts applied to its keyphrases."""
-    about = read_recording(db, recording)
-    result = stored_result(db, recording)
-    weights = db.execute(
-        "SELECT weight FROM keyphrases WHERE id BETWEEN ? AND ? ORDER BY id", parts_of(recording)
-    )
+    source, result = stored_item(db, recording).source, stored_result(db, recording)
+    parts = first, _ = parts_of(recording)
+    weights = dict(db.execute("SELECT id, weight FROM keyphrases WHERE id BETWEEN ? AND ?", parts))
     weighed = (
-        replace(phrase, score=weight) for phrase, (weight,) in zip(result.keyphrases, weights, strict=True)
+        replace(phrase, score=weights.get(part, phrase.score))
+        for part, phrase in enumerate(result.keyphrases, first)
     )
     return replace(
         result,
-        transcript=replace(result.transcript, source=about.source),
+        transcript=replace(result.transcript, source=str(source.path)),
         keyphrases=tuple(sorted(weighed, key=lambda phrase: -phrase.score)),
-        media=about.media,
+        media=source.media,
     )
 
 
-def _source(path: bytes, has_media: int, transcript: bytes | None) -> Source:
-    return Source(
-        Path(os.fsdecode(path)), bool(has_media), Path(os.fsdecode(transcript)) if transcript else None
-    )
+def _stored(row: Mapping[str, Any]) -> Stored:
+    transcript = Path(os.fsdecode(row["transcript"])) if row["transcript"] else None
+    source = Source(Path(os.fsdecode(row["path"])), bool(row["has_media"]), transcript)
+    stamp = Stamp(row["size"], row["modified"])
+    # Format 1, which is listed as it is, lacks the last column.
+    return Stored(source, stamp, row["digest"], json.loads(row["options"]), bool(row.get("recognised")))
 
 
 def _place(source: Source, stamp: Stamp) -> tuple[bytes, bool, bytes | None, int, str]:

@@ -8,7 +8,7 @@ from earmark.core.errors import EarmarkError
 from earmark.library.choices import TOP
 from earmark.library.rows import Rows, make_rows
 from earmark.library.sources import Source, Stamp
-from earmark.library.store import unpacked
+from earmark.library.store import Stored, unpacked
 from earmark.pipeline.options import Options
 from earmark.workers import report_progress
 
@@ -25,8 +25,8 @@ class Task:
     stored_result: bytes | None = field(default=None, repr=False)
 
 
-def perform(task: Task, passing: Mapping[str, Any]) -> tuple[bytes | None, Rows]:
-    """The digest of the item's files, if they were read, and its rows."""
+def perform(task: Task, passing: Mapping[str, Any]) -> tuple[Stored | None, Rows]:
+    """What to note of the item's files, if they were read, and its rows."""
     from earmark.pipeline.api import extract_many
     from earmark.pipeline.redo import analyse_again
 
@@ -38,4 +38,5 @@ def perform(task: Task, passing: Mapping[str, Any]) -> tuple[bytes | None, Rows]
     (outcome,) = extract_many([task.source.item()], progress=lambda _, done: report_progress(done), **options)
     if isinstance(outcome, EarmarkError):
         raise outcome
-    return digest, make_rows(outcome)
+    recognised = task.source.has_media and outcome.transcript.captions is None
+    return Stored(task.source, task.stamp, digest, task.options, recognised), make_rows(outcome)
