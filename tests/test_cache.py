@@ -140,13 +140,15 @@ def test_the_users_files_take_none_of_the_caches_room(cache):
     assert speech_cache.recall(KEYS[0]) == WORDS
 
 
-def test_a_changed_entry_is_never_believed(cache):
+def test_a_changed_entry_is_never_believed_and_is_named(cache, cli):
     speech_cache.remember(KEYS[0], WORDS)
     [entry] = cache.glob("speech/*")
     entry.write_bytes(entry.read_bytes().replace(b"Photo", b"Proto"))
     assert speech_cache.recall(KEYS[0]) is None
     speech_cache.remember(KEYS[0], WORDS)
     assert speech_cache.recall(KEYS[0]) == WORDS and b"Proto" in entry.read_bytes()
+    (cache / "speech" / "0 notes.txt").write_text("Mine")
+    assert f"damaged since: {entry}" in cli("cache").stderr
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError, KeyError])

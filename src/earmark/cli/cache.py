@@ -8,6 +8,8 @@ from pathlib import Path
 from earmark.cli.console import say
 from earmark.system.cache import Part, cache_folder
 
+_MOST_NAMED = 10
+
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=("show", "clear"), default="show")
@@ -42,6 +44,8 @@ def _show(part: Part, own: list[Path]) -> None:
         with suppress(FileNotFoundError):  # Another run may be pruning.
             size += file.stat().st_size
     print(f"{part:<7}{size / 1e6:9.1f} MB  {folder}")
-    if others := sorted(set(folder.glob("*")) - {*own, *(file.parent for file in own)}):
-        more = f" and {len(others) - 1:,} more" * (len(others) > 1)
-        say(f"left alone, as not made by this Earmark or changed since: {others[0]}{more}")
+    others = sorted(set(folder.glob("*")) - {*own, *(file.parent for file in own)})
+    for other in others[:_MOST_NAMED]:
+        say(f"left alone, as not made by this Earmark, or changed or damaged since: {other}")
+    if len(others) > _MOST_NAMED:
+        say(f"and {len(others) - _MOST_NAMED:,} more in {folder}")

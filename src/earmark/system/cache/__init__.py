@@ -15,7 +15,7 @@ Part: TypeAlias = Literal["speech", "models"]
 def cache_folder(part: Part) -> Path:
     """Where one part of the cache lies. EARMARK_CACHE moves it."""
     if chosen := os.environ.get("EARMARK_CACHE"):
-        return Path(chosen) / part
+        return Path(chosen).expanduser() / part
     import platformdirs
 
     return platformdirs.user_cache_path("earmark", appauthor=False) / part
