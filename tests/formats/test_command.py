@@ -240,19 +240,40 @@ def test_a_disk_with_no_room_is_told_with_the_files_name(command, arguments, nam
     assert listing("out") == []
 
 
-@pytest.mark.parametrize("subcommand", [[], ["transcribe"], ["index", "--library", "library.sqlite"]])
+@pytest.mark.parametrize(
+    "subcommand",
+    [
+        [],
+        ["transcribe"],
+        ["index", "--library", "library.sqlite"],
+        ["background", "build", "-o", "corpus.background"],
+        ["evaluate", "keyphrases"],
+    ],
+)
 def test_a_run_ends_with_a_count_of_what_was_skipped_and_can_list_it(cli, subcommand):
+    if "evaluate" in subcommand:
+        for talk_file in list(Path("talks").rglob("*.*")):
+            talk_file.with_suffix(".key").write_text("solar sail")
     Path("talks/slides.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(99))
     Path("talks/.drafts").mkdir()
     listed = cli(*subcommand, "talks", "--list-skipped")
     assert [line.rpartition(os.sep)[2] for line in listed.stdout.splitlines()] == [
         ".drafts: is hidden",
-        "slides.png: is neither sound nor a transcript",
+        "slides.png: is not sound, plain text or a Word file",
     ]
     assert os.listdir() == ["talks"]  # noqa: PTH208
     done = cli(*subcommand, "talks")
     assert done.returncode == 0
     assert done.stderr.endswith("skipped 1 file and 1 folder; add --list-skipped to see which, and why\n")
+
+
+@posix_only
+def test_a_pipe_is_never_waited_on_for_ever_or_read_in_part(cli, example, monkeypatch):
+    monkeypatch.setattr("earmark.cli.gather._WRITER_SECONDS", 0.01)
+    os.mkfifo("pipe")
+    for words in (["pipe"], [example, "--transcript", "pipe"], ["background", "build", "pipe", "-o", "b"]):
+        done = cli(*words)
+        assert done.returncode == 1 and "pipe: is a pipe" in done.stderr
 
 
 @posix_only

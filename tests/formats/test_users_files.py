@@ -82,6 +82,20 @@ def test_a_file_holds_its_format_and_nothing_else():
         assert Path("file").read_bytes() == export.render(result, format).encode(), format
 
 
+def test_tones_shows_captions_that_it_finds_only_if_they_fit(cli, example):
+    shutil.copy(example, "in/talk.opus")
+    Path("in/talk.srt").write_text("1\n00:00:01,000 --> 00:00:03,000\nGlaciers melt.\n")
+    done = cli("tones", "in", "-f", "textgrid")
+    assert done.returncode == 0 and "talk.srt covers only" in done.stderr and "Glaciers" not in done.stdout
+    assert "Glaciers" in cli("tones", "in", "-f", "textgrid", "--transcript", "in/talk.srt").stdout
+    cues = (
+        f"{n}\n00:{n // 60:02}:{n % 60:02},000 --> 00:{n // 60:02}:{n % 60:02},900\nGlaciers melt.\n"
+        for n in range(70)
+    )
+    Path("in/talk.srt").write_text("\n".join(cues))
+    assert "Glaciers" in cli("tones", "in", "-f", "textgrid").stdout
+
+
 def test_a_named_file_is_replaced(cli):
     Path("notes.txt").write_text("mine")
     assert cli("transcribe", "in/talk.srt", "-o", "notes.txt").returncode == 0

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from earmark.cli.console import ProgressBar, say
+from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped, skipped_in
 from earmark.core.errors import InputError, ModelError, OptionError, OutputError
 from earmark.core.language_codes import chosen_language
 from earmark.system.writing import writing_to
@@ -19,7 +20,8 @@ _LANGUAGE_SAMPLE = 20
 def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
     summary = "count the words and pairs of a corpus"
-    add = actions.add_parser("build", help=summary, description=summary).add_argument
+    build = actions.add_parser("build", help=summary, description=summary)
+    add = build.add_argument
     add(
         "corpus",
         nargs="+",
@@ -39,6 +41,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--scale", type=float, default=1.0, metavar="X", help="keep X times as many rare words and pairs")
     add("--threads", type=int, metavar="N", help="how many cores to use (default: all)")
     add("--scheduler", metavar="ADDRESS", help="read the words on this Dask cluster")
+    add_list_skipped(build)
 
 
 def run(arguments: Namespace) -> int:
@@ -48,6 +51,7 @@ def run(arguments: Namespace) -> int:
     from earmark.coherence.corpus import corpus_files, read_corpus
     from earmark.coherence.storage import read_counts, write_counts
     from earmark.formatting.display import counted
+    from earmark.inputs import never_read
 
     output: Path = arguments.output
     given_language = arguments.language and chosen_language(arguments.language)
@@ -63,11 +67,15 @@ def run(arguments: Namespace) -> int:
                 f"{output}: exists and is no background model to replace: name a new file"
             ) from error
     found = corpus_files(arguments.corpus)
+    skipped = never_read(skipped_in(arguments.corpus, needs="text"), found)
+    if arguments.list_skipped:
+        list_skipped(skipped)
+        return 0
     bar = ProgressBar(["reading", "counting pairs"], [1, 1])
-    skipped = []
+    failed = []
 
     def skip(error: InputError) -> None:
-        skipped.append(error)
+        failed.append(error)
         with bar.aside():
             say(f"skipped {error}")
 
@@ -104,4 +112,5 @@ def run(arguments: Namespace) -> int:
         counted(len(stored.columns) // 2, "pair"),
     )
     say(f"wrote {output} ({stored.language}: {', '.join(sizes)})")
-    return 1 if skipped else 0
+    count_skipped(skipped)
+    return 1 if failed else 0

@@ -34,7 +34,7 @@ def add_experiments(subparsers: "_SubParsersAction[ArgumentParser]") -> None:
     summary = "how many keywords several methods share with a reference and with each other"
     overlap = subparsers.add_parser("overlap", help=summary, description=summary)
     add = overlap.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="recordings, or folders of them")
+    add("sets", nargs="+", metavar="INPUT", help="recordings, or folders of them")
     add(
         "--reference",
         required=True,
@@ -58,6 +58,7 @@ def add_experiments(subparsers: "_SubParsersAction[ArgumentParser]") -> None:
     add_recognition_options(overlap)
     overlap.set_defaults(run=_run_overlap)
     for parser in (tones, overlap):
+        parser.set_defaults(needs="sound")
         parser.add_argument("-f", "--format", choices=["table", "json"], default="table", type=str.lower)
 
 
@@ -93,9 +94,9 @@ def _run_overlap(arguments: Namespace) -> int:
     from earmark.inputs import find_items
 
     options = options_from(arguments)
-    items = [item for item in find_items(arguments.inputs) if item.media or item.name in arguments.inputs]
+    items = [item for item in find_items(arguments.sets) if item.media or item.name in arguments.sets]
     if not items:
-        raise InputError(f"{', '.join(arguments.inputs)}: holds no recordings")
+        raise InputError(f"{', '.join(arguments.sets)}: holds no recordings")
     if len(items) > 1 and arguments.transcript:
         raise OptionError("--transcript goes with one recording; in a folder, name each after its recording")
     names = [Path(item.name).stem for item in items]

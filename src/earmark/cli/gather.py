@@ -3,21 +3,24 @@
 import os
 import shutil
 import sys
+import threading
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
+from typing import BinaryIO
 
 from earmark.cli.console import say
 from earmark.cli.outputs import Identities, identities
 from earmark.core.errors import InputError, OptionError, OutputError
-from earmark.inputs import Item, Skipped, find_items, item_for
+from earmark.inputs import Item, Skipped, find_items, item_for, never_read, refuse_stream
 from earmark.system.files import naming
 from earmark.system.writing import writing_to
 
 _FILE_OPTIONS = ("transcript", "vocabulary", "exclude", "ranker", "background")
+_WRITER_SECONDS = 10
 
 
 @dataclass(slots=True)
@@ -26,6 +29,12 @@ class Gathered:
     skipped: list[Skipped]
     failed: bool
     """Some input gave no item."""
+
+    def keep_recordings(self, named: Sequence[str]) -> None:
+        """A folder's stray transcripts are no fault, but one that was named is, so it stays to fail."""
+        strays = {item.name for item in self.items if not item.media} - {*named, "stdin"}
+        self.skipped += (Skipped(Path(name), "has no recording") for name in sorted(strays))
+        self.items = [item for item in self.items if item.name not in strays]
 
 
 def gather(inputs: Sequence[str], language: str | None, stack: ExitStack) -> Gathered:
@@ -47,23 +56,20 @@ def gather(inputs: Sequence[str], language: str | None, stack: ExitStack) -> Gat
         except (InputError, OutputError) as error:
             say(error)
             failed = True
-    return Gathered(list(items.values()), never_read(skipped, items.values()), failed)
-
-
-def never_read(skipped: Iterable[Skipped], items: Iterable[Item]) -> list[Skipped]:
-    """Each once, and none that was also named by itself."""
-    read = {path for item in items for path in (item.media, item.transcript)}
-    return [entry for entry in dict.fromkeys(skipped) if entry.path not in read]
+    read = (file for item in items.values() for file in item.files)
+    return Gathered(list(items.values()), never_read(skipped, read), failed)
 
 
 def files_read(items: Sequence[Item], arguments: Namespace) -> Identities:
     """Every file that the command reads, none of which may be an output."""
     if arguments.transcript is not None and len(items) > 1:
         raise OptionError("--transcript goes with one recording; in a folder, name each after its recording")
+    if arguments.transcript is not None:
+        refuse_stream(arguments.transcript)
     named = [Path(path) for name in _FILE_OPTIONS if (path := getattr(arguments, name, None))]
     if model := getattr(arguments, "model", None):
         named += Path(model).glob("*")
-    found = identities([*named, *(path for item in items for path in (item.media, item.transcript) if path)])
+    found = identities([*named, *(path for item in items for path in item.files)])
     if "-" in arguments.inputs:
         with suppress(OSError):
             redirected = os.fstat(sys.stdin.fileno())
@@ -84,13 +90,33 @@ def _is_pipe(name: str) -> bool:
     return os.path.exists(name) and Path(name).is_fifo()  # noqa: PTH110  (Path.exists raises on odd names)
 
 
+def _open_pipe(name: str) -> BinaryIO:
+    """Opening waits for a writer, and a pipe that a shell's wildcard happened to match has none."""
+    given_up = threading.Event()
+
+    def give_up() -> None:
+        given_up.set()
+        with suppress(OSError):
+            os.close(os.open(name, os.O_WRONLY))
+
+    timer = threading.Timer(_WRITER_SECONDS, give_up)
+    timer.daemon = True
+    timer.start()
+    pipe = Path(name).open("rb")  # noqa: SIM115
+    timer.cancel()
+    if given_up.is_set():
+        pipe.close()
+        raise InputError("is a pipe that nothing writes to")
+    return pipe
+
+
 def _spooled(name: str, stack: ExitStack) -> Item:
     """A stream as a private file, since many containers cannot be read without seeking."""
     if name == "-" and (sys.stdin is None or sys.stdin.isatty()):
         raise OptionError("- reads standard input, and nothing is piped in")
     shown = "stdin" if name == "-" else name
     with naming(name):
-        opened = nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")  # noqa: SIM115
+        opened = nullcontext(sys.stdin.buffer) if name == "-" else _open_pipe(name)
     with opened as stream, writing_to(f"the copy of {shown} in {gettempdir()}"):
         folder = stack.enter_context(TemporaryDirectory(prefix="earmark-", ignore_cleanup_errors=True))
         copy = Path(folder, "stdin")

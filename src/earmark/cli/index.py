@@ -3,17 +3,16 @@
 Unchanged files are skipped, and a run that is stopped goes on where it left off."""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from earmark.cli.arguments import add_options
 from earmark.cli.library_shared import TOP, add_library, index_options, open_library, say_failures
-from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped
-from earmark.core.errors import InputError, OptionError
+from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped, skipped_in
+from earmark.core.errors import OptionError
 
 if TYPE_CHECKING:
-    from earmark.inputs import Item, Skipped
-    from earmark.library import IndexReport, Library
+    from earmark.library import IndexReport
 
 _EXAMPLES = """Each item remembers its options; one that is given other options is made again.
 
@@ -48,7 +47,7 @@ def run(arguments: Namespace) -> int:
     options = index_options(arguments)
     library = open_library(arguments)
     if arguments.list_skipped:
-        list_skipped(_skipped(arguments.paths, library, options.get("language")))
+        list_skipped(skipped_in(arguments.paths, options.get("language")))
         return 0
     if arguments.moved:
         report = library.relocate(*arguments.moved)
@@ -79,25 +78,8 @@ def run(arguments: Namespace) -> int:
         others = f" and {len(report.missing) - 1:,} more" * (len(report.missing) > 1)
         say(f"not found, but kept until 'earmark remove --missing': {report.missing[0]}{others}")
     say(_summary(report))
-    if not arguments.rerank:
-        count_skipped(_skipped(arguments.paths, library, options.get("language")))
+    count_skipped(report.skipped)
     return int(bool(report.failed))
-
-
-def _skipped(paths: list[str], library: "Library", language: str | None) -> "list[Skipped]":
-    """What indexing passes over. The library's own transcripts are not opened again to find it."""
-    from earmark.cli.gather import never_read
-    from earmark.inputs import find_items
-    from earmark.library.sources import absolute
-
-    indexed = library.recordings() if library.path.exists() else []
-    known = {recording.transcript for recording in indexed if recording.transcript}
-    items: list[Item] = []
-    skipped: list[Skipped] = []
-    for path in map(absolute, paths):
-        with suppress(InputError):  # Indexing has named it.
-            items += find_items([path], language=language, known=known, skipped=skipped.append)
-    return never_read(skipped, items)
 
 
 def _summary(report: "IndexReport") -> str:

@@ -18,13 +18,15 @@ from earmark.cli.gather import about, files_read, gather
 from earmark.cli.outputs import Target
 from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped
 from earmark.core.errors import EarmarkError, InputError, OptionError
+from earmark.core.records import Transcript
 from earmark.export.saving import save
-from earmark.inputs import Item, Skipped
+from earmark.inputs import Item
 from earmark.intonation.settings import DEFAULTS, Settings
 from earmark.pipeline.options import Options
 from earmark.transcripts import read_transcript
 
 if TYPE_CHECKING:
+    from earmark.audio import Recording
     from earmark.intonation.report import Report
 
 _EXTENSIONS = {
@@ -87,18 +89,14 @@ def run(arguments: Namespace) -> int:
     settings = settings_from(arguments)
     with ExitStack() as stack:
         found = gather(arguments.inputs, None, stack)
-        # A folder's stray transcripts are no fault, but one that was named is.
-        named = {*arguments.inputs, "stdin"}
-        items = [item for item in found.items if item.media or item.name in named]
-        strays = (item for item in found.items if not item.media and item.name not in named)
-        skipped = found.skipped + [Skipped(Path(item.name), "has no recording") for item in strays]
+        found.keep_recordings(arguments.inputs)
         if arguments.list_skipped:
-            list_skipped(skipped)
+            list_skipped(found.skipped)
             return 0
-        if not items and not found.failed:
+        if not found.items and not found.failed:
             say(f"{', '.join(arguments.inputs)}: holds no recordings")
-        finished = bool(items) and _work_through(items, settings, arguments)
-        count_skipped(skipped)
+        finished = bool(found.items) and _work_through(found.items, settings, arguments)
+        count_skipped(found.skipped)
         return int(found.failed or not finished)
 
 
@@ -147,20 +145,37 @@ def _analyse(item: Item, settings: Settings, arguments: Namespace) -> "Report":
     from earmark.intonation import listen
     from earmark.intonation.report import analyse
 
-    words = arguments.transcript or item.transcript
-    transcript = read_transcript(words, tier=arguments.tier) if words else None
+    transcript = read_transcript(arguments.transcript, tier=arguments.tier) if arguments.transcript else None
     if item.media is None:
         raise InputError(f"{item.name}: is a transcript, and tones need audio")
     recording, notice = choose_track(Recording(item.media, track=arguments.track))
     if notice:
         say(f"{item.name}: {notice}")
-    blocks = replace(recording, channel=arguments.channel).blocks(lambda text: say(f"{item.name}: {text}"))
+    recording = replace(recording, channel=arguments.channel)
+    if item.transcript and not arguments.transcript:
+        try:
+            transcript = _captions(item.transcript, recording, arguments.tier)
+        except InputError as error:
+            say(f"{item.name}: shows no words, as {error}")
+    blocks = recording.blocks(lambda text: say(f"{item.name}: {text}"))
     report = analyse(listen(blocks, settings), transcript, source=item.name)
     if arguments.transcript and not report.words:
-        say(f"{words}: has no words with times, so none are shown")
+        say(f"{arguments.transcript}: has no words with times, so none are shown")
     if not report.units:
         say(f"{item.name}: no speech")
     return report
+
+
+def _captions(path: Path, recording: "Recording", tier: str | None) -> Transcript:
+    """The user did not choose these, so they must fit the speech. Its language takes a recogniser to tell."""
+    from earmark.audio.windows import cut_windows
+    from earmark.inputs.captions import mismatch
+
+    transcript = read_transcript(path, tier=tier)
+    speech = [span for window in cut_windows(recording.blocks()) for span in window.speech]
+    if fault := mismatch(transcript, speech, None):
+        raise InputError(f"{path.name} {fault}")
+    return transcript
 
 
 def _deliver(report: "Report", target: Target, arguments: Namespace, *, first: bool) -> None:
