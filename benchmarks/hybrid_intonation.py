@@ -21,7 +21,7 @@ from earmark.phrases.ranker import load_ranker
 from earmark.phrases.scoring import describe, score
 from earmark.phrases.selection import select
 from earmark.system import files
-from earmark.text.tokens import PAUSE, SILENCE
+from earmark.text.view import PAUSE, SILENCE
 from earmark.training.ranker import without_marks
 
 PAUSES = (0.3, 0.5, PAUSE, 1.0, SILENCE)
@@ -35,16 +35,17 @@ class Recording:
     def __init__(self, transcript, labels, pause):
         ranker = load_ranker(None)
         self.labels = labels
-        self.description = describe(text.tokenize(transcript, pause=pause), ENGLISH, ranker.lexicon)
+        view = text.TextView(transcript)
+        self.description = describe(view.tokens_at(pause), ranker.lexicon)
         self.logits, self.shortlist, _ = score(self.description, ranker.english)
-        tokens, candidates = self.description.text.tokens, self.description.candidates
+        tokens, candidates = self.description.tokens, self.description.candidates
         prominence = np.array([transcript.words[token.word].prominence or 0 for token in tokens])
         # What is left of prominence once the word's length is allowed for.
         letters = np.log([len(token.text) for token in tokens])
         prominence -= np.polyval(np.polyfit(letters, prominence, 1), letters)
         stress = candidates.total(prominence[candidates.first] + prominence[candidates.last]) / 2
         self.cues = {
-            "tones": prosody.proclaimed(transcript, self.description),
+            "tones": prosody.proclaimed(view, self.description),
             "prominence": stress / (candidates.counts + 1),
         }
         phrases = [text.join_tokens(tokens[row[0] : row[-1] + 1]) for row in candidates.words[self.shortlist]]

@@ -9,7 +9,7 @@ from phrases.lectures import ENZYMES, INHIBITORS, NOTICES, SOLAR_POWER, TREES
 from earmark import Transcript, Word, text
 from earmark.evaluation.datasets import read_labelled
 from earmark.evaluation.metrics import f1, stems
-from earmark.phrases.candidates import arrange, find_candidates
+from earmark.phrases.candidates import find_candidates
 from earmark.phrases.hybrid import rank
 from earmark.phrases.ranker import load_ranker
 from earmark.system import files
@@ -27,7 +27,7 @@ def timed(words):
 
 def candidate_texts(transcript):
     tokens = text.tokenize(transcript)
-    candidates = find_candidates(arrange(tokens, text.language_for("en")))
+    candidates = find_candidates(tokens)
     return [text.join_tokens(tokens[words[0] : words[-1] + 1]) for words in candidates.words]
 
 

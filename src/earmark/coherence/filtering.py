@@ -7,15 +7,15 @@ from dataclasses import replace
 from earmark import text
 from earmark.coherence.background import Background
 from earmark.coherence.outliers import Summary, Variant, find_outliers, transcript_outliers
-from earmark.core.records import Keyphrase, Mention, Rejection, Transcript, Word
-from earmark.text import Token
+from earmark.core.records import Keyphrase, Mention, Rejection, Transcript
+from earmark.text import TextView, Token
 
 REASON = "incoherent"
 
 
 def filter_keyphrases(
     keyphrases: Sequence[Keyphrase],
-    transcript: Transcript,
+    transcript: Transcript | TextView,
     background: Background,
     *,
     variant: Variant = "sum",
@@ -34,12 +34,13 @@ def filter_keyphrases(
 
 def keywords_of(keyphrases: Sequence[Keyphrase], language: text.Language) -> list[str]:
     """The content words of the phrases, in order."""
-    return [token.text for phrase in keyphrases for token in _tokens(phrase, language) if not token.is_stop]
+    spelt = [text.tokenize_phrase(phrase.text, language) for phrase in keyphrases]
+    return [token.text for tokens in spelt for token in tokens if not token.is_stop]
 
 
 def remove_outliers(
     keyphrases: Sequence[Keyphrase],
-    transcript: Transcript,
+    transcript: Transcript | TextView,
     outliers: Mapping[str, float],
     language: text.Language,
     *,
@@ -48,9 +49,9 @@ def remove_outliers(
     """Apply any finder's outliers to the phrases. Each outlier and each dropped phrase gives a rejection."""
     if not outliers:
         return list(keyphrases), []
-    finder = _Finder(replace(transcript, language=language.code))
+    view = text.view_of(transcript, language)
     exclusions = text.Exclusions(exclude, language)
-    spelt = [_tokens(phrase, language) for phrase in keyphrases]
+    spelt = [text.tokenize_phrase(phrase.text, language) for phrase in keyphrases]
     listed = {_key(tokens) for tokens in spelt}
     kept: list[Keyphrase] = []
     rejected: dict[tuple[str, ...], Rejection] = {}
@@ -66,16 +67,11 @@ def remove_outliers(
             rejected.setdefault(_key(tokens), Rejection(phrase.text, REASON, score, phrase.mentions))
             continue
         for token in doubtful:
-            rejection = Rejection(token.text, REASON, outliers[token.text], finder.mentions([token]))
+            rejection = Rejection(token.text, REASON, outliers[token.text], _mentions(view, [token]))
             rejected.setdefault((token.key,), rejection)
         trimmed = text.join_tokens(rest)
-        is_word = any(map(str.isalpha, trimmed))
-        if (
-            is_word
-            and _key(rest) not in listed
-            and trimmed not in exclusions
-            and (said := finder.mentions(rest))
-        ):
+        is_wanted = any(map(str.isalpha, trimmed)) and _key(rest) not in listed and trimmed not in exclusions
+        if is_wanted and (said := _mentions(view, rest)):
             listed.add(_key(rest))
             kept.append(replace(phrase, text=trimmed, mentions=said))
     return kept, list(rejected.values())
@@ -123,27 +119,9 @@ def filter_transcript(
     return replace(transcript, words=words), rejected
 
 
-class _Finder:
-    """Finds every mention of a trimmed phrase, which may be said more often than the whole one was."""
-
-    def __init__(self, transcript: Transcript) -> None:
-        self._transcript = transcript
-        self._tokens = text.tokenize(transcript)
-        self._places = defaultdict(list)
-        for place, token in enumerate(self._tokens):
-            self._places[token.key].append(place)
-
-    def mentions(self, phrase: Sequence[Token]) -> tuple[Mention, ...]:
-        spans = (self._tokens[start : start + len(phrase)] for start in self._places[phrase[0].key])
-        return tuple(
-            text.mention(self._transcript, span)
-            for span in spans
-            if _key(span) == _key(phrase) and not any(token.ends_run for token in span[:-1])
-        )
-
-
-def _tokens(phrase: Keyphrase, language: text.Language) -> list[Token]:
-    return text.tokenize(Transcript(tuple(map(Word, phrase.text.split())), language.code))[:]
+def _mentions(view: TextView, phrase: Sequence[Token]) -> tuple[Mention, ...]:
+    """A trimmed phrase may be said more often than the whole one was."""
+    return tuple(text.mention(view.transcript, view.tokens[span]) for span in view.tokens.find(_key(phrase)))
 
 
 def _key(tokens: Sequence[Token]) -> tuple[str, ...]:

@@ -77,9 +77,8 @@ def cluster_outliers(
     forms = _known_forms(words, background)
     if len(forms) <= _SMALLEST_CLUSTER:
         return {}
-    similarities = background.pmi(_firsts(forms), _firsts(forms))[np.triu_indices(len(forms), 1)].astype(
-        float
-    )
+    table = background.pmi(_firsts(forms), _firsts(forms))
+    similarities = table[np.triu_indices(len(forms), 1)].astype(float)
     members = [[place] for place in range(len(forms))]
     levels = np.zeros(len(forms))
     for left, right, distance, size in linkage(similarities.max() - similarities, "average"):

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from earmark.coherence.storage import fingerprint
 from earmark.core.records import Word
 from earmark.text import Language, language_for
-from earmark.text.pieces import split_word
+from earmark.text.arrays import spread
+from earmark.text.pieces import Piece, split_word
 from earmark.text.unspaced import is_unspaced, split_unspaced
 
 PASSAGE = 16
@@ -37,18 +38,16 @@ def count_shard(texts: Sequence[str], language_code: str) -> Shard:
     # Python looks at each distinct chunk of text once; NumPy spreads the answer over its occurrences.
     language = language_for(language_code)
     chunk_numbers: dict[str, int] = defaultdict(count().__next__)
-    each_text = [np.fromiter(map(chunk_numbers.__getitem__, text.split()), np.int32) for text in texts]
+    each_text = [np.fromiter(map(chunk_numbers.__getitem__, text.split()), np.intp) for text in texts]
     chunks = np.concatenate(each_text)
 
     numbers: dict[tuple[str, int, bool], int] = defaultdict(count().__next__)
     held = [
         [numbers[word] for word in _words(chunk.strip(_PUNCTUATION), language)] for chunk in chunk_numbers
     ]
-    held_sizes = np.fromiter(map(len, held), np.int64)
-    sizes = held_sizes[chunks]
-    flat = np.fromiter(chain.from_iterable(held), np.int32)
-    words = flat[np.repeat(held_sizes.cumsum()[chunks] - sizes.cumsum(), sizes) + np.arange(sizes.sum())]
-    text_of_word = np.repeat(np.repeat(np.arange(len(texts)), list(map(len, each_text))), sizes)
+    items, chunk_of_word = spread(np.fromiter(map(len, held), np.intp), chunks)
+    words = np.fromiter(chain.from_iterable(held), np.int32)[items]
+    text_of_word = np.repeat(np.arange(len(texts)), list(map(len, each_text)))[chunk_of_word]
 
     stems, stem_of = np.unique(np.fromiter((stem for _, stem, _ in numbers), np.uint64), return_inverse=True)
     is_content = np.fromiter((content for _, _, content in numbers), np.bool_)[words]
@@ -72,19 +71,13 @@ def _words(chunk: str, language: Language) -> tuple[tuple[str, int, bool], ...]:
         pieces = tuple(piece for piece, _, _ in split_unspaced([Word(chunk)], [True], language))
     else:
         pieces = split_word(chunk, language)
-    return tuple(
-        (
-            piece.text,
-            fingerprint(language.stem(piece.text)),
-            not (
-                piece.is_stop
-                or language.is_stop(piece.text)
-                or (len(piece.text) < 2 and piece.text.isascii())
-            ),
-        )
-        for piece in pieces
-        if any(map(str.isalpha, piece.text))
-    )
+    words = [piece for piece in pieces if any(map(str.isalpha, piece.text))]
+    return tuple((word.text, fingerprint(language.stem(word.text)), _is_content(word)) for word in words)
+
+
+def _is_content(word: Piece) -> bool:
+    is_letter = len(word.text) < 2 and word.text.isascii()
+    return not (word.is_stop or word.language.is_stop(word.text) or is_letter)
 
 
 def _passage_starts(lengths: NDArray[np.int64]) -> NDArray[np.int64]:

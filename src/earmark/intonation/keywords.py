@@ -11,7 +11,7 @@ from earmark.core.errors import InputError, OptionError
 from earmark.core.records import Keyphrase, Transcript
 from earmark.intonation.listener import Intonation
 from earmark.intonation.tones import Move, find_moves
-from earmark.text import Exclusions, Token, detect_language, language_for, mention, tokenize
+from earmark.text import Exclusions, TextView, Token, Tokens, mention, view_of
 
 # In Brazil's model these tones proclaim what is new; the rising ones refer to what is shared.
 _PROCLAIMING = ("fall", "rise-fall")
@@ -64,7 +64,7 @@ def map_moves(
 
 
 def rank(
-    transcript: Transcript,
+    transcript: Transcript | TextView,
     intonation: Intonation,
     count: int,
     *,
@@ -77,10 +77,10 @@ def rank(
     """
     if not 0 <= tolerance <= 1:
         raise OptionError(f"tolerance must be from 0 to 1, not {tolerance!r}")
+    view = view_of(transcript)
+    transcript, tokens = view.transcript, view.tokens
     if transcript.words and all(word.start is None for word in transcript.words):
         raise InputError("the intonation method needs words with times, and this transcript has none")
-    transcript = replace(transcript, language=transcript.language or detect_language(transcript))
-    tokens = tokenize(transcript)
     marks = list(_trimmed(map_moves(transcript, tokens, find_moves(intonation), tolerance), tokens))
     places = _places(tokens, marks)
     # A move counts for every phrase that it touches, so "solar sail" gains from a fall on "sail".
@@ -97,7 +97,7 @@ def rank(
         * (_RECURRING_PHRASE_WEIGHT if len(key) > 1 and len(found) > 1 else 1)
         for key, found in marked.items()
     }
-    excluded = Exclusions(exclude, language_for(transcript.language))
+    excluded = Exclusions(exclude, view.language)
     listed: list[Keyphrase] = []
     covered: set[int] = set()
     for key in sorted(weights, key=lambda key: (-weights[key], -len(key))):
@@ -121,17 +121,10 @@ def _trimmed(marks: Iterable[Mark], tokens: Sequence[Token]) -> Iterator[Mark]:
             yield Mark(mark.move, content[0], content[-1] + 1)
 
 
-def _places(tokens: Sequence[Token], marks: Iterable[Mark]) -> dict[tuple[str, ...], list[range]]:
+def _places(tokens: Tokens, marks: Iterable[Mark]) -> dict[tuple[str, ...], list[range]]:
     """Wherever the marked phrases are said, with a move or without."""
-    keys = tuple(token.key for token in tokens)
-    places: dict[tuple[str, ...], list[range]] = {keys[mark.start : mark.end]: [] for mark in marks}
-    for start in range(len(tokens)):
-        for end in range(start + 1, start + _LONGEST_PHRASE + 1):
-            if keys[start:end] in places:
-                places[keys[start:end]].append(range(start, end))
-            if tokens[end - 1].ends_run:
-                break
-    return places
+    phrases = dict.fromkeys(tuple(token.key for token in tokens[mark.start : mark.end]) for mark in marks)
+    return {keys: [range(span.start, span.stop) for span in tokens.find(keys)] for keys in phrases}
 
 
 def _is_content(token: Token) -> bool:

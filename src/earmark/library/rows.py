@@ -12,8 +12,7 @@ from earmark.core.records import Keyphrase, Result, Word
 from earmark.core.types import Seconds
 from earmark.export import from_json, to_json
 from earmark.library.terms import language_term, parts_of_word, terms_of_word
-from earmark.text import language_for
-from earmark.text.stretches import find_stretches
+from earmark.text import language_for, view_of
 
 PASSAGE_WORDS = 50
 OVERLAP_WORDS = 10
@@ -57,10 +56,10 @@ class Rows:
 
 
 def make_rows(result: Result) -> Rows:
-    language = language_for(result.language).code
+    view = view_of(result.transcript, language_for(result.language))
+    language = view.language.code
     texts = [word.text.replace("\n", " ") for word in result.words]
-    stretches = find_stretches(result.words, language_for(language))
-    languages = [own.code for start, stop, own in stretches for _ in range(start, stop)]
+    languages = [own.code for start, stop, own in view.stretches for _ in range(start, stop)]
     terms = list(map(terms_of_word, texts, languages))
     passages = [
         PassageRow(

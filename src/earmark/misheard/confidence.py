@@ -14,6 +14,7 @@ from earmark.misheard.evidence import Features, first_mentions, portable_feature
 from earmark.misheard.forest import sigmoid
 from earmark.misheard.model import Detector, load_detector, load_tables
 from earmark.misheard.term_index import index_terms, parts_of
+from earmark.text import TextView
 from earmark.text.unspaced import is_unspaced
 
 _VOUCHED_DOUBT = 0.03
@@ -27,7 +28,7 @@ class ConfidenceEstimator:
 
     def __init__(
         self,
-        transcript: Transcript,
+        transcript: Transcript | TextView,
         vocabulary: Sequence[str] = (),
         background: Background | None = None,
         detector: Detector | None = None,

@@ -59,7 +59,7 @@ def screen(
 
 
 def _rated(estimator: ConfidenceEstimator, phrase: Keyphrase) -> Keyphrase:
-    if estimator.index.is_foreign[[mention.span[0] for mention in phrase.mentions]].all():
+    if estimator.index.view.is_foreign[[mention.span[0] for mention in phrase.mentions]].all():
         return phrase
     doubts = estimator.error_probabilities(estimator.index.keywords_in(phrase.text))
     return replace(phrase, confidence=round(float(math.prod(1 - doubt for doubt in doubts)), 3))
@@ -131,7 +131,5 @@ def _trimmed(
     if len(cut) == len(phrase.text.split()):
         return None
     index = estimator.index
-    left, _ = remove_outliers(
-        [phrase], index.transcript, dict.fromkeys(cut, 0.0), index.language, exclude=exclude
-    )
+    left, _ = remove_outliers([phrase], index.view, dict.fromkeys(cut, 0.0), index.language, exclude=exclude)
     return _rated(estimator, left[0]) if left and left[0].text != phrase.text else None

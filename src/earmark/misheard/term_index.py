@@ -1,22 +1,22 @@
-"""A transcript's words as arrays, made quickly enough to look over hours of speech."""
+"""The view's words by stem, cut as the detector learnt them: with stutters, and apart at hyphens."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, compress
+from itertools import chain
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
 
 from earmark.core.records import Transcript
-from earmark.text import Language, language_for
-from earmark.text.arrays import Array, first_seen, spread
-from earmark.text.pieces import split_word
+from earmark.text import Language, TextView, view_of
+from earmark.text.arrays import Array, Groups, descending, first_seen, spread
+from earmark.text.pieces import Piece, split_word
 from earmark.text.sounds import sounds_of
-from earmark.text.stretches import find_stretches
 
 _SHORTEST = 3
+_LEAST_CAPITALS = 0.03
 
 
 class Part(NamedTuple):
@@ -28,21 +28,26 @@ class Part(NamedTuple):
     stem: str
     is_stop: bool
 
+    @property
+    def is_keyword(self) -> bool:
+        """Whether it can be called misheard. Numerals and tiny words have no one spelling."""
+        return not self.is_stop and len(self.stem) >= _SHORTEST and self.stem.isalpha()
 
-@lru_cache(maxsize=1 << 16)
+
+@lru_cache(maxsize=1 << 14)
 def parts_of(word: str, language: Language) -> tuple[Part, ...]:
-    parts = []
-    for piece in split_word(word, language):
-        if piece.folded in language.fillers:
-            continue
-        if piece.is_stop or piece.text.isalpha():
-            parts.append(Part(piece.text, piece.folded, piece.key, piece.is_stop))
-        else:
-            bare = piece.text.removesuffix("'s").removesuffix("’s").removesuffix("'S").rstrip("'’")
-            parts += [
-                Part(p, language.fold(p), language.stem(p), language.is_stop(p)) for p in bare.split("-") if p
-            ]
-    return tuple(parts)
+    return tuple(part for piece in split_word(word, language) for part in _parts(piece))
+
+
+def _parts(piece: Piece) -> list[Part]:
+    language = piece.language
+    if piece.folded in language.fillers:
+        return []
+    if piece.is_stop or piece.text.isalpha():
+        return [Part(piece.text, piece.folded, piece.key, piece.is_stop)]
+    bare = piece.text.removesuffix("'s").removesuffix("’s").removesuffix("'S").rstrip("'’")
+    texts = filter(None, bare.split("-"))
+    return [Part(text, language.fold(text), language.stem(text), language.is_stop(text)) for text in texts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +57,7 @@ class TermIndex:
     Stretches in another language are left out, or all their words would seem misheard.
     """
 
-    transcript: Transcript
-    language: Language
+    view: TextView
     parts: Sequence[Part]
     """Each distinct part."""
     sequence: Array
@@ -64,8 +68,14 @@ class TermIndex:
     """At each place, the term."""
     headwords: Sequence[Part]
     """Each term as it was first written."""
-    is_foreign: Array
-    """For each word of the transcript, whether it is in another language."""
+
+    @property
+    def transcript(self) -> Transcript:
+        return self.view.transcript
+
+    @property
+    def language(self) -> Language:
+        return self.view.language
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -78,10 +88,8 @@ class TermIndex:
 
     @cached_property
     def is_keyword(self) -> Array:
-        """For each term, whether it can be called misheard. Numerals and tiny words have no one spelling."""
-        return np.array(
-            [not n.is_stop and len(n.stem) >= _SHORTEST and n.stem.isalpha() for n in self.headwords], bool
-        )
+        """For each term."""
+        return np.array([word.is_keyword for word in self.headwords], bool)
 
     @cached_property
     def capitals(self) -> Array:
@@ -90,7 +98,7 @@ class TermIndex:
 
     @cached_property
     def is_cased(self) -> bool:
-        return bool(self.capitals.mean() > 0.03)
+        return bool(self.capitals.mean() > _LEAST_CAPITALS)
 
     @cached_property
     def confidences(self) -> Array | None:
@@ -112,39 +120,33 @@ class TermIndex:
     def commonest(self, count: int) -> Array:
         """The keywords that are said most often."""
         keywords = np.flatnonzero(self.is_keyword)
-        return keywords[np.argsort(-self.counts[keywords], kind="stable")[:count]]
+        return keywords[descending(self.counts[keywords])[:count]]
 
     def spelling(self, term: int) -> str:
         """The term as it is most often written."""
-        parts: Counter[int] = Counter(self.sequence[self.places(term)].tolist())
-        return self.parts[max(parts, key=parts.__getitem__)].written
+        commonest: int = mode(self.sequence[self.places(term)].tolist())
+        return self.parts[commonest].written
 
     def places(self, term: int) -> Array:
-        order, ends = self._by_term
-        return order[ends[term] - self.counts[term] : ends[term]]
+        return self._places[term]
 
     @cached_property
-    def _by_term(self) -> tuple[Array, Array]:
-        return np.argsort(self.terms, kind="stable"), np.cumsum(self.counts)
+    def _places(self) -> Groups:
+        return Groups(self.terms)
 
     def keywords_in(self, text: str) -> list[int]:
         stems = dict.fromkeys(part.stem for word in text.split() for part in parts_of(word, self.language))
-        return [
-            term for stem in stems if (term := self.numbers.get(stem)) is not None and self.is_keyword[term]
-        ]
+        terms = [self.numbers[stem] for stem in stems if stem in self.numbers]
+        return [term for term in terms if self.is_keyword[term]]
 
 
-def index_terms(transcript: Transcript) -> TermIndex:
-    language = language_for(transcript.language)
-    is_foreign = np.zeros(len(transcript.words), bool)
-    for stretch in find_stretches(transcript.words, language):
-        is_foreign[stretch.start : stretch.stop] = stretch.language is not language
-    texts = [word.text for word in compress(transcript.words, (~is_foreign).tolist())]
-    split = [parts_of(text, language) for text in dict.fromkeys(texts)]
-    items, origins = spread(np.fromiter(map(len, split), np.intp), first_seen(texts))
+def index_terms(source: Transcript | TextView) -> TermIndex:
+    view = view_of(source)
+    placed = view.pieces
+    split = [_parts(piece) if piece.language is view.language else [] for piece in placed.pieces]
+    items, origins = spread(np.fromiter(map(len, split), np.intp), placed.piece)
     parts = list(dict.fromkeys(chain.from_iterable(split)))
     sequence = first_seen(chain.from_iterable(split))[items]
     terms = first_seen(part.stem for part in parts)
-    names = [parts[first] for first in np.unique(terms, return_index=True)[1]]
-    words = np.flatnonzero(~is_foreign)[origins]
-    return TermIndex(transcript, language, parts, sequence, words, terms[sequence], names, is_foreign)
+    headwords = [parts[first] for first in np.unique(terms, return_index=True)[1]]
+    return TermIndex(view, parts, sequence, placed.word[origins], terms[sequence], headwords)

@@ -9,14 +9,13 @@ import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from earmark import text
 from earmark.core.errors import InputError, ModelError
@@ -24,6 +23,7 @@ from earmark.core.records import Keyphrase, Transcript
 from earmark.core.types import StrPath
 from earmark.system import files
 from earmark.system.writing import atomic_write
+from earmark.text.arrays import Groups, descending
 
 FORMAT = 1
 TUNED = Path(__file__).parent.parent / "data" / "extractor.json"
@@ -90,17 +90,6 @@ class Form(NamedTuple):
     is_abbreviation: bool
 
 
-class _Groups:
-    """Numbers grouped by label, packed so that a training set fits in memory."""
-
-    def __init__(self, labels: NDArray[np.intp], members: NDArray[np.intp]) -> None:
-        self._members = members[np.lexsort((members, labels))].astype(np.int32)
-        self._ends = np.append(0, np.bincount(labels).cumsum()).astype(np.int32)
-
-    def __getitem__(self, label: int) -> NDArray[np.int32]:
-        return self._members[self._ends[label] : self._ends[label + 1]]
-
-
 class _Runs:
     """Every distinct run of one to three stems, numbered in order of first appearance."""
 
@@ -111,19 +100,19 @@ class _Runs:
         self.size = np.array([len(run) for run in numbers], np.intp)
         self.count = np.bincount(said)
         self.first = starts[np.unique(said, return_index=True)[1]]
-        self.starts = _Groups(said, starts)
+        self.starts = Groups(said, starts)
         held = np.array([numbers[(stem,)] for run in numbers for stem in run], np.intp)
-        self.holders = _Groups(held, np.repeat(np.arange(len(numbers)), self.size))
+        self.holders = Groups(held, np.repeat(np.arange(len(numbers)), self.size))
         self.forms: dict[int, Form] = {}
 
 
 class Document:
     """A transcript made ready for extraction with any parameters."""
 
-    def __init__(self, transcript: Transcript) -> None:
-        self.language = text.language_for(transcript.language or text.detect_language(transcript))
-        self.tokens = text.tokenize(replace(transcript, language=self.language.code))[:]
-        self._folded = [token.language.fold(token.text).casefold() for token in self.tokens]
+    def __init__(self, source: Transcript | text.TextView) -> None:
+        view = text.view_of(source)
+        self.language, self.tokens = view.language, view.tokens[:]
+        self._folded = [token.folded.casefold() for token in self.tokens]
         self._runs: dict[int, _Runs] = {}
         self._spellings: dict[str, set[str]] = defaultdict(set)
         # Steps 1 and 4: spans that cross no stop word, short word or punctuation.
@@ -156,14 +145,13 @@ class Document:
             self._runs[length] = _Runs([word[:length] for word in self._folded], self.spans)
         runs = self._runs[length]
         # Steps 2 and 5.
-        scores = (
-            runs.count * np.array([0, 1, parameters.factor_two_one, parameters.factor_three_one])[runs.size]
-        )
+        size_factors = np.array([0, 1, parameters.factor_two_one, parameters.factor_three_one])
+        scores = runs.count * size_factors[runs.size]
         scores[runs.first < parameters.first_low_thresh] *= parameters.first_low_factor
         scores[runs.first > parameters.first_high_thresh] *= parameters.first_high_factor
         # Step 3.
         stems = np.flatnonzero(runs.size == 1)
-        stems = stems[np.argsort(-scores[stems], kind="stable")][: _WORKING_PER_PHRASE * max(count, 10)]
+        stems = stems[descending(scores[stems])][: _WORKING_PER_PHRASE * max(count, 10)]
         # Steps 6 and 7.
         candidates: dict[tuple[str, ...], tuple[Form, float]] = {}
         lengths = []
@@ -181,10 +169,8 @@ class Document:
         for place, (form, score) in enumerate(candidates.values(), 1):
             suppressed = parameters.suppress_proper and form.is_proper
             if form.usable and not suppressed and not (exclusions and form.text in exclusions):
-                passes = (
-                    len(form.text) > long or place < parameters.min_rank_low_length or form.is_abbreviation
-                )
-                (passed if passes else short).append((form, score))
+                may_be_short = place < parameters.min_rank_low_length or form.is_abbreviation
+                (passed if may_be_short or len(form.text) > long else short).append((form, score))
         if fill:
             lowest = passed[-1][1] if passed else math.inf
             passed += [(form, min(score, lowest)) for form, score in short]
@@ -203,12 +189,10 @@ class Document:
         # Step 9. Where the words disagree, as "Volga" and "river" do, a written form stays.
         least = [min(sorted(self._spellings[word]), key=_capitals) for word in words]
         if len({word.islower() for word in least}) > 1:
-            least = min(
-                ([token.text for token in span] for span in spans), key=lambda w: _capitals("".join(w))
-            )
-        shown = text.join_tokens(
-            [token._replace(text=word) for token, word in zip(spans[0], least, strict=True)]
-        )
+            plainest = min(spans, key=lambda span: _capitals(text.join_tokens(span)))
+            least = [token.text for token in plainest]
+        respelt = [token._replace(text=word) for token, word in zip(spans[0], least, strict=True)]
+        shown = text.join_tokens(respelt)
         is_abbreviation = shown.isupper() and len(shown) <= 5
         is_proper = shown[0].isupper() and not shown.isupper()
         key = tuple(token.key for token in spans[0])
@@ -221,10 +205,15 @@ class Document:
 
 
 def rank(
-    transcript: Transcript, count: int, *, ranker: StrPath | None = None, exclude: Sequence[str] = ()
+    transcript: Transcript | text.TextView,
+    count: int,
+    *,
+    ranker: StrPath | None = None,
+    exclude: Sequence[str] = (),
 ) -> list[Keyphrase]:
     """The best `count` keyphrases. `ranker` is a file from `earmark train --method extractor`."""
-    document = Document(transcript)
+    view = text.view_of(transcript)
+    document = Document(view)
     exclusions = text.Exclusions(exclude, document.language)
     found = document.extract(_tuned() if ranker is None else load_parameters(ranker), count, exclusions)
     # Truncation gives "internet" and "international" one stem, so mentions match by true stems instead.
@@ -238,7 +227,9 @@ def rank(
         Keyphrase(
             form.text,
             score / found[0][1],
-            tuple(text.mention(transcript, document.tokens[start:end]) for start, end in spans[form.key]),
+            tuple(
+                text.mention(view.transcript, document.tokens[start:end]) for start, end in spans[form.key]
+            ),
             evidence={"extractor_score": score},
         )
         for form, score in found

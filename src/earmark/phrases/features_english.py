@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.phrases.candidates import CONTENT, Candidates, Text
+from earmark.phrases.candidates import Candidates
 from earmark.phrases.features import (
     Features,
     compact,
@@ -14,7 +14,8 @@ from earmark.phrases.features import (
     over_words,
     standing,
 )
-from earmark.text.arrays import Array, batches
+from earmark.text import Tokens
+from earmark.text.arrays import Array, batches, descending, prefix_sums
 from earmark.text.hashing import hash_spans
 from earmark.text.lexicon import LOG_STEPS, PHRASE_COLUMNS, Lexicon
 from earmark.text.tagger import TAGS
@@ -40,6 +41,11 @@ _CUES_BEFORE = {
 }
 _CUES_AFTER = {"defined": "is are which means refers", "quoted": "said says told"}
 _CUE_REACH = 4
+_WEAK_MODIFIER, _STOP_WORD_AS_MODIFIER, _GERUND_AS_HEAD = 0.5, 0.3, 0.3
+_EDGE_COLUMNS = ("opens", "closes", "after_article", "capitalised")
+_UNTIED = -200
+_CORPUS_WORDS = 4e7
+_LEAST_KIN_LIKENESS = 0.25
 _OPENING = 150
 _TOPIC_WORDS = 150
 
@@ -63,35 +69,35 @@ class PhraseVectors:
 
 
 def english_features(
-    text: Text, candidates: Candidates, lexicon: Lexicon, zipf: Array
+    tokens: Tokens, candidates: Candidates, lexicon: Lexicon, zipf: Array
 ) -> tuple[Features, PhraseVectors]:
     """The features, and a unit vector for each candidate's meaning."""
-    features = compact(_grammar(text, candidates, lexicon)) | compact(_cues(text, candidates))
-    features |= compact(_usage(text, candidates, lexicon))
-    meaning, vectors = _meaning(text, candidates, lexicon, zipf)
+    features = compact(_grammar(tokens, candidates, lexicon)) | compact(_cues(tokens, candidates))
+    features |= compact(_usage(tokens, candidates, lexicon))
+    meaning, vectors = _meaning(tokens, candidates, lexicon, zipf)
     return features | compact(meaning), vectors
 
 
-def _grammar(text: Text, candidates: Candidates, lexicon: Lexicon) -> Features:
-    classes = lexicon.tags(text.folded, text.form, text.ends_run) @ _IN_CLASS
+def _grammar(tokens: Tokens, candidates: Candidates, lexicon: Lexicon) -> Features:
+    classes = lexicon.tags([form.folded for form in tokens.forms], tokens.form, tokens.ends_run) @ _IN_CLASS
     first, last = candidates.first, candidates.last
-    before, after = neighbours(text, candidates, classes, 0)
+    before, after = neighbours(tokens, candidates, classes, 0)
     features: Features = {}
-    for place, rows in {
-        "first": classes[first],
-        "last": classes[last],
-        "before": before,
-        "after": after,
-    }.items():
+    places = {"first": classes[first], "last": classes[last], "before": before, "after": after}
+    for place, rows in places.items():
         means = candidates.mean(rows)
         features |= {f"grammar.{name}_{place}": means[:, index] for index, name in enumerate(_CLASSES)}
 
+    # A noun phrase is any modifiers and then a head. These are the chances that a token is each.
     of = dict(zip(_CLASSES, classes.T, strict=True))
-    modifier = of["noun"] + of["adjective"] + 0.5 * (of["gerund"] + of["participle"] + of["number"])
-    modifier = np.where(text.kind == CONTENT, modifier, 0.3)
-    running = np.cumsum(np.r_[0, np.log(modifier + 1e-3)])
-    noun_phrase = np.exp(running[last] - running[first]) * (of["noun"] + 0.3 * of["gerund"])[last]
-    opens = 1 - neighbours(text, candidates, modifier * (text.kind == CONTENT), 0)[0]
+    modifier = (
+        of["noun"] + of["adjective"] + _WEAK_MODIFIER * (of["gerund"] + of["participle"] + of["number"])
+    )
+    modifier = np.where(tokens.is_content, modifier, _STOP_WORD_AS_MODIFIER)
+    head = of["noun"] + _GERUND_AS_HEAD * of["gerund"]
+    log_modifiers = prefix_sums(np.log(modifier + 1e-3))
+    noun_phrase = np.exp(log_modifiers[last] - log_modifiers[first]) * head[last]
+    opens = 1 - neighbours(tokens, candidates, modifier * tokens.is_content, 0)[0]
     closes = 1 - after[:, 0]
     whole = candidates.total(noun_phrase * opens * closes)
     return features | {
@@ -100,56 +106,59 @@ def _grammar(text: Text, candidates: Candidates, lexicon: Lexicon) -> Features:
         "grammar.whole": whole,
         "grammar.whole_share": whole / candidates.counts,
         "grammar.whole_standing": standing(whole),
-        "grammar.whole_long_standing": standing(whole * (last > first)[candidates.offsets]),
-        "grammar.pronouns": np.full(len(candidates), _among(text, "i you i'm").mean()),
+        "grammar.whole_long_standing": standing(whole * (candidates.lengths > 1)),
+        "grammar.pronouns": np.full(len(candidates), _among(tokens, "i you i'm").mean()),
     }
 
 
-def _cues(text: Text, candidates: Candidates) -> Features:
+def _cues(tokens: Tokens, candidates: Candidates) -> Features:
     """Words that announce a term, or a mere name or example."""
     cued = {}
     for name, words in _CUES_BEFORE.items():
-        running = np.cumsum(np.r_[0, _among(text, words)])
+        running = prefix_sums(_among(tokens, words))
         cued[name] = running[candidates.first] > running[np.maximum(candidates.first - _CUE_REACH, 0)]
     for name, words in _CUES_AFTER.items():
-        cued[name] = neighbours(text, candidates, _among(text, words), 0)[1]
+        cued[name] = neighbours(tokens, candidates, _among(tokens, words), 0)[1]
     return {
         f"cues.{name}": candidates.total(found) / np.sqrt(candidates.counts) for name, found in cued.items()
     }
 
 
-def _among(text: Text, words: str) -> Array:
+def _among(tokens: Tokens, words: str) -> Array:
     wanted = set(words.split())
-    found: Array = np.array([word in wanted for word in text.folded])[text.form]
-    return found
+    return tokens.column(lambda form: form.folded in wanted)
 
 
-def _usage(text: Text, candidates: Candidates, lexicon: Lexicon) -> Features:
+def _stem_hashes(tokens: Tokens) -> Array:
+    return tokens.form_hashes[:, 0].take(tokens.form[tokens.stem_starts])
+
+
+def _ties(tokens: Tokens, lexicon: Lexicon, log_counts: Array) -> Array:
+    """How firmly the corpus ties each token to the next: the pair's log count, less the mean of theirs."""
+    pairs_with_last = hash_spans(tokens.form_hashes[tokens.form], np.arange(len(tokens)) - 1, 2)
+    written, spoken = lexicon.usage(pairs_with_last).T[:2]
+    together = np.roll(np.maximum(written, spoken), -1)
+    apart = (np.roll(log_counts, -1) + log_counts) / 2
+    return np.where((together > 0) & ~tokens.ends_run, together - apart, _UNTIED)
+
+
+def _usage(tokens: Tokens, candidates: Candidates, lexicon: Lexicon) -> Features:
     phrase = dict(zip(PHRASE_COLUMNS, lexicon.usage(candidates.hashes).T, strict=True))
-    stem_token = np.unique(text.stem, return_index=True)[1]
-    word = dict(zip(PHRASE_COLUMNS, lexicon.usage(text.hashes[stem_token, 0])[text.stem].T, strict=True))
+    word = dict(zip(PHRASE_COLUMNS, lexicon.usage(_stem_hashes(tokens))[tokens.stem].T, strict=True))
     words = candidates.words
-    written = over_words("usage.word_written", word["written"], text, candidates)
-    # How firmly each token is tied to the next in the corpus.
-    pairs = lexicon.usage(hash_spans(text.hashes, np.arange(len(text.stem)) - 1, 2))[:, :2].max(axis=1)
-    common = np.maximum(word["written"], word["spoken"])
-    tied = np.roll(np.where(pairs > 0, pairs - (common + np.roll(common, 1)) / 2, -200), -1)
-    tied[text.ends_run] = -200
+    written = over_words("usage.word_written", word["written"], tokens, candidates)
+    tied = _ties(tokens, lexicon, np.maximum(word["written"], word["spoken"]))
     inner = np.where(words < words[:, -1:], tied[words], 0).min(axis=1)
-    expected = np.exp(np.maximum(phrase["written"], phrase["spoken"]) / LOG_STEPS) * len(text.stem) / 4e7
-    surprise = candidates.counts * np.log1p(candidates.counts / (expected + len(text.stem) / 4e6))
+    corpus_counts = np.exp(np.maximum(phrase["written"], phrase["spoken"]) / LOG_STEPS)
+    # As if the corpus had each phrase ten times more, so that no unseen one is endlessly surprising.
+    expected = corpus_counts * len(tokens) / _CORPUS_WORDS + 10 * len(tokens) / _CORPUS_WORDS
+    surprise = candidates.counts * np.log1p(candidates.counts / expected)
     return {
         **{f"usage.{name}": values for name, values in phrase.items()},
-        **{
-            f"usage.{name}_first": word[name][words[:, 0]]
-            for name in ("opens", "closes", "after_article", "capitalised")
-        },
-        **{
-            f"usage.{name}_last": word[name][words[:, -1]]
-            for name in ("opens", "closes", "after_article", "capitalised")
-        },
-        **over_words("usage.bursts", word["bursts"], text, candidates),
-        **over_words("usage.colloquial", word["spoken"] - word["written"], text, candidates),
+        **{f"usage.{name}_first": word[name][words[:, 0]] for name in _EDGE_COLUMNS},
+        **{f"usage.{name}_last": word[name][words[:, -1]] for name in _EDGE_COLUMNS},
+        **over_words("usage.bursts", word["bursts"], tokens, candidates),
+        **over_words("usage.colloquial", word["spoken"] - word["written"], tokens, candidates),
         **written,
         "usage.share_of_rarest": phrase["written"] - written["usage.word_written_least"],
         "usage.tied_inside": inner,
@@ -161,29 +170,31 @@ def _usage(text: Text, candidates: Candidates, lexicon: Lexicon) -> Features:
 
 
 def _meaning(
-    text: Text, candidates: Candidates, lexicon: Lexicon, zipf: Array
+    tokens: Tokens, candidates: Candidates, lexicon: Lexicon, zipf: Array
 ) -> tuple[Features, PhraseVectors]:
-    token = np.unique(text.stem, return_index=True)[1]
-    stems = lexicon.meanings(text.hashes[token, 0])
-    counts = np.bincount(text.stem)
-    informative = informativeness(text, zipf)[token]
-    vectors = PhraseVectors(stems * informative[:, None], text.stem, candidates.words)
+    token = tokens.stem_starts
+    stems = lexicon.meanings(_stem_hashes(tokens))
+    informative = informativeness(tokens, zipf)[token]
+    vectors = PhraseVectors(stems * informative[:, None], tokens.stem, candidates.words)
 
-    keys = keyness(text, zipf)[token]
-    opening = np.bincount(text.stem, np.exp(-np.arange(len(text.stem)) / min(_OPENING, len(text.stem) / 6)))
-    topics = _unit(
-        np.stack([counts**0.75 * informative, keys**2, opening * informative]).astype(np.float32) @ stems
-    )
-    leaders = np.argsort(-keys, kind="stable")[:_TOPIC_WORDS]
+    keys = keyness(tokens, zipf)[token]
+    earliness = np.exp(-np.arange(len(tokens)) / min(_OPENING, len(tokens) / 6))
+    stem_weights = {
+        "topic": tokens.stem_counts**0.75 * informative,
+        "key_words": keys**2,
+        "opening": np.bincount(tokens.stem, earliness) * informative,
+    }
+    topics = _unit(np.array(list(stem_weights.values()), np.float32) @ stems)
+    leaders = descending(keys)[:_TOPIC_WORDS]
     likeness = stems @ stems[leaders].T
     likeness[leaders, np.arange(len(leaders))] = 0
-    kin = np.maximum(likeness - 0.25, 0) @ keys[leaders]
+    kin = np.maximum(likeness - _LEAST_KIN_LIKENESS, 0) @ keys[leaders]
     features: Features = {}
     fits = np.concatenate([vectors[rows] @ topics.T for rows in batches(len(candidates))])
-    for name, fit in zip(("topic", "key_words", "opening"), fits.T, strict=True):
+    for name, fit in zip(stem_weights, fits.T, strict=True):
         features |= {f"meaning.{name}": fit, f"meaning.{name}_standing": standing(fit) / np.sqrt(len(fit))}
-    features |= over_words("meaning.word_topic", (stems @ topics[0])[text.stem], text, candidates)
-    features |= over_words("meaning.kin", kin[text.stem] / max(kin.max(), 1e-6), text, candidates)
+    features |= over_words("meaning.word_topic", (stems @ topics[0])[tokens.stem], tokens, candidates)
+    features |= over_words("meaning.kin", kin[tokens.stem] / max(kin.max(), 1e-6), tokens, candidates)
     return features, vectors
 
 

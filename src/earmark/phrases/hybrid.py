@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -14,11 +13,11 @@ from earmark.phrases import prosody
 from earmark.phrases.ranker import RankerModel, load_ranker
 from earmark.phrases.scoring import describe, explain, score
 from earmark.phrases.selection import select
-from earmark.text.tokens import PAUSE, SILENCE
+from earmark.text.view import PAUSE, SILENCE
 
 
 def rank(
-    transcript: Transcript,
+    source: Transcript | text.TextView,
     count: int,
     *,
     ranker: StrPath | RankerModel | None = None,
@@ -27,33 +26,27 @@ def rank(
 ) -> list[Keyphrase]:
     """The best `count` keyphrases, best first. A longer list begins with the shorter one."""
     model = ranker if isinstance(ranker, RankerModel) else load_ranker(ranker)
-    language = text.language_for(transcript.language or text.detect_language(transcript))
-    tokens = text.tokenize(
-        replace(transcript, language=language.code), pause=PAUSE if intonation else SILENCE
-    )
+    view = text.view_of(source)
+    tokens = view.tokens_at(PAUSE if intonation else SILENCE)
     has_english = any(form.language.code == "en" for form in tokens.forms)
-    description = describe(tokens, language, model.lexicon if has_english else None)
+    description = describe(tokens, model.lexicon if has_english else None)
     if description is None:
         return []
     logits, shortlist, evidence = score(description, model.english, model.portable)
     if intonation:
-        evidence["intonation"] = prosody.PROCLAIMING_WEIGHT * prosody.proclaimed(transcript, description)
+        evidence["intonation"] = prosody.PROCLAIMING_WEIGHT * prosody.proclaimed(view, description)
         logits = logits + evidence["intonation"]
 
-    entries = list(islice(select(description, logits, shortlist, text.Exclusions(exclude, language)), count))
+    exclusions = text.Exclusions(exclude, view.language)
+    entries = list(islice(select(description, logits, shortlist, exclusions), count))
     listed = np.array([entry.candidate for entry in entries], dtype=np.intp)
+    explanations = explain(description, listed, model.english, model.portable)
     keyphrases = []
-    for entry, reasons in zip(
-        entries, explain(description, listed, model.english, model.portable), strict=True
-    ):
-        spans = [tokens[span] for span in entry.mentions]
-        introduction = prosody.introduction(transcript, spans) if intonation else None
-        mentions = tuple(
-            text.mention(transcript, span, introduces=place == introduction)
-            for place, span in enumerate(spans)
-        )
+    for entry, reasons in zip(entries, explanations, strict=True):
+        mentions = tuple(text.mention(view.transcript, tokens[span]) for span in entry.mentions)
+        if intonation:
+            mentions = prosody.with_introduction(mentions, view.transcript.words)
         reasons |= {signal: float(added[entry.candidate]) for signal, added in evidence.items()}
-        keyphrases.append(
-            Keyphrase(entry.text, 1 / (1 + math.exp(-logits[entry.candidate])), mentions, evidence=reasons)
-        )
+        probability = 1 / (1 + math.exp(-logits[entry.candidate]))
+        keyphrases.append(Keyphrase(entry.text, probability, mentions, evidence=reasons))
     return keyphrases

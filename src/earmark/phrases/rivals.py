@@ -2,28 +2,32 @@
 
 import numpy as np
 
-from earmark.phrases.candidates import CONTENT, Candidates, Text, counted_words
+from earmark.phrases.candidates import Candidates
 from earmark.phrases.features import Features
-from earmark.text.arrays import Array
+from earmark.text import Tokens
+from earmark.text.arrays import Array, places_in, prefix_sums
 
 AXES = "meaning.axis_"
 """How the features that hold a candidate's vector are named."""
 _RIVALS = 100
 _ANCHORS = 12
 _NEARBY = 15
+_USUAL_TOP = 10
+_UNRIVALLED_LEAD = 8
 
 
 def rival_features(
-    text: Text, candidates: Candidates, shortlist: Array, logits: Array, vectors: Array | None
+    tokens: Tokens, candidates: Candidates, shortlist: Array, logits: Array, vectors: Array | None
 ) -> Features:
     """`shortlist` holds candidates, best first; `logits` and `vectors` have a row for each of them."""
     chances = 1 / (1 + np.exp(-logits))
     words = candidates.words[shortlist]
-    counted = counted_words(text, words)
-    stems, sizes = text.stem[words], counted.sum(axis=1)
+    counted = tokens.is_content[words] & candidates.is_word[shortlist]
+    stems, sizes = tokens.stem[words], counted.sum(axis=1)
     rivals = min(_RIVALS, len(shortlist))
-    holds = np.zeros((text.stem.max() + 1, rivals), dtype=np.int8)
-    holds[stems[:rivals], np.arange(rivals)[:, None]] = text.kind[words[:rivals]] == CONTENT
+    # `holds[stem, rival]` says whether the rival has that content word.
+    holds = np.zeros((tokens.stem.max() + 1, rivals), dtype=np.int8)
+    holds[stems[:rivals], np.arange(rivals)[:, None]] = tokens.is_content[words[:rivals]]
     shared = (holds[stems] * counted[:, :, None]).sum(axis=1)
     np.fill_diagonal(shared, 0)
     within, around = shared == sizes[:, None], shared == sizes[:rivals]
@@ -31,13 +35,13 @@ def rival_features(
 
     features = {
         "rivals.place": np.arange(len(logits)),
-        "rivals.lead": logits - logits[min(10, len(logits) - 1)],
+        "rivals.lead": logits - logits[min(_USUAL_TOP, len(logits) - 1)],
     }
     counts = candidates.counts[shortlist]
     for name, relation in related.items():
         best = relation.argmax(axis=1)
         found = relation.any(axis=1)
-        features[f"rivals.{name}_lead"] = np.where(found, logits - logits[best], 8)
+        features[f"rivals.{name}_lead"] = np.where(found, logits - logits[best], _UNRIVALLED_LEAD)
         features[f"rivals.{name}_mass"] = relation @ chances[:rivals]
         features[f"rivals.{name}_number"] = relation.sum(axis=1)
         features[f"rivals.{name}_count"] = np.where(found, counts[best] / counts, 0)
@@ -46,7 +50,7 @@ def rival_features(
     features["rivals.word_mass_least"] = np.where(counted, mass, np.inf).min(axis=1)
     features["rivals.share_of_mass"] = chances / np.maximum(features["rivals.word_mass_most"], chances)
     features["rivals.share_of_least_mass"] = chances / np.maximum(features["rivals.word_mass_least"], chances)
-    features |= _in_the_text(text, candidates, shortlist, chances)
+    features |= _in_the_text(tokens, candidates, shortlist, chances)
     if vectors is not None:
         features |= {f"{AXES}{axis}": values for axis, values in enumerate(vectors.T)}
         likeness = vectors @ vectors[:rivals].T
@@ -60,21 +64,22 @@ def rival_features(
     return features
 
 
-def _in_the_text(text: Text, candidates: Candidates, shortlist: Array, chances: Array) -> Features:
+def _in_the_text(tokens: Tokens, candidates: Candidates, shortlist: Array, chances: Array) -> Features:
     """How many mentions a better candidate has claimed, and how near the favourites they fall."""
-    size = len(text.tokens)
-    place = np.full(len(candidates), len(shortlist))
-    place[shortlist] = np.arange(len(shortlist))
-    listed = np.flatnonzero(place[candidates.owner] < len(shortlist))
-    first, last, owner = candidates.first[listed], candidates.last[listed], place[candidates.owner[listed]]
+    size = len(tokens)
+    ranks = places_in(shortlist, len(candidates))[candidates.owner]
+    listed = np.flatnonzero(ranks < len(shortlist))
+    first, last, owner = candidates.first[listed], candidates.last[listed], ranks[listed]
     counts = candidates.counts[shortlist]
+    # A token belongs to the best candidate that has it at an edge or in the middle.
     claimed = np.full(size, len(shortlist))
     np.minimum.at(claimed, np.r_[first, last, (first + last) // 2], np.tile(owner, 3))
     free = (claimed[first] == owner) & (claimed[last] == owner)
     weights = chances[owner] / np.sqrt(counts[owner])
-    running = np.cumsum(np.r_[0, np.bincount(last, weights, size)])
-    nearby = running[np.minimum(last + 1 + _NEARBY, size)] - running[np.maximum(first - _NEARBY, 0)]
-    nearby = (nearby - running[last + 1] + running[first]) / (running[-1] / size * 2 * _NEARBY)
+    running = prefix_sums(np.bincount(last, weights, size))
+    window = running[np.minimum(last + 1 + _NEARBY, size)] - running[np.maximum(first - _NEARBY, 0)]
+    usual = running[-1] / size * 2 * _NEARBY
+    nearby = (window - running[last + 1] + running[first]) / usual
     return {
         "rivals.free_mentions": np.bincount(owner, free),
         "rivals.free_share": np.bincount(owner, free) / counts,

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.phrases.candidates import Candidates, Text, arrange, find_candidates
+from earmark.phrases.candidates import Candidates, find_candidates
 from earmark.phrases.features import Features, compact, portable_features
 from earmark.phrases.features_english import PhraseVectors, english_features
 from earmark.phrases.features_local import local_features
 from earmark.phrases.network import Network, tabulate
 from earmark.phrases.ranker import Passes
 from earmark.phrases.rivals import rival_features
-from earmark.text import Language, Tokens
-from earmark.text.arrays import Array, batches
+from earmark.text import Tokens
+from earmark.text.arrays import Array, batches, descending
 from earmark.text.frequencies import zipf_frequencies
 from earmark.text.lexicon import Lexicon
 
@@ -33,7 +33,7 @@ _COUNTS = ("whole", "headed", "alone", "variety", "weighted", "surprise", "sprea
 class Description:
     """A transcript's candidates, with all that is known of them before any is scored."""
 
-    text: Text
+    tokens: Tokens
     candidates: Candidates
     features: Features
     vectors: PhraseVectors | None
@@ -47,36 +47,36 @@ class Scores(NamedTuple):
     """What each step after the first pass added to each candidate's log-odds."""
 
 
-def describe(tokens: Tokens, language: Language, lexicon: Lexicon | None) -> Description | None:
+def describe(tokens: Tokens, lexicon: Lexicon | None) -> Description | None:
     """None if nothing could be a keyphrase. Give the lexicon only if some of the tokens are English."""
-    if tokens.is_stop.all():
+    if not tokens.is_content.any():
         return None
-    text = arrange(tokens, language)
-    candidates = find_candidates(text)
+    candidates = find_candidates(tokens)
     if not len(candidates):
         return None
-    zipf = _zipf(text, lexicon)[text.form]
-    features = portable_features(text, candidates, zipf) | compact(local_features(text, candidates, zipf))
-    english, vectors = english_features(text, candidates, lexicon, zipf) if lexicon else ({}, None)
-    return Description(text, candidates, features | english, vectors)
+    zipf = _zipf(tokens, lexicon)[tokens.form]
+    features = portable_features(tokens, candidates, zipf) | compact(local_features(tokens, candidates, zipf))
+    english, vectors = english_features(tokens, candidates, lexicon, zipf) if lexicon else ({}, None)
+    return Description(tokens, candidates, features | english, vectors)
 
 
-def _zipf(text: Text, lexicon: Lexicon | None) -> Array:
+def _zipf(tokens: Tokens, lexicon: Lexicon | None) -> Array:
     """Each form's frequency in its own language."""
-    zipf = lexicon.zipf(text.folded) if lexicon else np.zeros(len(text.forms))
-    for language in {form.language for form in text.forms}:
+    words = [form.folded for form in tokens.forms]
+    zipf = lexicon.zipf(words) if lexicon else np.zeros(len(tokens.forms))
+    for language in {form.language for form in tokens.forms}:
         if lexicon is None or language.code != "en":
-            own = [index for index, form in enumerate(text.forms) if form.language is language]
-            zipf[own] = zipf_frequencies((text.folded[index] for index in own), language.list_code)
+            own = [index for index, form in enumerate(tokens.forms) if form.language is language]
+            zipf[own] = zipf_frequencies((words[index] for index in own), language.list_code)
     return zipf
 
 
 def second_look(description: Description, logits: Array) -> tuple[Array, Features]:
     """The shortlist, given the first pass's log-odds, and its features for the second pass."""
-    text, vectors = description.text, description.vectors
-    shortlist = np.argsort(-logits, kind="stable")[: max(_SHORTLIST, len(text.tokens) // _TOKENS_FOR_A_PLACE)]
+    tokens, vectors = description.tokens, description.vectors
+    shortlist = descending(logits)[: max(_SHORTLIST, len(tokens) // _TOKENS_FOR_A_PLACE)]
     listed = None if vectors is None else vectors[shortlist]
-    rivals = rival_features(text, description.candidates, shortlist, logits[shortlist], listed)
+    rivals = rival_features(tokens, description.candidates, shortlist, logits[shortlist], listed)
     return shortlist, {name: values[shortlist] for name, values in description.features.items()} | rivals
 
 
@@ -117,9 +117,8 @@ def _by_language(
     description: Description, candidates: Array, passes: Passes, others: Passes | None
 ) -> Iterator[tuple[Passes, Array]]:
     """Batches of places in `candidates`, each with the passes that score them."""
-    text = description.text
-    is_other = np.array([others is not None and form.language.code != "en" for form in text.forms])
-    is_other = is_other[text.form[description.candidates.words[candidates, 0]]]
+    is_other = description.tokens.column(lambda form: others is not None and form.language.code != "en")
+    is_other = is_other[description.candidates.words[candidates, 0]]
     for own, rows in ((passes, np.flatnonzero(~is_other)), (others or passes, np.flatnonzero(is_other))):
         yield from ((own, rows[batch]) for batch in batches(len(rows)))
 
@@ -135,12 +134,11 @@ def _logits(network: Network, features: Features, rows: Array) -> Array:
 def _subject_lift(description: Description, logits: Array) -> Array:
     """Put "enzyme" at the head of an hour on enzymes. The labels hold few talks so long on one subject."""
     alone, lift = description.features["borders.alone"], np.zeros_like(logits)
-    plausible = np.argsort(-logits, kind="stable")[:_SUBJECT_PLACES]
+    plausible = descending(logits)[:_SUBJECT_PLACES]
     subject = plausible[alone[plausible].argmax()]
-    if alone[subject] >= max(_SUBJECT_MENTIONS, _SUBJECT_SHARE * len(description.text.tokens)):
-        lift[subject] = max(
-            0, np.delete(logits, subject).max(initial=-np.inf) + _SUBJECT_LEAD - logits[subject]
-        )
+    if alone[subject] >= max(_SUBJECT_MENTIONS, _SUBJECT_SHARE * len(description.tokens)):
+        best_other = np.delete(logits, subject).max(initial=-np.inf)
+        lift[subject] = max(0, best_other + _SUBJECT_LEAD - logits[subject])
     return lift
 
 

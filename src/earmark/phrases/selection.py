@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.phrases.scoring import Description
-from earmark.phrases.variants import group_variants, spoken
+from earmark.phrases.variants import group_variants
 from earmark.text import Exclusions, Token, join_tokens
 from earmark.text.arrays import Array
 
@@ -36,7 +36,7 @@ def select(
     description: Description, logits: Array, shortlist: Array, exclusions: Exclusions
 ) -> Iterator[Entry]:
     """Entries, best first. Each depends only on those before it."""
-    tokens = description.text.tokens
+    tokens = description.tokens
     variants = group_variants(description, shortlist.tolist())
     listed: defaultdict[int, list[_Footprint]] = defaultdict(list)
     done: set[int] = set()
@@ -46,7 +46,9 @@ def select(
         touching = {other for token in footprint.tokens for other in listed.get(token, ())}
         if candidate in done or any(_repeats(footprint, other) for other in touching):
             continue
-        mentions = {variant: spoken(description, variant) for variant in variants.get(candidate, [candidate])}
+        mentions = {
+            variant: description.candidates.spans(variant) for variant in variants.get(candidate, [candidate])
+        }
         done.update(mentions)
         merged = sorted((span for spans in mentions.values() for span in spans), key=attrgetter("start"))
         wordings = {join_tokens(tokens[span]) for span in merged} if exclusions else set()
@@ -67,21 +69,16 @@ def _commonest_form(mentions: Sequence[Sequence[Token]]) -> str:
     if language.code == "en" and not is_name:
         forms = Counter(form.removesuffix("'s").removesuffix("’s").rstrip("'’") for form in forms.elements())
     wording = Counter(language.fold(form) for form in forms.elements()).most_common(1)[0][0]
-    return max(
-        (form for form in forms if language.fold(form) == wording), key=lambda form: (forms[form], form)
-    )
+    casings = [form for form in forms if language.fold(form) == wording]
+    return max(casings, key=lambda form: (forms[form], form))
 
 
 def _footprint(description: Description, candidate: int) -> _Footprint:
-    candidates, tokens = description.candidates, description.text.tokens
-    mentions = candidates.mentions(candidate)
-    first, last = candidates.first[mentions].tolist(), candidates.last[mentions].tolist()
-    words = tokens[first[0] : last[0] + 1]
-    stems = frozenset(part for token in words if not token.is_stop for part in token.key.split("-"))
-    spans = zip(first, last, strict=True)
-    return _Footprint(
-        stems, frozenset(place for start, end in spans for place in range(start, end + 1)), len(first)
-    )
+    spans = description.candidates.spans(candidate)
+    content = (token for token in description.tokens[spans[0]] if not token.is_stop)
+    stems = frozenset(part for token in content for part in token.key.split("-"))
+    places = frozenset(place for span in spans for place in range(span.start, span.stop))
+    return _Footprint(stems, places, len(spans))
 
 
 def _repeats(phrase: _Footprint, listed: _Footprint) -> bool:

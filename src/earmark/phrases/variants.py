@@ -1,7 +1,7 @@
 """Find the candidates that name one thing, such as an acronym and its words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -12,18 +12,13 @@ from earmark.text.regional import one_spelling
 
 _SIDE_BY_SIDE = 4
 _LONGEST_ACRONYM = 6
-
-
-def spoken(description: Description, candidate: int) -> list[slice]:
-    """Each mention, as a slice of the tokens."""
-    candidates = description.candidates
-    mentions = candidates.mentions(candidate)
-    return list(map(slice, candidates.first[mentions].tolist(), (candidates.last[mentions] + 1).tolist()))
+# Cosines between the meanings of an acronym and its words.
+_CLOSE_IN_MEANING, _RELATED_IN_MEANING = 0.5, 0.3
 
 
 def group_variants(description: Description, shortlist: Sequence[int]) -> dict[int, list[int]]:
     """For each candidate of the shortlist, all that name the same thing, itself among them."""
-    candidates, tokens = description.candidates, description.text.tokens
+    candidates, tokens = description.candidates, description.tokens
     edges = candidates.words[shortlist][:, [0, -1]].tolist()
     phrases = {
         candidate: tokens[first : last + 1] for candidate, (first, last) in zip(shortlist, edges, strict=True)
@@ -46,7 +41,10 @@ def _wording(phrase: Sequence[Token]) -> tuple[str, ...]:
         return tuple(token.key for token in words)
     keys = [_regional_key(token.text, token.key) for token in words]
     # "size of the buttons" is "button size", but a "control system" is not "system control".
-    return (*keys[keys.index("of") + 1 :], *keys[: keys.index("of")]) if "of" in keys else tuple(keys)
+    if "of" in keys:
+        of = keys.index("of")
+        keys = keys[of + 1 :] + keys[:of]
+    return tuple(keys)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -58,9 +56,8 @@ def _regional_key(word: str, key: str) -> str:
 def _acronyms(description: Description, phrases: dict[int, list[Token]]) -> Iterator[tuple[int, int]]:
     spelled_out = defaultdict(list)
     for candidate, phrase in phrases.items():
-        parts = [(part[0].lower(), token.is_stop) for token in phrase for part in token.text.split("-")]
         if len(phrase) > 1:
-            for initials in {"".join(p for p, _ in parts), "".join(p for p, is_stop in parts if not is_stop)}:
+            for initials in {_initials(phrase), _initials(token for token in phrase if not token.is_stop)}:
                 spelled_out[initials].append(candidate)
     for candidate, phrase in phrases.items():
         written = phrase[0].text.replace(".", "")
@@ -70,6 +67,10 @@ def _acronyms(description: Description, phrases: dict[int, list[Token]]) -> Iter
                 if _stands_for(description, candidate, words, letters, phrases[words]):
                     yield candidate, words
                     break
+
+
+def _initials(tokens: Iterable[Token]) -> str:
+    return "".join(part[0].lower() for token in tokens for part in token.text.split("-"))
 
 
 def _stands_for(
@@ -83,5 +84,6 @@ def _stands_for(
     side_by_side = bool(np.isin(places, beside).any())
     likeness = 0.0 if vectors is None else float(np.dot(*vectors[[acronym, words]]))
     if len(letters) == 2 or not letters.isupper():
-        return (side_by_side and (len(letters) > 2 or letters.isupper())) or likeness > 0.5
-    return side_by_side or likeness > 0.3 or phrase[-1].text.istitle() or candidates.counts[words] > 1
+        return (side_by_side and (len(letters) > 2 or letters.isupper())) or likeness > _CLOSE_IN_MEANING
+    is_name_or_term = phrase[-1].text.istitle() or candidates.counts[words] > 1
+    return side_by_side or likeness > _RELATED_IN_MEANING or is_name_or_term

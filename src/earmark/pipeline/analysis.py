@@ -15,6 +15,7 @@ from earmark.pipeline.rankers import RANKERS
 from earmark.pipeline.stage import Stage
 from earmark.recognition import Rescorer
 from earmark.sections import find_sections
+from earmark.text import TextView
 
 _LEAST_DEPTH = 50
 _WORDS_PER_PHRASE = 40
@@ -23,6 +24,8 @@ _WORDS_PER_PHRASE = 40
 @dataclass(frozen=True)
 class Analysis:
     heard: Heard
+    view: TextView
+    """Of the words as they now stand. Stages read this, so that the text is cut up only once."""
     earlier_repairs: Sequence[Edit] = ()
     ranked: Sequence[Keyphrase] | None = None
     """Deeper than the user sees: the rest refills the top, and names the sections. None until ranked."""
@@ -30,6 +33,10 @@ class Analysis:
     shown: Sequence[Keyphrase] = ()
     rejected: Sequence[Rejection] = ()
     sections: tuple[Section, ...] = ()
+
+    @classmethod
+    def of(cls, heard: Heard) -> "Analysis":
+        return cls(heard, TextView(heard.transcript))
 
     @property
     def transcript(self) -> Transcript:
@@ -39,7 +46,9 @@ class Analysis:
         """All that was worked out from other words is dropped."""
         if transcript.edits == self.transcript.edits:
             return self
-        return Analysis(replace(self.heard, transcript=transcript), self.earlier_repairs)
+        return Analysis(
+            replace(self.heard, transcript=transcript), TextView(transcript), self.earlier_repairs
+        )
 
 
 @Stage
@@ -68,7 +77,7 @@ def rank(
     if job.ranked is not None:
         return job
     depth = max(_LEAST_DEPTH, 3 * top, len(job.transcript.words) // _WORDS_PER_PHRASE)
-    return replace(job, ranked=RANKERS[method](job.heard, depth, ranker, exclude, intonation))
+    return replace(job, ranked=RANKERS[method](job.view, job.heard, depth, ranker, exclude, intonation))
 
 
 @Stage
@@ -108,14 +117,14 @@ def screen(
             "make them with 'earmark background build' and give them as --background"
         )
     shown, rejected = filter_keyphrases(
-        ranked[:top], job.transcript, statistics, variant=filter, threshold=threshold, exclude=exclude
+        ranked[:top], job.view, statistics, variant=filter, threshold=threshold, exclude=exclude
     )
     return replace(job, ranked=[*shown, *ranked[top:]], shown=shown, rejected=rejected)
 
 
 @Stage
 def divide(job: Analysis, *, sections: int | None) -> Analysis:
-    return replace(job, sections=find_sections(job.transcript, job.ranked or (), sections))
+    return replace(job, sections=find_sections(job.view, job.ranked or (), sections))
 
 
 STAGES = (withdraw_repairs, apply_vocabulary, rank, repair, rank, screen, divide)
@@ -128,7 +137,7 @@ def _estimator(
     if job.estimator is not None:
         return job.estimator
     own = load_background(background, job.transcript.language or "en") if background else None
-    return misheard.ConfidenceEstimator(job.transcript, vocabulary, own)
+    return misheard.ConfidenceEstimator(job.view, vocabulary, own)
 
 
 def _rescorer(heard: Heard) -> misheard.AcousticRescorer | None:

@@ -56,7 +56,7 @@ def transcribe_many(
 
 
 def analyse(heard: Heard, options: Options) -> Result:
-    job = analysis.Analysis(heard)
+    job = analysis.Analysis.of(heard)
     for stage in analysis.STAGES:
         job = stage(options, job)
     content = heard.recording and heard.recording.content
@@ -103,7 +103,7 @@ def _run(
 
 
 def _words(heard: Heard, options: Options) -> Transcript:
-    return analysis.apply_vocabulary(options, analysis.Analysis(heard)).transcript
+    return analysis.apply_vocabulary(options, analysis.Analysis.of(heard)).transcript
 
 
 @cache
@@ -118,7 +118,7 @@ def _check_models(options: Options) -> None:
     if options.background is not None:
         load_background(options.background)
     if options.ranker is not None and options.method not in NEEDING_SOUND:
-        analysis.rank(options, analysis.Analysis(Heard(Transcript((), "en"))))
+        analysis.rank(options, analysis.Analysis.of(Heard(Transcript((), "en"))))
 
 
 def _settings(options: Options, heard: Heard) -> dict[str, Any]:

@@ -8,33 +8,41 @@ from earmark.core.records import Keyphrase
 from earmark.core.types import StrPath
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.options import Method
+from earmark.text import TextView
 
 
 class Ranker(Protocol):
     def __call__(
-        self, heard: Heard, count: int, model: StrPath | None, exclude: Sequence[str], use_tones: bool, /
+        self,
+        view: TextView,
+        heard: Heard,
+        count: int,
+        model: StrPath | None,
+        exclude: Sequence[str],
+        use_tones: bool,
+        /,
     ) -> list[Keyphrase]:
         """The best `count` keyphrases, best first. `model` is the user's own, from `earmark train`."""
 
 
 def _hybrid(
-    heard: Heard, count: int, model: StrPath | None, exclude: Sequence[str], use_tones: bool
+    view: TextView, heard: Heard, count: int, model: StrPath | None, exclude: Sequence[str], use_tones: bool
 ) -> list[Keyphrase]:
     from earmark.phrases import hybrid
 
-    return hybrid.rank(heard.transcript, count, ranker=model, exclude=exclude, intonation=use_tones)
+    return hybrid.rank(view, count, ranker=model, exclude=exclude, intonation=use_tones)
 
 
 def _extractor(
-    heard: Heard, count: int, model: StrPath | None, exclude: Sequence[str], _: bool
+    view: TextView, heard: Heard, count: int, model: StrPath | None, exclude: Sequence[str], _: bool
 ) -> list[Keyphrase]:
     from earmark.phrases import extractor
 
-    return extractor.rank(heard.transcript, count, ranker=model, exclude=exclude)
+    return extractor.rank(view, count, ranker=model, exclude=exclude)
 
 
 def _intonation(
-    heard: Heard, count: int, _: StrPath | None, exclude: Sequence[str], __: bool
+    view: TextView, heard: Heard, count: int, _: StrPath | None, exclude: Sequence[str], __: bool
 ) -> list[Keyphrase]:
     from earmark import intonation
 
@@ -43,7 +51,7 @@ def _intonation(
             "the intonation method needs audio: name the recording, with this as its --transcript"
         )
     contour = heard.contour or intonation.listen(heard.recording.blocks())
-    return intonation.rank(heard.transcript, contour, count, exclude=exclude)
+    return intonation.rank(view, contour, count, exclude=exclude)
 
 
 RANKERS: dict[Method, Ranker] = {"hybrid": _hybrid, "extractor": _extractor, "intonation": _intonation}

@@ -7,27 +7,26 @@ from earmark.core.records import Keyphrase, Section, Transcript
 from earmark.core.types import Seconds
 from earmark.sections.borders import find_borders
 from earmark.sections.titles import distinctive_phrases, title_from
-from earmark.text import language_for, tokenize
+from earmark.text import TextView, view_of
 
 __all__ = ["find_sections"]
 
 
 def find_sections(
-    transcript: Transcript, keyphrases: Sequence[Keyphrase], count: int | None = None
+    transcript: Transcript | TextView, keyphrases: Sequence[Keyphrase], count: int | None = None
 ) -> tuple[Section, ...]:
     """Sections that cover the transcript in order, named from `keyphrases`, a long ranked list.
 
     Without `count`, a short or single-topic transcript stays one section. One with no words has none.
     """
-    words = transcript.words
+    view = view_of(transcript)
+    words = view.transcript.words
     if not words:
         return ()
-    tokens = tokenize(transcript)
-    borders = find_borders(words, tokens, count)
-    language = language_for(transcript.language)
-    phrases = distinctive_phrases(keyphrases, tokens, borders, language)
+    borders, language = find_borders(view, count), view.language
+    phrases = distinctive_phrases(keyphrases, view.tokens, borders, language)
     spans = pairwise([*borders, len(words)])
-    times = pairwise(_border_times(transcript, borders))
+    times = pairwise(_border_times(view.transcript, borders))
     return tuple(
         Section(start, end, title_from(named, language) if named else f"Section {number}", named, span)
         for number, (named, span, (start, end)) in enumerate(zip(phrases, spans, times, strict=True), 1)

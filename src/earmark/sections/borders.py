@@ -1,23 +1,23 @@
 """Where the topic changes: cohesion and spoken cues, weighed together over the whole recording."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from earmark.core.errors import OptionError
-from earmark.core.records import Word
-from earmark.sections.cohesion import Floats, Prior, RunScores, Uses, cut_scores, run_scores
+from earmark.sections.cohesion import Prior, RunScores, Uses, cut_scores, run_scores
 from earmark.sections.cues import break_strengths, reset_strengths, strongest_breaks
 from earmark.sections.partition import best_partition, best_partition_into
-from earmark.text import Tokens
-from earmark.text.arrays import Flags, first_seen
+from earmark.text import TextView, Tokens
+from earmark.text.arrays import Flags, Floats, first_seen
 
 MOST_SECTIONS = 1000
 BLOCK_WORDS = 16
 """The search tries one border in every so many words."""
 FEWEST_BLOCKS, MOST_BLOCKS = 8, 800
 """In a section: from about 50 seconds to 85 minutes of speech. The upper limit keeps the work linear."""
+FEWEST_MEAN_BLOCKS, TIMES_SHORTER, TIMES_LONGER = 4, 3, 20
+"""Where the count is given: the fewest blocks in a mean section, and how far any may differ from it."""
 SEARCH_PRIOR = Prior(weight=300, evenness=0.9)
 
 SECTION_COST = 15.0
@@ -39,10 +39,11 @@ FARTHEST_MOVE = 400
 """In words."""
 
 
-def find_borders(words: Sequence[Word], tokens: Tokens, count: int | None) -> list[int]:
+def find_borders(view: TextView, count: int | None) -> list[int]:
     """The index of each section's first word."""
-    cues = break_strengths(words, tokens)
-    topic = _uses(tokens, ~tokens.is_stop)
+    words, tokens = view.transcript.words, view.tokens
+    cues = break_strengths(view)
+    topic = _uses(tokens, tokens.is_content)
     if count is not None and min(count, len(words)) > MOST_SECTIONS:
         raise OptionError(f"sections must be at most {MOST_SECTIONS}, not {count}")
     count = count and min(count, len(words))
@@ -59,7 +60,7 @@ def find_borders(words: Sequence[Word], tokens: Tokens, count: int | None) -> li
         scores += BALANCE * np.log1p(np.arange(scores.shape[1], dtype=np.float32))
         firsts = best_partition_into(count, scores, cues[breaks])
 
-    style = _uses(tokens, tokens.is_stop)
+    style = _uses(tokens, ~tokens.is_content)
     borders = [*breaks[firsts].tolist(), len(words)]
     for number in range(1, len(firsts)):
         before, border, after = borders[number - 1 : number + 2]
@@ -77,15 +78,18 @@ def _grid(length: int, count: int | None) -> tuple[int, int, int]:
     if count is None:
         return BLOCK_WORDS, FEWEST_BLOCKS, MOST_BLOCKS
     # The search is repeated for each section that is asked for, so long recordings get longer blocks.
-    spacing = max(1, min(length // (4 * count), max(BLOCK_WORDS, length // MOST_BLOCKS)))
+    widest = max(BLOCK_WORDS, length // MOST_BLOCKS)
+    spacing = max(1, min(widest, length // (FEWEST_MEAN_BLOCKS * count)))
     mean_blocks = length / spacing / count
-    return spacing, max(1, min(FEWEST_BLOCKS, int(mean_blocks / 3))), math.ceil(20 * mean_blocks)
+    fewest = max(1, min(FEWEST_BLOCKS, int(mean_blocks / TIMES_SHORTER)))
+    return spacing, fewest, math.ceil(TIMES_LONGER * mean_blocks)
 
 
 def _section_cost(scores: RunScores, length: int) -> float:
     extra = min(SAMPLE_BLOCKS, len(scores) - 1)
     density = max(1.0, float(np.median(scores[extra:, extra])) / ORDINARY_COHESION)
-    return SECTION_COST * density**3 + SHORT_COST * math.pow(min(1.0, SHORT_WORDS / length), 1.5)
+    shortness = min(1.0, SHORT_WORDS / length)
+    return SECTION_COST * density**3 + SHORT_COST * math.pow(shortness, 1.5)
 
 
 def _placed(border: int, span: tuple[int, int], topic: Uses, style: Uses, cues: Floats) -> int:

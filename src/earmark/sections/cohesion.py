@@ -11,8 +11,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Indexes: TypeAlias = NDArray[np.intp]
-Floats: TypeAlias = NDArray[np.float64]
+from earmark.text.arrays import Floats, Indexes, occurrences, prefix_sums
+
 RunScores: TypeAlias = NDArray[np.float32]
 """Entry [last, extra] scores blocks `last - extra` to `last` as one section."""
 
@@ -45,7 +45,7 @@ class Prior:
 
     def dilution(self, length: int) -> Floats:
         """What the first 0 to `length` words of a section cost, whether or not they repeat."""
-        return _totals(np.log1p(np.arange(length) / self.weight))
+        return prefix_sums(np.log1p(np.arange(length) / self.weight))
 
 
 def run_scores(uses: Uses, prior: Prior, block_starts: Indexes, reach: int) -> RunScores:
@@ -67,13 +67,13 @@ def cut_scores(uses: Uses, prior: Prior, span: tuple[int, int], cuts: Indexes) -
     """Score the words of `span` as two sections, for each word in `cuts` that might start the second."""
     inside = slice(*np.searchsorted(uses.places, span))
     keys, counts = uses.keys[inside], prior.counts(uses.frequencies[inside])
-    order = np.argsort(keys, kind="stable")
-    earlier, later = np.empty((2, len(keys)))
+    # For each use, how many of the same stem come before it, and how many after.
+    order, earlier = np.argsort(keys, kind="stable"), np.empty(len(keys))
     earlier[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
-    later[order] = np.searchsorted(keys[order], keys[order], side="right") - np.arange(len(keys)) - 1
+    later = occurrences(keys) - 1 - earlier
     dilution = prior.dilution(len(keys))
-    before = _totals(np.log1p(earlier / counts)) - dilution
-    after = _totals(np.log1p(later / counts)[::-1]) - dilution
+    before = prefix_sums(np.log1p(earlier / counts)) - dilution
+    after = prefix_sums(np.log1p(later / counts)[::-1]) - dilution
     return (before + after[::-1])[np.searchsorted(uses.places[inside], cuts)]
 
 
@@ -93,7 +93,3 @@ def _repeats(uses: Uses, prior: Prior, block_starts: Indexes, reach: int) -> Run
         np.add.at(gains, blocks[words] * reach + lag, gain)
     table = gains.reshape(-1, reach)
     return np.cumsum(table, axis=1, out=table)
-
-
-def _totals(values: Floats) -> Floats:
-    return np.concatenate(([0.0], np.cumsum(values)))

@@ -6,8 +6,8 @@ from statistics import fmean
 import numpy as np
 
 from earmark.core.records import Word
-from earmark.sections.cohesion import Floats, Indexes
-from earmark.text import Tokens
+from earmark.text import TextView
+from earmark.text.arrays import Floats, Indexes
 
 # Weights are in nats, like the scores of cohesion to which they are added.
 SENTENCE_WEIGHT = 4.0
@@ -23,19 +23,16 @@ LARGEST_RESET = 2.5
 """In standard deviations."""
 
 
-def break_strengths(words: Sequence[Word], tokens: Tokens) -> Floats:
+def break_strengths(view: TextView) -> Floats:
     """How strongly punctuation, a change of speaker and a pause part each word from the one before."""
-    starts = np.array([word.start for word in words], dtype=float)
-    ends = np.array([word.end for word in words], dtype=float)
-    pauses = np.clip(np.nan_to_num(starts[1:] - ends[:-1]), 0, LONGEST_PAUSE)
-    speakers = np.array([word.speaker for word in words], dtype=object)
-    full_stops = np.zeros(len(words))
+    tokens, pauses = view.tokens, np.nan_to_num(view.pauses).clip(0, LONGEST_PAUSE)
+    full_stops = np.zeros(len(view.transcript.words))
     full_stops[tokens.last_word[tokens.ends_sentence]] = 1
     strengths = (
         PAUSE_WEIGHT * np.log1p(pauses / USUAL_PAUSE)
         + SENTENCE_WEIGHT * full_stops[:-1]
-        + PARAGRAPH_WEIGHT * np.array([word.break_after for word in words[:-1]])
-        + SPEAKER_WEIGHT * (speakers[1:] != speakers[:-1])
+        + PARAGRAPH_WEIGHT * view.break_after[:-1]
+        + SPEAKER_WEIGHT * view.speaker_changes
     )
     return np.concatenate(([0.0], strengths))
 
@@ -50,12 +47,9 @@ def strongest_breaks(strengths: Floats, spacing: int) -> Indexes:
 
 def reset_strengths(words: Sequence[Word], breaks: Indexes) -> Floats:
     """How far the voice jumps up at each break: speakers end a topic low and start the next one high."""
-    jumps = np.array(
-        [
-            _height(words[at : at + RESET_WORDS]) - _height(words[max(at - RESET_WORDS, 0) : at])
-            for at in breaks.tolist()
-        ]
-    )
+    before = [_height(words[max(at - RESET_WORDS, 0) : at]) for at in breaks.tolist()]
+    after = [_height(words[at : at + RESET_WORDS]) for at in breaks.tolist()]
+    jumps = np.subtract(after, before)
     known = jumps[~np.isnan(jumps)]
     if len(known) < 2 or known.std() == 0:
         return np.zeros(len(breaks))

@@ -6,7 +6,8 @@ Both functions give the first block of each run.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from earmark.sections.cohesion import Floats, RunScores
+from earmark.sections.cohesion import RunScores
+from earmark.text.arrays import Floats
 
 
 def best_partition(scores: RunScores, bonuses: Floats) -> list[int]:

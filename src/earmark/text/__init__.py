@@ -4,11 +4,13 @@ from earmark.text.detection import detect_language
 from earmark.text.exclusions import Exclusions
 from earmark.text.languages import Language, language_for
 from earmark.text.mentions import join_tokens, mention
-from earmark.text.tokens import Token, Tokens, tokenize
+from earmark.text.tokens import Token, Tokens
+from earmark.text.view import TextView, tokenize, tokenize_phrase, view_of
 
 __all__ = [
     "Exclusions",
     "Language",
+    "TextView",
     "Token",
     "Tokens",
     "detect_language",
@@ -16,4 +18,6 @@ __all__ = [
     "language_for",
     "mention",
     "tokenize",
+    "tokenize_phrase",
+    "view_of",
 ]

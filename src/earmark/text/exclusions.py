@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-from earmark.core.records import Transcript, Word
 from earmark.text.languages import Language
-from earmark.text.tokens import tokenize
+from earmark.text.view import tokenize_phrase
 
 
 class Exclusions:
@@ -21,10 +20,7 @@ class Exclusions:
         return bool(self._keys)
 
     def _key(self, phrase: str) -> str:
-        tokens = tokenize(Transcript(tuple(map(Word, phrase.split())), self._language.code))[:]
-        if (
-            len(tokens) > 1
-            and self._language.stop_words.get(self._language.fold(tokens[0].text)) == "article"
-        ):
+        tokens = tokenize_phrase(phrase, self._language)
+        if len(tokens) > 1 and self._language.stop_words.get(tokens[0].folded) == "article":
             del tokens[0]
         return "".join(token.key for token in tokens).replace("-", "").lower()

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
-from typing import NamedTuple
 
 import numpy as np
 
@@ -39,12 +38,6 @@ class Placed:
         return np.fromiter(map(test, self.pieces), bool)[self.piece]
 
 
-class _Columns(NamedTuple):
-    piece: Indexes
-    word: Indexes
-    last_word: Indexes
-
-
 def place_pieces(words: Sequence[Word], stretches: Sequence[Stretch], breaks: Flags) -> Placed:
     """`breaks` says after which words no phrase runs on, whatever the punctuation."""
     numbers: dict[Piece, int] = defaultdict(count().__next__)
@@ -57,7 +50,7 @@ def place_pieces(words: Sequence[Word], stretches: Sequence[Stretch], breaks: Fl
             rows = chain.from_iterable((numbers[piece], first, last) for piece, first, last in found)
             columns = np.fromiter(rows, np.intp).reshape(-1, 3).T
         else:
-            columns = np.stack(_split_spaced([word.text for word in words[start:stop]], language, numbers))
+            columns = _split_spaced([word.text for word in words[start:stop]], language, numbers)
         columns[1:] += start
         parts.append(columns)
     piece, first, last = np.concatenate(parts, axis=1)
@@ -70,7 +63,8 @@ def place_pieces(words: Sequence[Word], stretches: Sequence[Stretch], breaks: Fl
     return Placed(pieces, piece, first, last, ends_run, final)
 
 
-def _split_spaced(texts: list[str], language: Language, numbers: dict[Piece, int]) -> _Columns:
+def _split_spaced(texts: list[str], language: Language, numbers: dict[Piece, int]) -> Indexes:
+    """Three rows: each place's piece, its first word and its last."""
     cut = {text: split_word(text, language) for text in dict.fromkeys(texts)}
     changed = dict(_abbreviations(texts, cut, language))
     for index, text in changed.items():
@@ -90,7 +84,7 @@ def _split_spaced(texts: list[str], language: Language, numbers: dict[Piece, int
             final = before.ends_sentence or ends_sentence(texts[index])
             flat.append(before._replace(marked_after=True, ends_sentence=final))
             items[place], piece[place] = len(flat) - 1, numbers[flat[-1]]
-    return _Columns(piece, word, word)
+    return np.stack([piece, word, word])
 
 
 def _abbreviations(

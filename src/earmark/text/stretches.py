@@ -12,11 +12,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from earmark.core.records import Word
 from earmark.core.scripts import HAN, HANGUL, HIRAGANA, KATAKANA, THAI
-from earmark.text.arrays import Flags, Indexes, first_seen
+from earmark.text.arrays import Flags, Floats, Indexes, first_seen, window_sums
 from earmark.text.frequencies import word_frequencies
 from earmark.text.languages import Language, bare_word, common_word_weights, common_words, language_for
 from earmark.text.pieces import ends_sentence
@@ -42,14 +41,12 @@ _MOST_EVIDENCE = 5.0
 _LEAST_GAIN = 22.0
 """What a language must gain over the whole transcript, net of the costs of changing."""
 _BORDER_COST, _SCRIPT_COST, _INSIDE_COST = 3.0, 7.0, 14.0
-_DOUBT = 0.5
+_FOREIGN_COST = 0.5
 """What each word pays for not being in the main language."""
 _NAME_WEIGHT = 0.2
 _KANJI_COST = 0.5
 _UNLISTED, _TYPICAL = 2e-7, 1e-4
 _BORDER_PAUSE = 0.7
-
-Evidence = NDArray[np.float64]
 
 
 class Stretch(NamedTuple):
@@ -104,7 +101,7 @@ def _suspects(distinct: Sequence[str], written: Indexes, main: Language) -> tupl
         for code, weight in _signs(text, main):
             signs[code][number] = weight
 
-    def column(code: str) -> Evidence:
+    def column(code: str) -> Floats:
         weights = np.zeros(len(distinct))
         weights[list(signs[code])] = list(signs[code].values())
         return weights
@@ -115,12 +112,12 @@ def _suspects(distinct: Sequence[str], written: Indexes, main: Language) -> tupl
         lead = column(code) - own
         if lead[lead > 0].sum() < _SUSPICIOUS:
             continue
-        leads = _window_sums(lead[written], _WINDOW // 2)
+        leads = window_sums(lead[written], _WINDOW // 2)
         if (suspicious := leads >= _SUSPICIOUS).any():
             totals[code] = leads[suspicious].sum()
             found |= suspicious
     best = sorted(totals, key=totals.__getitem__, reverse=True)[:_MOST_SUSPECTS]
-    return [language_for(_code(code)) for code in best], _window_sums(found * 1.0, _REACH) > 0
+    return [language_for(_code(code)) for code in best], window_sums(found * 1.0, _REACH) > 0
 
 
 def _signs(text: str, main: Language) -> Iterator[tuple[str, float]]:
@@ -143,11 +140,6 @@ def _may_join(code: str, main: Language) -> bool:
     return code == "en" or code in _SCRIPTS or main.list_code in (*common_words(), *_SCRIPTS)
 
 
-def _window_sums(values: Evidence, reach: int) -> Evidence:
-    running = np.cumsum(np.pad(values, (reach + 1, reach - 1)))
-    return running[2 * reach :] - running[: len(values)]
-
-
 def _script_words(text: str) -> dict[str, float]:
     """About how many words it holds in each script that marks a language."""
     counts = {code: len(letters.findall(text)) for code, letters in _LETTERS.items()}
@@ -165,7 +157,7 @@ def _evidence(text: str, languages: Sequence[Language]) -> list[float]:
     # One word is only so much evidence: it may be a loan word, a name, or misheard.
     scores = [max(score, max(scores) - _MOST_EVIDENCE) for score in scores]
     weight = _NAME_WEIGHT if text.istitle() else 1
-    return [0.0, *(weight * (score - scores[0] - _DOUBT) for score in scores[1:])]
+    return [0.0, *(weight * (score - scores[0] - _FOREIGN_COST) for score in scores[1:])]
 
 
 def _script_score(text: str, code: str) -> float:
@@ -204,7 +196,7 @@ def _is_latin(text: str) -> bool:
     return text.isascii() or any(map(str.isascii, filter(str.isalpha, text)))
 
 
-def _likeliest_path(evidence: Evidence, rows: Indexes, costs: Sequence[float]) -> Indexes:
+def _likeliest_path(evidence: Floats, rows: Indexes, costs: Sequence[float]) -> Indexes:
     """Each word's column, by Viterbi's algorithm. The path comes from the first column and returns to it."""
     path = np.zeros(len(rows), np.intp)
     if (columns := evidence.shape[1]) == 1:
@@ -226,7 +218,7 @@ def _likeliest_path(evidence: Evidence, rows: Indexes, costs: Sequence[float]) -
 
 
 def _least_supported(
-    path: Indexes, evidence: Evidence, rows: Indexes, costs: Sequence[float], texts: Sequence[str]
+    path: Indexes, evidence: Floats, rows: Indexes, costs: Sequence[float], texts: Sequence[str]
 ) -> int | None:
     """The column of the language that most lacks support, if any does."""
     gains = evidence[rows, path]

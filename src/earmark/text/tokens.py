@@ -1,27 +1,23 @@
 """A transcript as tokens: what was said, less fillers, stutters and a stuck recogniser's loops."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, overload
 
 import numpy as np
 
-from earmark.core.records import Transcript, Word
-from earmark.text.arrays import Flags, Indexes, batches, first_seen, following, preceding
-from earmark.text.detection import detect_language
-from earmark.text.languages import Language, language_for
+from earmark.text.arrays import Array, Flags, Groups, Indexes, batches, first_seen, following, preceding
+from earmark.text.hashing import hash_words
+from earmark.text.languages import Language
 from earmark.text.loops import outside_loops
 from earmark.text.pieces import Piece
-from earmark.text.placing import Placed, place_pieces
-from earmark.text.stretches import find_stretches
+from earmark.text.placing import Placed
 from earmark.text.stutters import false_starts, without_stutters
 
-PAUSE = 0.7
-"""Seconds between words that end a phrase where there is no punctuation to go by."""
-SILENCE = 2.0
-"""Seconds between words that end any phrase."""
-_NEARBY = 20
-_MARKS = tuple(".,;:!?。，、！？")
+KINDS = ("content", "article", "genitive", "preposition", "conjunction", "pronoun", "auxiliary", "other")
+"""A token is a content word, or a stop word of one of these kinds."""
+CONTENT = 0
 _NEVER_ACRONYMS = frozenset({"ok", "okay", "am", "the", "and", "not", "very", "yes", "no"})
 
 
@@ -29,6 +25,7 @@ class Form(NamedTuple):
     """What the tokens of one spelling have in common. `Token` explains the fields."""
 
     text: str
+    folded: str
     key: str
     is_stop: bool
     glued: bool
@@ -38,6 +35,8 @@ class Form(NamedTuple):
 class Token(NamedTuple):
     text: str
     """As written, with no clinging punctuation."""
+    folded: str
+    """In lower case."""
     key: str
     """The case-folded stem. A name that spells a stop word, such as "WHO" or "Go", keeps its capitals."""
     is_stop: bool
@@ -86,39 +85,59 @@ class Tokens(Sequence[Token]):
         for batch in batches(len(self)):
             yield from self[batch]
 
-    @property
-    def is_stop(self) -> Flags:
-        return np.array([form.is_stop for form in self.forms], dtype=bool)[self.form]
+    def column(self, value_of: Callable[[Form], object]) -> Array:
+        """A value for each token, worked out once for each form."""
+        values: Array = np.array([value_of(form) for form in self.forms])[self.form]
+        return values
+
+    @cached_property
+    def kind(self) -> Array:
+        """For each token, its index in `KINDS`."""
+        return self.column(_kind).astype(np.int8)
+
+    @cached_property
+    def is_content(self) -> Flags:
+        return np.asarray(self.kind == CONTENT)
+
+    @cached_property
+    def form_hashes(self) -> Array:
+        """Of each form's key."""
+        return hash_words(form.key for form in self.forms)
+
+    @cached_property
+    def stem(self) -> Indexes:
+        """For each token, a number that it shares with the other forms of its word, hyphenated or not."""
+        return np.unique(self.form_hashes[:, 0], return_inverse=True)[1][self.form]
+
+    @cached_property
+    def stem_counts(self) -> Indexes:
+        return np.bincount(self.stem)
+
+    @cached_property
+    def stem_starts(self) -> Indexes:
+        """The first token of each stem."""
+        return np.unique(self.stem, return_index=True)[1]
+
+    def find(self, keys: Sequence[str]) -> list[slice]:
+        """Wherever these keys are said in a row, within one run."""
+        numbers, said, places = self._by_key
+        if not numbers.keys() >= set(keys):
+            return []
+        starts = places[numbers[keys[0]]]
+        for offset, key in enumerate(keys[1:], 1):
+            starts = starts[~self.ends_run[starts + offset - 1]]
+            starts = starts[said[starts + offset] == numbers[key]]
+        return [slice(start, start + len(keys)) for start in starts.tolist()]
+
+    @cached_property
+    def _by_key(self) -> tuple[dict[str, int], Indexes, Groups]:
+        numbers = {form.key: number for number, form in enumerate(self.forms)}
+        said = self.column(lambda form: numbers[form.key]).astype(np.intp)
+        return numbers, said, Groups(said)
 
 
-def tokenize(transcript: Transcript, *, pause: float = PAUSE) -> Tokens:
-    words = transcript.words
-    language = language_for(transcript.language or detect_language(transcript))
-    placed = place_pieces(words, find_stretches(words, language), _breaks(words, pause))
-    return _tokens(without_stutters(placed), language)
-
-
-def punctuated(words: Sequence[Word]) -> Flags:
-    """For each word, whether its stretch has punctuation: a recogniser may leave it out for minutes."""
-    marks = np.cumsum([0, *(word.text.endswith(_MARKS) for word in words)])
-    places = np.arange(len(words))
-    nearby = marks[np.minimum(places + _NEARBY, len(words))] - marks[np.maximum(places - _NEARBY, 0)]
-    return np.asarray(nearby >= 2)
-
-
-def _breaks(words: Sequence[Word], pause: float) -> Flags:
-    """For each word, whether something other than punctuation ends a phrase after it."""
-    starts = np.array([word.start for word in words], dtype=float)
-    ends = np.array([word.end for word in words], dtype=float)
-    speakers = np.array([word.speaker for word in words], dtype=object)
-    breaks = np.array([word.break_after for word in words], dtype=bool)
-    # Among punctuation, an unmarked pause is mostly a hesitation.
-    long_enough = np.where(punctuated(words), SILENCE, pause)
-    breaks[:-1] |= (starts[1:] - ends[:-1] >= long_enough[:-1]) | (speakers[1:] != speakers[:-1])
-    return breaks
-
-
-def _tokens(placed: Placed, main: Language) -> Tokens:
+def make_tokens(written: Placed, main: Language) -> Tokens:
+    placed = without_stutters(written)
     looped = ~outside_loops(placed.each(first_seen(piece.folded for piece in placed.pieces)))
     is_acronym = _acronyms(placed)
     is_filler = placed.where(_is_filler) & ~is_acronym
@@ -137,8 +156,14 @@ def _tokens(placed: Placed, main: Language) -> Tokens:
     is_name = is_acronym[kept] | (may_be_name[kept] & ~preceding(ends_run, True))
     uses = (2 * placed.piece[kept] + is_name).tolist()
     forms = [_form(placed.pieces[use // 2], is_name=bool(use % 2)) for use in dict.fromkeys(uses)]
+    forms = _with_shared_keys(forms, main)
+    form = first_seen(forms)[first_seen(uses)]
     first, last = placed.word[kept], placed.last_word[kept]
-    return Tokens(_with_shared_keys(forms, main), first_seen(uses), first, last, ends_run, ends_sentence)
+    return Tokens(list(dict.fromkeys(forms)), form, first, last, ends_run, ends_sentence)
+
+
+def _kind(form: Form) -> int:
+    return KINDS.index(form.language.stop_words.get(form.folded, "other")) if form.is_stop else CONTENT
 
 
 def _is_filler(piece: Piece) -> bool:
@@ -161,7 +186,7 @@ def _acronyms(placed: Placed) -> Flags:
 
 def _form(piece: Piece, *, is_name: bool) -> Form:
     key = piece.text.replace(".", "") if is_name else piece.key
-    return Form(piece.text, key, piece.is_stop and not is_name, piece.glued, piece.language)
+    return Form(piece.text, piece.folded, key, piece.is_stop and not is_name, piece.glued, piece.language)
 
 
 def _with_shared_keys(forms: list[Form], main: Language) -> list[Form]:

@@ -62,7 +62,7 @@ def make_example(
     transcript: Transcript, keyphrases: Sequence[str], lexicon: Lexicon | None
 ) -> Example | None:
     """None if no label is among the candidates."""
-    description = describe(text.tokenize(transcript), text.language_for(transcript.language), lexicon)
+    description = describe(text.tokenize(transcript), lexicon)
     if description is None:
         return None
     wanted = []
