@@ -241,3 +241,13 @@ def test_a_cut_character_spoils_only_its_word(read):
     transcript = read(content)
     assert transcript.text == "Die Fähre fährt über die größte F\ufffdrde."
     assert "cut off" in transcript.warnings[0]
+
+
+def test_a_song_may_end_in_the_next_cue(read):
+    texts = ("We sail.", "♪ Haul on the bowline", "early in the morning ♪", "At dawn.")
+    assert read(cues(*texts)).text == "We sail. At dawn."
+
+
+def test_a_sentence_with_an_arrow_is_no_damaged_timing(read):
+    transcript = read(cues("Take the 10:30 --> 11:00 slot.", "Then rest."))
+    assert (transcript.text, transcript.warnings) == ("Take the 10:30 --> 11:00 slot. Then rest.", ())

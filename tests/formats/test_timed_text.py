@@ -196,6 +196,27 @@ def test_a_clock_that_starts_again_and_a_mistyped_time():
     assert "starts again" in transcript.warnings[0]
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Sorry, Carl just left the meeting",
+        "Carl left the meeting",
+        "Page 4",
+        "I asked legal.\nThe transcription budget is gone.",
+        "how proteins bind\ntranscription starts there",
+    ],
+)
+@pytest.mark.parametrize("layout", ["[{ms}] {name}: {text}\n", "{name}  {ms}\n{text}\n\n"])
+def test_speech_that_sounds_like_a_notice_stays(layout, said):
+    found = turns_of(from_text(written(layout, [*TURNS, ("Kofi", 75, said)])))
+    assert found[-1] == ("Kofi", 75, " ".join(said.split()))
+
+
+def test_signs_inside_a_sentence_take_no_words_with_them():
+    assert from_text("The sign ♪ is a quaver.\nIt is short.").text == "The sign is a quaver. It is short."
+    assert from_text("**Volume** is 2*3*4 here.").text == "Volume is 2*3*4 here."
+
+
 ARTICLE = "The harbour was dredged again this spring, and the pilots say that the channel is safe. " * 20
 
 
@@ -229,6 +250,9 @@ ARTICLE = "The harbour was dredged again this spring, and the pilots say that th
         "Use <nav> for the menu, rows[i] for a row and List<String> for {name}, with %s or [0, 1].",
         "He said that they [the pilots] were *really* sure (speaking of which, ask them) [1].",
         "We study sound (noise reduction) and harmony (or music), at 2 * 3 * 4 hertz.",
+        "We moored. [The log for that day was lost.] Nobody minded.\n\n[Editor: it was found.] See [RFC 99].",
+        "Pick a genre (baroque music) and a filter (pink noise) for the [IMPORTANT] test.",
+        "Type cat a >> b to append, and 8 >> 2 to shift.",
         "In 1999, 2004, 2010, we sailed.\nIn 2011, 2012, 2013, we stayed.",
     ],
     ids=lambda text: text[:20],

@@ -25,6 +25,8 @@ _MARKDOWN = re.compile(
     r"(?<![\w*])\*\*(?=\S)[^*\n]{1,200}\*\*(?!\d)|\[[^\[\]\n]{1,200}\]\((?i:https?):[^\s()]{1,999}\)|\\\[\d{1,3}:\d\d"
 )
 _FRONT_MATTER = re.compile(r"\A\s*---\n(?:[\w-]+:.*\n|[ -] .*\n){1,50}---\n")
+# CommonMark would read "2*3*4" as 234.
+_TIMES_SIGN = re.compile(r"(?<=[0-9A-Za-z])\*(?=[0-9A-Za-z])")
 _LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _LONGEST_MARKED_PARAGRAPH = 20_000
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -62,7 +64,7 @@ def markdown_text(text: str) -> str:
     blocks.core.ruler.disable("inline")
     parser = MarkdownIt("js-default")
     parts: list[str] = []
-    for token in blocks.parse(_FRONT_MATTER.sub("", text)):
+    for token in blocks.parse(_TIMES_SIGN.sub(r"\\*", _FRONT_MATTER.sub("", text))):
         match token.type:
             case "inline":
                 parts += (

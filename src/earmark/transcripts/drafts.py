@@ -7,23 +7,23 @@ from dataclasses import replace
 from itertools import pairwise
 
 from earmark.core.records import Word
+from earmark.core.scripts import HAN, HIRAGANA, KATAKANA, UNSPACED_LETTERS
 from earmark.core.types import Seconds
 from earmark.transcripts.sounds import drop_songs, drop_sounds
-from earmark.transcripts.values import UNSPACED, Draft, clean
+from earmark.transcripts.values import Draft, clean
 
 _TURN_PAUSE = 0.5
 _OVERLAP = 0.05
 
 # Chinese and Japanese have no spaces. Their clauses are cut as recognisers cut them, into characters and
 # runs of kana; `text.tokenize` finds the true words again.
-_HAN, _HIRAGANA, _KATAKANA = "\u3005\u3400-\u9fff", "\u3041-\u3096", "\u30a1-\u30fa"
-_CJK = f"{_HAN}{_HIRAGANA}{_KATAKANA}\u30fc"
+_CJK = HAN + HIRAGANA + KATAKANA
 _CLAUSE = re.compile(f"[{_CJK}]{{5}}")
 _SEAM = re.compile(
-    rf"(?<=[。，、！？；])(?=\w)|(?<=[{_CJK}])(?=[{_HAN}「『（])"
-    rf"|(?<=[{_HAN}{_KATAKANA}\u30fc」』])(?=[{_HIRAGANA}])|(?<=[{_HAN}{_HIRAGANA}」』])(?=[{_KATAKANA}])"
+    rf"(?<=[。，、！？；])(?=\w)|(?<=[{_CJK}])(?=[{HAN}「『（])"
+    rf"|(?<=[{HAN}{KATAKANA}」』])(?=[{HIRAGANA}])|(?<=[{HAN}{HIRAGANA}」』])(?=[{KATAKANA}])(?!ー)"
 )
-_UNSPACED_END = re.compile(f"[{UNSPACED}]。?$")
+_UNSPACED_END = re.compile(f"[{UNSPACED_LETTERS}]。?$")
 _CLOSING = frozenset(".,;:!?…)]»”’%。，、！？；：」』،؟।")
 _OPENING = frozenset("¿¡(«“„「『")
 

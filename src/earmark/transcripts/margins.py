@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from earmark.transcripts.speakers import opening_label
+from earmark.transcripts.speakers import is_name, opening_label
 
-_ASIDE = re.compile(
-    r"^(?:#{1,6} (?![^:\n]{1,50}:).*|[-=_*~ ]{3,}|page \d+(?: of \d+)?"
-    r"|.{1,80} (?:(?:started|stopped) (?:the )?(?:transcription|recording)|(?:joined|left) the meeting))$",
+_HEADING_OR_RULE = re.compile(r"^(?:#{1,6} (?![^:\n]{1,50}:).*|[-=_*~ ]{3,})$", re.MULTILINE)
+# A turn's first line was said, whatever it says.
+_NOTICE = re.compile(
+    r"\n(?:page \d+(?: of \d+)?|(?P<name>.{1,80}) "
+    r"(?:(?:started|stopped) (?:the )?(?:transcription|recording)|(?:joined|left) the meeting))$",
     re.IGNORECASE | re.MULTILINE,
 )
 _ABOUT_THE_FILE = re.compile(
@@ -23,7 +25,11 @@ _LONGEST_FOOTER = 600
 
 
 def without_asides(text: str) -> str:
-    return _ASIDE.sub("", text).strip()
+    def judged(notice: re.Match[str]) -> str:
+        name = notice["name"]
+        return "\n" if name is None or (":" not in name and is_name(name)) else notice[0]
+
+    return _HEADING_OR_RULE.sub("", _NOTICE.sub(judged, text)).strip()
 
 
 def is_about_the_file(line: str) -> bool:
@@ -69,9 +75,9 @@ def without_footer(turns: Sequence[str], names: Collection[str]) -> str:
         unlike_the_others = len(others) > 2 and not (more_paragraphs if apart else more_lines)
         unfinished = punctuated and not lines[-1].endswith(_SENTENCE_ENDS) and len(line.split()) <= 20
         after_sentence = apart or lines[index - 1].endswith(_SENTENCE_ENDS)
-        if (is_about_the_file(line) and (after_sentence or not more_lines)) or (
-            unlike_the_others and apart and unfinished
-        ):
+        reads_on = not apart and (line[0].islower() or line.endswith(_SENTENCE_ENDS))
+        is_credit = is_about_the_file(line) and not reads_on and (after_sentence or not more_lines)
+        if is_credit or (unlike_the_others and apart and unfinished):
             return "\n".join(lines[:index])
     return last
 
@@ -85,6 +91,5 @@ def _is_heading(line: str, following: Sequence[str]) -> bool:
     if is_about_the_file(line):
         return True
     wrapped = len(line) > 40 and bool(following and following[0]) and not opening_label(line)
-    return not (
-        line.endswith((*_SENTENCE_ENDS, ",")) or wrapped or line[0].islower() or len(line.split()) > 20
-    )
+    carries_on = line[0].islower() and " " in line
+    return not (line.endswith((*_SENTENCE_ENDS, ",")) or wrapped or carries_on or len(line.split()) > 20)

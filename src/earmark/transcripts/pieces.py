@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from earmark.transcripts.values import UNSPACED, Draft
+from earmark.core.scripts import UNSPACED_TEXT
+from earmark.transcripts.values import Draft
 
-_UNSPACED = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
+_UNSPACED = re.compile(f"[{UNSPACED_TEXT}]")
 _MARKS_AFTER = re.compile(r"[^\w\s]{1,4}(?=\s|$)|[。，、！？；：]")
 _REACH = 40
 _LONGEST_WORD = 200

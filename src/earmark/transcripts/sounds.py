@@ -1,10 +1,10 @@
 """Take out what a transcript describes but nobody said: sounds, recognisers' marks and songs."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 
-from earmark.transcripts.values import Draft
+from earmark.transcripts.values import Draft, clean
 
 _NOISES = r"""applau\w+|(?:laugh|chuckl|giggl|cough|sigh|gasp|cheer|clap|sneez|sniff|sniffl|groan|grunt|scoff
 |sobb?|breath|inhal|exhal|whisper|mumbl|chatter|chirp|bark|beep|buzz|paus|smack)(?:e?s|ed?|ing|ter)?
@@ -19,24 +19,39 @@ _NAMES_SOUND = re.compile(
     | speak(?:s|ing)[ ](?:in[ ])?(?:(?-i:[A-Z])\w+|(?:a[ ])?foreign[ ]language)""",
     re.IGNORECASE | re.VERBOSE,
 )
+# What is talked about as often as it is heard: "a filter (white noise)".
+_ALSO_A_SUBJECT = re.compile(r"\s(?:music|noises?|silence|breath(?:ing)?)$", re.IGNORECASE)
 _RECOGNISERS_MARK = re.compile(r"unk|sil|eps|oov|spn|nsn|foreign|\|.*\|", re.IGNORECASE)
+# It only looks ahead, so that a sound is also found inside other brackets.
 _ENCLOSED = re.compile(
-    r"""(?<![A-Za-z0-9_]) (?: \[ [^\[\]]{1,120} \] (?!\() | \( [^()]{1,60} \) | （[^（）]{1,20}）
-    | 【[^【】]{1,20}】 | (?<!\*) \* (?![\s*]) [^*]{1,60} \* (?![\w*])
-    | < [^<>]{1,30} > | \{ [\w -]{1,30} \} | \+\+ \w{1,30} \+\+ )
-    | (?<!\S) % (?i:hesitation|uh|um|ah|eh|er|hm|mm) \b""",
+    r"""(?=[\[(（【*<{%+]) (?<![A-Za-z0-9_]) (?=( \[ [^\[\]]{1,120} \] (?!\() | \( [^()]{1,60} \)
+    | （[^（）]{1,20}） | 【[^【】]{1,20}】 | (?<!\*) \* (?![\s*]) [^*]{1,60} \* (?![\w*])
+    | < [^<>]{1,30} > | \{ [\w -]{1,30} \} | \+\+ \w{1,30} \+\+
+    | (?<!\S) % (?i:hesitation|uh|um|ah|eh|er|hm|mm) \b ))""",
     re.VERBOSE,
 )
-_MAY_HOLD_SOUND = re.compile(r"[\[(（【*<{%+]")
 _DESCRIPTION = re.compile(r"[^\W\d_][\w\s'’,.:!?&/()-]+")
-_SENTENCE_ENDS = '.?!…:。？！"”>-–—♪'
-_CLOSERS = {"[": "]", "(": ")", "*": "*"}
-_LONGEST_SOUND = 8
-
-_NOTES = re.compile("[♩-♬🎵🎶]+")
-_LONGEST_SUNG_CUE = 40
+_STATEMENT = re.compile(r".*[\d:].*|(?:\S+ ){3,}\S+[.?!]")
 _CAPITALS = re.compile(r"[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+){0,6}")
 _OPENING_CAPITALS = re.compile(r"([A-Z]{2,20}(?: [A-Z]{2,20}){0,3}) (?=[A-Z][a-z' ])")
+
+# A sound or song may span several drafts, so they are searched as one text, with these between them.
+_LINE, _CUE, _BREAK = _SEAMS = "\x1f\x1e\x1d"
+_SEAM = re.compile(f"[{_SEAMS}]")
+_BEFORE_A_SENTENCE = '.?!…:。？！"”>-–—♪' + _BREAK
+
+_NOTES = "♩-♬🎵🎶"
+_NOTE = re.compile(f"[{_NOTES}]")
+_PLAIN = f"[^{_NOTES}{_CUE}{_BREAK}]"
+# Each line of a song may open with a note of its own.
+_SUNG = rf"(?:{_PLAIN}|(?<={_LINE})[{_NOTES}](?=[ ]*\w))"
+_SONG = re.compile(
+    rf"""[{_NOTES}]++ {_SUNG}{{1,2000}}+ [{_NOTES}]+
+    # With no partner, one note opens a song that lasts to the end of its cue, or of the next.
+    | (?<![\w,][ ]) (?<![{_NOTES}]) [{_NOTES}] {_SUNG}{{1,250}}+ (?=[{_CUE}{_BREAK}])
+      (?: . [ ]* \w {_PLAIN}{{1,250}} [{_NOTES}]+ (?=[ ]*[{_CUE}{_BREAK}]) )?""",
+    re.VERBOSE,
+)
 
 
 def names_sound(text: str) -> bool:
@@ -46,12 +61,29 @@ def names_sound(text: str) -> bool:
 
 def drop_sounds(drafts: Sequence[Draft], *, typed: bool) -> None:
     """Blank out "[Music]", "(laughs)", "*birds chirping*", "<unk>" and "%HESITATION"."""
-    before = ""
-    for index, draft in enumerate(drafts):
-        if _MAY_HOLD_SOUND.search(draft.text):
-            draft.text = _without_sounds(draft.text, before, typed=typed)
-            _drop_divided(drafts[index : index + _LONGEST_SOUND], before, typed=typed)
-        before = "" if draft.break_after else draft.text.rstrip()[-1:] or before
+    text = _joined(drafts)
+    kept, done, before = [], 0, _BREAK
+    for found in _ENCLOSED.finditer(text):
+        first, stop = found.span(1)
+        if first < done:
+            continue
+        earlier, after = text[max(done, first - 20) : first], text[stop : stop + 9].lstrip(" ")[:1]
+        before = earlier.rstrip(" " + _LINE + _CUE)[-1:] or before
+        alone = earlier.rstrip(" ")[-1:] in _SEAMS and after in _SEAMS
+        apart = before in _BEFORE_A_SENTENCE and not (after.islower() or after in tuple(",;.)"))
+        if _is_sound(" ".join(found[1].split()), apart=apart, alone=alone, typed=typed):
+            kept += text[done:first], _blank(found[1])
+            done = stop
+    if kept:
+        _share_out("".join(kept) + text[done:], drafts)
+
+
+def drop_songs(drafts: Sequence[Draft]) -> None:
+    """Blank out the words between musical notes, unless the transcript is of nothing but a song."""
+    if _NOTE.search("".join(draft.text for draft in drafts)):
+        text = _joined(drafts)
+        spoken = _SONG.sub(lambda song: _blank(song[0]), text)
+        _share_out(_NOTE.sub(" ", spoken if any(map(str.isalnum, spoken)) else text), drafts)
 
 
 def drop_capitalised_sounds(lines: Sequence[Draft]) -> None:
@@ -69,109 +101,43 @@ def drop_capitalised_sounds(lines: Sequence[Draft]) -> None:
                 continue
         elif (opening := _OPENING_CAPITALS.match(text)) and names_sound(opening[1]):
             line.text = text[opening.end() :]
-        between_sentences = text[-1] in _SENTENCE_ENDS + "])" if text else between_sentences
-
-
-def drop_songs(drafts: Sequence[Draft]) -> None:
-    """Blank out the words between musical notes, unless the transcript is of nothing but a song."""
-    if not any(_NOTES.search(draft.text) for draft in drafts):
-        return
-    spoken: list[str] = []
-    left_open = False
-    for cue in _cues(drafts):
-        texts, left_open = _unsung([draft.text for draft in cue], left_open)
-        spoken += texts
-    only_sung = not any(map(str.isalnum, "".join(spoken)))
-    for draft, text in zip(drafts, spoken, strict=True):
-        draft.text = _NOTES.sub(" ", draft.text) if only_sung else text
-
-
-def _without_sounds(text: str, before: str, *, typed: bool) -> str:
-    """`before` is the last character of the text that came earlier."""
-    reached = 0
-
-    def judged(found: re.Match[str]) -> str:
-        nonlocal before, reached
-        before, reached = text[reached : found.start()].rstrip()[-1:] or before, found.end()
-        after = text[reached : reached + 3].lstrip()[:1]
-        alone = not text[: min(found.start(), 9)].strip() and not after
-        between_sentences = before in _SENTENCE_ENDS and not after.islower()
-        if _is_sound(found[0], apart=between_sentences, alone=alone, typed=typed):
-            return " "
-        before = found[0][-1]
-        return found[0]
-
-    return _ENCLOSED.sub(judged, text)
+        between_sentences = text[-1] in _BEFORE_A_SENTENCE + "])" if text else between_sentences
 
 
 def _is_sound(enclosed: str, *, apart: bool, alone: bool, typed: bool) -> bool:
+    """It may stand `apart` between two sentences, or `alone` on its line."""
     opener, inside = enclosed[0], enclosed[1:-1].strip()
-    if opener in "%+":
-        return True
-    if opener == "<":
-        return bool(_RECOGNISERS_MARK.fullmatch(inside)) or names_sound(inside)
-    if opener == "[":
-        marked = inside.startswith("_") or bool(_NOTES.match(inside)) or inside in ("?", "*")
-        described = bool(_DESCRIPTION.fullmatch(inside)) and (
-            apart or alone or not typed or (inside.isupper() and len(inside) > 6)
-        )
-        return marked or described or names_sound(inside)
-    if opener == "*":
-        # One word between stars is emphasis, unless it is all there is.
-        described = inside.islower() and inside[-1].isalpha() and (" " in inside or not typed)
-        return described if apart else names_sound(inside) and (" " in inside or inside.endswith("s"))
-    return names_sound(inside) or (opener in "(（" and apart and alone and not typed)
+    named = names_sound(inside)
+    match opener:
+        case "%" | "+":
+            return True
+        case "<":
+            return named or bool(_RECOGNISERS_MARK.fullmatch(inside))
+        case "[":
+            marked = re.fullmatch(rf"[?*]|[_{_NOTES}].*|[A-Z]+_[A-Z_]+", inside)
+            placed = not typed or ((apart or alone) and not _STATEMENT.fullmatch(inside))
+            return named or bool(marked) or (placed and bool(_DESCRIPTION.fullmatch(inside)))
+        case "*":
+            # One word between stars is emphasis, unless it is all there is.
+            described = inside.islower() and inside[-1].isalpha() and (" " in inside or not typed)
+            return described if apart else named and (" " in inside or inside.endswith("s"))
+    if typed:
+        return named and (apart or alone or not _ALSO_A_SUBJECT.search(inside))
+    return named or (opener in "(（" and apart and alone and not _STATEMENT.fullmatch(inside))
 
 
-def _drop_divided(drafts: Sequence[Draft], before: str, *, typed: bool) -> None:
-    """A sound's words may lie on two lines, or each have a time of their own."""
-    first = drafts[0]
-    at = max(map(first.text.rfind, _CLOSERS))
-    if at < 0 or first.text[at - 1 : at].strip() or _CLOSERS[first.text[at]] in first.text[at + 1 :]:
-        return
-    head, sound, closer = first.text[:at], first.text[at:], _CLOSERS[first.text[at]]
-    for count, other in enumerate(drafts[1:], 1):
-        inside, closed, tail = other.text.partition(closer)
-        sound += " " + inside.strip()
-        if closed:
-            if not _without_sounds(sound + closed, head.rstrip()[-1:] or before, typed=typed).strip():
-                first.text, other.text = head, tail
-                for between in drafts[1:count]:
-                    between.text = ""
-            return
+def _joined(drafts: Sequence[Draft]) -> str:
+    parts: list[str] = []
+    for draft, following in zip_longest(drafts, drafts[1:]):
+        ends_cue = draft.ends_cue or following is None or draft.speaker != following.speaker
+        parts += clean(draft.text), _BREAK if draft.break_after else _CUE if ends_cue else _LINE
+    return "".join(parts)
 
 
-def _cues(drafts: Sequence[Draft]) -> Iterator[Sequence[Draft]]:
-    first = 0
-    for stop, draft in enumerate(drafts, 1):
-        if (
-            draft.ends_cue
-            or draft.break_after
-            or stop == len(drafts)
-            or draft.speaker != drafts[stop].speaker
-        ):
-            yield drafts[first:stop]
-            first = stop
+def _blank(text: str) -> str:
+    return " " + "".join(_SEAM.findall(text))
 
 
-def _unsung(texts: Sequence[str], left_open: bool) -> tuple[list[str], bool]:
-    """One cue's texts without what is sung, and whether its song runs on."""
-    whole = " ".join(texts).strip()
-    notes = _NOTES.findall(whole)
-    if len(notes) == 1 and left_open and whole.endswith(notes[0]):
-        return [""] * len(texts), False
-    # A run of notes with no partner only says that music plays.
-    lone = len(notes) == 1 and (len(notes[0]) > 1 or whole.endswith(notes[0]))
-    if not notes or lone or (len(notes) % 2 and len(whole.split()) > _LONGEST_SUNG_CUE):
-        return [_NOTES.sub(" ", text) for text in texts], False
-    kept, singing = [], False
-    for text in texts:
-        first, *parts = _NOTES.split(text)
-        spoken = [] if singing else [first]
-        if parts and parts[0].strip() and not first.strip():
-            singing = False  # Each line of a song may open with a note of its own.
-        for part in parts:
-            singing = not singing
-            spoken += [] if singing else [part]
-        kept.append(" ".join(spoken))
-    return kept, singing
+def _share_out(text: str, drafts: Sequence[Draft]) -> None:
+    for draft, part in zip(drafts, _SEAM.split(text[:-1]), strict=True):
+        draft.text = part

@@ -12,6 +12,7 @@ NAME = r"(?P<name>[^\W\d][\w\u0300-\u036f\u0900-\u0e7f.,'’&@#| -]{0,48}?)(?: ?
 """A pattern for a name, and for a firm or pronouns in brackets after it."""
 
 _TURN = re.compile(r"\s*(?:>>+|[-–—](?![\d-]))\s*")
+_NEW_TURN = re.compile(r"(?<=\W\s)(?=>>)|(?<=\s)(?=>>+ ?[A-Z][\w' ])")
 _NUMBERED = r"(?:speaker|spk|channel|ch)[ _]?(?:\d+|[a-z?])"
 _CERTAIN = re.compile(
     rf"\s*(?:\[([^\[\]\d][^\[\]]{{0,50}})\] ?:|[\[(]({_NUMBERED})[\])]:?|({_NUMBERED}):)", re.IGNORECASE
@@ -109,8 +110,8 @@ def few_people(names: Collection[str]) -> bool:
 
 
 def split_turns(line: str) -> list[str]:
-    """Broadcast captions start a new turn with ">>", even in the middle of a line."""
-    return re.split(r"(?<=\s)(?=>>)", line) if ">>" in line else [line]
+    """Broadcast captions start a new turn with ">>", even in the middle of a line. "a >> b" starts none."""
+    return _NEW_TURN.split(line) if ">>" in line else [line]
 
 
 def _take_enclosed_names(lines: Sequence[Draft]) -> None:

@@ -19,7 +19,7 @@ _CLOCK = r"(?:\d{1,9}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,9})?"
 TIMING = re.compile(
     rf"({_CLOCK})\s*(?:[-–—]{{1,3}} ?>|→)\s*({_CLOCK})(?:\s+\w+:\S*)*(?:\s+[a-z]*)?", re.IGNORECASE
 )
-_DAMAGED_TIMING = re.compile(r".{0,20}\d[:,.]\d.{0,20}-->.*|.{0,30}-->.{0,10}\d[:,.]\d.*")
+_DAMAGED_TIMING = re.compile(r"(?![^\W\d]{2})(?:.{0,20}\d[:,.]\d.{0,20}-->|.{0,30}-->.{0,10}\d[:,.]\d).*")
 CUE_NUMBER = re.compile(r"[#-]?\d+[a-z.)]?")
 _WEBEX_CUE_NAME = re.compile(r'\d+ +"(.*)" +\(\d+\)')
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)\b|[\d:,. >-]+$")

@@ -8,16 +8,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from earmark.core.records import Transcript, Word
+from earmark.core.scripts import UNSPACED_LETTERS
 from earmark.core.types import Seconds
 from earmark.transcripts.cues import cue_words
 from earmark.transcripts.drafts import finish, interleave, untangle
 from earmark.transcripts.fields import fields_of, is_time, plain_name, read_time
 from earmark.transcripts.pieces import join_pieces, spell_as
 from earmark.transcripts.survey import Item, Listing, Survey, items_of, speaker_of, text_of
-from earmark.transcripts.values import UNSPACED, Draft, probability, seconds, speaker_name
+from earmark.transcripts.values import Draft, probability, seconds, speaker_name
 
 _SPECIAL_TOKEN = re.compile(r"\s*(?:\[_\w+\]|<\|.*\|>)")
-_SEVERAL_WORDS = re.compile(rf"\S\s+\S|[{UNSPACED}]{{9}}")
+_SEVERAL_WORDS = re.compile(rf"\S\s+\S|[{UNSPACED_LETTERS}]{{9}}")
 _NUMBERED_CHANNEL = re.compile(r"(?:ch_?)?\d+")
 # Names that settings, logs and chats have too, so that a time beside them proves little.
 _VAGUE_TEXT = ("message", "value", "line", "content", "body", "token")

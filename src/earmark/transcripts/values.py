@@ -11,8 +11,6 @@ from earmark.core.errors import InputError
 from earmark.core.types import Seconds
 
 MAX_SECONDS = 10_000 * 3600
-UNSPACED = "\u0e00-\u0e7f\u3005\u3041-\u30ff\u3400-\u9fff"
-"""The letters of Thai, Japanese and Chinese, for use in a pattern."""
 
 _UNPADDED = re.compile(r"(?<!\d)\d:\d:\d\d?\.\d{1,3} *-->")
 _MILLISECONDS = re.compile(r"\b(\d\d?:\d\d?:\d\d?)\.(\d\d?)\b")
