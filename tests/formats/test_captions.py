@@ -251,3 +251,7 @@ def test_a_song_may_end_in_the_next_cue(read):
 def test_a_sentence_with_an_arrow_is_no_damaged_timing(read):
     transcript = read(cues("Take the 10:30 --> 11:00 slot.", "Then rest."))
     assert (transcript.text, transcript.warnings) == ("Take the 10:30 --> 11:00 slot. Then rest.", ())
+
+
+def test_words_on_the_line_of_their_times_stay(read):
+    assert read(cues("We sail.", "At dawn.").replace("\nAt dawn.", " At dawn.")).text == "We sail. At dawn."

@@ -221,6 +221,22 @@ SHAPES = {
         lambda who, a, b, text: {"timestamp": f"{clock(a)} - {clock(b)}", "speaker": who, "text": text}
     ),
     "columns": dict(zip(("speaker", "start", "text"), zip(*TURNS, strict=True), strict=True)),
+    "columns from pandas": {
+        key: dict(enumerate(column))
+        for key, column in zip(("speaker", "start", "text"), zip(*TURNS, strict=True), strict=True)
+    },
+    "rows with speakers": by_turn(lambda who, a, b, text: [a, b, who, text]),
+    "a list for each speaker": {
+        name: {
+            "segments": [
+                {"start": at, "end": at + 1.5, "text": text} for who, at, text in TURNS if who == name
+            ]
+        }
+        for name in ("Ann", "Bob")
+    },
+    "another name for the speaker": by_turn(
+        lambda who, a, b, text: {"speakerConfidence": 1, "speakerAlias": who, "start": a, "text": text}
+    ),
     "Video Indexer": {
         "insights": {
             "transcript": by_turn(
@@ -253,6 +269,7 @@ TEXTS = {
     "CSV": rows('{who},{at},"{text}"\n', "Speaker Name,Start Time,Transcript\n"),
     "CSV with a unit": rows("{text};{ms[0]};{who}\n", "Harbour meeting\n\nText;Start (ms);Speaker\n"),
     "CSV with no header": rows('{ms[0]},{ms[1]},{who},"{text}"\n'),
+    "CSV with spans": rows("{at} - 00:02:00,{who}:,{text}\n", "Timespan,Speaker,Content\n"),
     "CSV in German": rows("{who};{a};{b};{text}\n", "Sprecher;Anfang;Ende;Wortlaut\n"),
     "TSV with no header": rows("{who}\t{a}\t{b}\t{text}\n"),
     "Markdown": rows("| {at} | **{who}** | {text} |\n", "| Time | Speaker | Text |\n| --- | --- | --- |\n"),
@@ -285,6 +302,18 @@ def test_damage_gives_sound_words_or_a_clear_error(read, name):
 def test_whispers_csv_without_its_header(read):
     transcript = read('0,1500," Solar sails, then."\n1500,3000," Thin film."\n')
     assert (transcript.text, transcript.words[3].start) == ("Solar sails, then. Thin film.", 1.5)
+
+
+@pytest.mark.parametrize("name", ["cleaned", "chapters"])
+def test_a_list_that_tells_the_same_speech_is_no_second_speaker(read, name):
+    segments = by_turn(lambda who, a, b, text: {"start": a, "end": b, "text": text})
+    other = segments if name == "cleaned" else [{"start": 0, "end": 70, "text": "Launch"}]
+    assert read({"segments": segments, name: other}).text == TEXT
+
+
+def test_few_words_in_long_segments_are_not_timed_in_milliseconds(read):
+    segments = [{"start": a, "end": b, "text": "Yes."} for a, b in ((0, 30), (30, 90), (90, 150))]
+    assert [word.start for word in read(segments).words] == [0, 30, 90]
 
 
 def test_dates_count_from_the_first(read):

@@ -115,6 +115,11 @@ SAVED_BY = {
     "named fields": "Speaker: {name}\nTime: {hms}\n{text}\n\n",
     "SBV": "{hms}.000,{end}.000\n{name}: {text}\n\n",
     "Whisper's console": "[{hms}.000 --> {end}.000]  {name}: {text}\n",
+    "numbered, with the name after the time": "{n}\n{hms},000 --> {end},000 {name}\n{text}\n\n",
+    "numbered, with the name above": "{n}\n{name}\n{hms}\n{text}\n\n",
+    "initials": "{initials}\n{name}\n{ms}\n{text}\n\n",
+    "milliseconds": "{s}000 {s}900 {name}: {text}\n",
+    "milliseconds in brackets": "[{s}000 --> {s}900] {name}: {text}\n",
     "short units": "{name} [{s}s]: {text}\n",
 }
 
@@ -149,6 +154,26 @@ def test_a_time_for_several_turns_with_a_header_and_a_footer(read):
         found = turns_of(read(content, name))
         assert [(who, said) for who, _, said in found] == [(who, said) for who, _, said in TURNS]
         assert [start for _, start, _ in found[::2]] == [3, 11, 64]
+
+
+def test_a_time_that_is_spelled_out_below_itself_was_not_said():
+    assert from_text(written("{ms}\n{spelled}\n{text}\n")).text == written("{text} ").strip()
+    assert from_text("0:03\n20 minutes passed\n0:05\nin fog").text == "20 minutes passed in fog"
+
+
+def test_a_name_and_a_time_in_one_bracket_after_the_speech():
+    found = turns_of(from_text(written("{text} ({name}, {ms})\n")))
+    assert [(name, said) for name, _, said in found] == [(name, said) for name, _, said in TURNS]
+
+
+@pytest.mark.parametrize("between", ["\t", "    ", " - ", " | "])
+def test_a_script_without_colons(between):
+    assert turns_of(from_text(written(f"{{name}}{between}{{text}}\n"))) == [(n, None, s) for n, _, s in TURNS]
+
+
+@pytest.mark.parametrize("header", ["harbour.mp3\n\n", "[ti:Harbour]\n[ar:Ines]\n", "[Music: Sea songs]\n"])
+def test_a_files_name_and_tags_were_not_said(header):
+    assert turns_of(from_text(header + written("[{hms}] {name}: {text}\n"))) == EXPECTED
 
 
 def test_f4_marks_where_each_turn_ends():
@@ -253,6 +278,8 @@ ARTICLE = "The harbour was dredged again this spring, and the pilots say that th
         "We moored. [The log for that day was lost.] Nobody minded.\n\n[Editor: it was found.] See [RFC 99].",
         "Pick a genre (baroque music) and a filter (pink noise) for the [IMPORTANT] test.",
         "Type cat a >> b to append, and 8 >> 2 to shift.",
+        "1990 1995 She studied law.\n1995 2001 She went to sea.\n2001 2010 She taught.",
+        "Berlin - The council met.\nParis - The mayor left.\nRome - The river rose.",
         "In 1999, 2004, 2010, we sailed.\nIn 2011, 2012, 2013, we stayed.",
     ],
     ids=lambda text: text[:20],

@@ -14,6 +14,7 @@ sentence caption subtitle dialogue speech spokentext transcripttext rawtext toke
 phrase lexical message"""
 _SPEAKER = """speakername speakerdisplayname speaker speakerlabel speakerid speakertag speakerindex spk spkid
 who participantname participantrole participant talker voice character actor person username author role"""
+_OTHER_SPEAKER = re.compile(r"speaker(?!s|.*(?:conf|score|prob|count|turn|change|type))\w+")
 _CHANNEL = "channel channeltag channellabel channelindex channelid channelnumber"
 _CONFIDENCE = "confidence probability conf prob score p"
 _LANGUAGE = "language languagecode detectedlanguage lang locale"
@@ -25,7 +26,9 @@ _PER_SECOND = {
     **dict.fromkeys(("ns", "nanos", "nanoseconds"), 1e9),
     "ticks": 1e7,
 }
-_CLOCK_WORD = "timestamp|timecode|time|offset|position|ts|tc|at"
+# whisper.cpp's bindings count hundredths; AssemblyAI counts milliseconds in all but the recording's length.
+_OWN_UNIT = {"t0": ("start", 100), "t1": ("end", 100), "audioduration": ("duration", 1)}
+_CLOCK_WORD = "timestamp|timecode|timespan|time|offset|position|ts|tc|at"
 _TIME_NAME = re.compile(
     rf"""(?P<of>{_CLOCK_WORD}|[td]|audio|segment|word|result|relative)??
     (?: (?P<start>start(?:ed|s)?|begin|from|onset|in|[tx]min|st|bg)
@@ -60,12 +63,6 @@ class Fields(NamedTuple):
     duration: tuple[TimeField, ...]
 
 
-class Time(NamedTuple):
-    amount: float
-    in_seconds: bool
-    """Otherwise it is a bare number, in a unit still to be found."""
-
-
 @lru_cache(maxsize=4096)
 def plain_name(key: str) -> str:
     """ "starttime" from "startTime", "start_time" or "Start Time"."""
@@ -77,8 +74,9 @@ def fields_of(keys: tuple[str, ...]) -> Fields:
     names = {plain_name(key): key for key in keys}
     times: dict[str, list[TimeField]] = {"start": [], "end": [], "duration": []}
     for name, key in names.items():
-        if name in ("t0", "t1"):  # whisper.cpp's bindings count hundredths.
-            times["start" if name == "t0" else "end"].append(TimeField((False, False, False), key, 100))
+        if name in _OWN_UNIT:
+            role, unit = _OWN_UNIT[name]
+            times[role].append(TimeField((False, False, role == "duration"), key, unit))
         elif found := _TIME_NAME.fullmatch(name):
             role = next((role for role in times if found[role]), "start")
             per_second = _PER_SECOND.get(found["unit"])
@@ -88,7 +86,8 @@ def fields_of(keys: tuple[str, ...]) -> Fields:
     def among(usual: str) -> tuple[str, ...]:
         return tuple(names[name] for name in usual.split() if name in names)
 
-    text, speaker = among(_TEXT), among(_SPEAKER)
+    text = among(_TEXT)
+    speaker = among(_SPEAKER) or tuple(key for name, key in names.items() if _OTHER_SPEAKER.fullmatch(name))
     return Fields(
         text,
         speaker or (among("name user") if text else ()),
@@ -99,27 +98,27 @@ def fields_of(keys: tuple[str, ...]) -> Fields:
     )
 
 
-def read_time(value: Any) -> Time | None:
-    """From 1500, "1.5s", "0:01.5", "PT1.5S", {"seconds": 1, "nanos": 5e8} or a date with its time."""
+def read_time(value: Any, per_second: float = 1) -> float | None:
+    """Seconds from "1.5s", "0:01.5", "PT1.5S", {"seconds": 1, "nanos": 5e8}, a date or a bare number."""
     if type(value) in (float, int):
-        return Time(float(value), False)
+        return float(value) / per_second
     if value is None or value == "":
         return None
     if isinstance(value, dict):
         parts = {plain_name(key): part for key, part in value.items()}
         if "relative" in parts:
-            return read_time(parts["relative"])
+            return read_time(parts["relative"], per_second)
         if parts.keys() <= _PER_SECOND.keys():
-            return Time(sum(float(part) / _PER_SECOND[unit] for unit, part in parts.items()), True)
-    written = str(value).strip().lower() if isinstance(value, str) else ""
+            return sum(float(part) / _PER_SECOND[unit] for unit, part in parts.items())
+    written = value.strip().lower() if isinstance(value, str) else ""
     if found := _NUMERAL.fullmatch(written):
-        return Time(float(found[1].replace(",", ".")) / _PER_SECOND.get(found[2], 1), bool(found[2]))
+        return float(found[1].replace(",", ".")) / _PER_SECOND.get(found[2], per_second)
     if found := _CLOCK.fullmatch(written) or _ISO_DURATION.fullmatch(written):
         hours, minutes, rest = (float(part.replace(",", ".")) for part in found.groups("0"))
-        return Time(hours * 3600 + minutes * 60 + rest, True)
+        return hours * 3600 + minutes * 60 + rest
     with suppress(ValueError):
         moment = datetime.fromisoformat(written.upper())
-        return Time(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), True)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     raise InputError(f"{str(value)[:20]!r} is not a time such as 1500, 1.5 or 0:01.5")
 
 

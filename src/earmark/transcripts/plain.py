@@ -13,7 +13,7 @@ from earmark.transcripts.speakers import split_turns, take_name_lines, take_spea
 from earmark.transcripts.timed_text import read_timed_text
 from earmark.transcripts.values import Draft, clean
 
-_MARKER = re.compile(r"(?:#{1,6}|[*•]|-(?= [A-Z])|\d{1,2}[.)](?= [A-Z])) ")
+_MARKER = re.compile(r"(?:#{1,6}|[*•]|(?:-|\d{1,2}[.)])(?=\s[A-Z]))\s")
 _SPACES = re.compile(r"(?<=\S) {1,8}(?=\S)")
 _TITLE_WORDS = 12
 
@@ -29,10 +29,9 @@ def read_plain(text: str) -> Transcript:
     rows = _single_spaced(_tidy_rows(clean(text)))
     if timed := read_timed_text("\n".join(rows)):
         return timed
-    lines = [Draft(part, ends_cue=True) for row in rows for part in split_turns(row.replace("\t", " "))]
-    take_name_lines(
-        [list(paragraph) for filled, paragraph in groupby(lines, lambda line: bool(line.text)) if filled]
-    )
+    lines = [Draft(part, ends_cue=True) for row in rows for part in split_turns(row)]
+    paragraphs = groupby(lines, lambda line: bool(line.text))
+    take_name_lines([list(paragraph) for filled, paragraph in paragraphs if filled])
     _mark_breaks(lines)
     take_speakers([[line] for line in lines], subtitles=False, typed=True, prose=True)
     return Transcript(finish(lines, typed=True))

@@ -31,7 +31,7 @@ _ENCLOSED = re.compile(
     re.VERBOSE,
 )
 _DESCRIPTION = re.compile(r"[^\W\d_][\w\s'’,.:!?&/()-]+")
-_STATEMENT = re.compile(r".*[\d:].*|(?:\S+ ){3,}\S+[.?!]")
+_STATEMENT = re.compile(r".*: .*|(?:\S+ ){3,}\S+[.?!]")
 _CAPITALS = re.compile(r"[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+){0,6}")
 _OPENING_CAPITALS = re.compile(r"([A-Z]{2,20}(?: [A-Z]{2,20}){0,3}) (?=[A-Z][a-z' ])")
 
@@ -62,7 +62,8 @@ def names_sound(text: str) -> bool:
 def drop_sounds(drafts: Sequence[Draft], *, typed: bool) -> None:
     """Blank out "[Music]", "(laughs)", "*birds chirping*", "<unk>" and "%HESITATION"."""
     text = _joined(drafts)
-    kept, done, before = [], 0, _BREAK
+    kept: list[str] = []
+    done, before = 0, _BREAK
     for found in _ENCLOSED.finditer(text):
         first, stop = found.span(1)
         if first < done:
@@ -107,7 +108,7 @@ def drop_capitalised_sounds(lines: Sequence[Draft]) -> None:
 def _is_sound(enclosed: str, *, apart: bool, alone: bool, typed: bool) -> bool:
     """It may stand `apart` between two sentences, or `alone` on its line."""
     opener, inside = enclosed[0], enclosed[1:-1].strip()
-    named = names_sound(inside)
+    named = names_sound(inside.partition(": ")[0])
     match opener:
         case "%" | "+":
             return True

@@ -18,7 +18,8 @@ _CERTAIN = re.compile(
     rf"\s*(?:\[([^\[\]\d][^\[\]]{{0,50}})\] ?:|[\[(]({_NUMBERED})[\])]:?|({_NUMBERED}):)", re.IGNORECASE
 )
 _LABEL = re.compile(rf"\s*{NAME} ?(?::(?=\s|$)|：)")
-_ENCLOSED = re.compile(r"\s*[\[(<](?P<name>[^\W\d][\w.,'’ -]{0,48})[\])>](?=\s+\S)")
+_ENCLOSED = re.compile(r"\s*[\[(<](?P<name>[^\W\d][\w.,'’ -]{1,48})(?<!ing|ING)[\])>](?=\s+\S)")
+_COLUMN = re.compile(rf"{NAME}(?:\t| [-–—|] )(?=[^\sa-z])")
 _NAME_LINE = re.compile(NAME)
 _SENTENCE_MARK = re.compile(r"(?:[^\W\d_]{2}\.|,|-)$")
 _PARTICLES = frozenset({"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "bin", "al", "&"})
@@ -50,7 +51,8 @@ def take_speakers(
         if label := _CERTAIN.match(line.text):
             line.speaker, line.text = speaker_name(label[label.lastindex or 0]), line.text[label.end() :]
             certain = True
-    _take_enclosed_names(lines)
+    for pattern in (_ENCLOSED, _COLUMN) if prose else (_ENCLOSED,):
+        _take_recurring_names(lines, pattern)
     drop_sounds(lines, typed=typed)
     labels = _labels(lines, turns, len(cues), subtitles=subtitles, dialogue=certain)
     for index, label in labels.items() if not prose or certain or turns or _is_script(lines, labels) else ():
@@ -114,20 +116,16 @@ def split_turns(line: str) -> list[str]:
     return _NEW_TURN.split(line) if ">>" in line else [line]
 
 
-def _take_enclosed_names(lines: Sequence[Draft]) -> None:
-    """ "[Ann] Hello", where several people are named so again and again. Otherwise it is a sound."""
+def _take_recurring_names(lines: Sequence[Draft], pattern: re.Pattern[str]) -> None:
+    """Without a colon, it takes several people who are named again and again. "[Ann]" may be a sound."""
     labels = [
         (line, label)
         for line in lines
-        if line.speaker is None and (label := _ENCLOSED.match(line.text))
-        if is_name(label["name"]) and not label["name"].endswith(("ing", "ING")) and len(label["name"]) > 1
+        if line.speaker is None and (label := pattern.match(line.text)) and is_name(label["name"])
     ]
     names = [label["name"] for _, label in labels]
-    if (
-        len(set(names)) > 1
-        and few_people(names)
-        and len(labels) >= sum(bool(line.text) for line in lines) / 4
-    ):
+    common = len(labels) >= sum(bool(line.text) for line in lines) / 4
+    if common and len(set(names)) > 1 and few_people(names):
         for line, label in labels:
             line.speaker, line.text = speaker_name(label["name"]), line.text[label.end() :]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from earmark.transcripts.speakers import NAME, could_be_name, is_name
+from earmark.transcripts.values import clock_seconds
 
 Style: TypeAlias = Literal["clock", "dotted", "units", "number", "daytime"]
 Place: TypeAlias = Literal["alone", "start", "heading", "named", "end", "inside"]
@@ -40,8 +41,9 @@ _STAMP = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SECOND = re.compile(_VALUE, re.IGNORECASE | re.VERBOSE)
+_SAID_AGAIN = re.compile(rf"\s{_SPELLED}(?:,? {_SPELLED}){{0,2}}")
 _UNTIL = re.compile(r"[\])]?[ \t]?(?:[-–—=]{1,3} ?>|[-–—→~,|/ \t]|to\b)[ \t]?[\[(]?", re.IGNORECASE)
-_AMOUNTS = re.compile(r"([\d.]+) ?([a-z]+)")
+_AMOUNTS = re.compile(r"(\d[\d.]*) ?([a-z]+)")
 _DAYTIME = re.compile(r"(\d\d?):(\d\d)(?::([\d.]+))? ?([ap])?")
 _BRACKETS = {"[": "]", "(": ")", "{": "}", "<": ">", "#": "#", "【": "】", "（": "）"}
 _NOTHING_SAID = re.compile(r"[\W_]*(?:\d{1,6}[.):\t ][\W_]*)?")
@@ -73,13 +75,16 @@ def find_stamps(text: str) -> Iterator[Stamp]:
         if (until := _UNTIL.match(text, stop)) and (second := _SECOND.match(text, until.end())):
             second_style, end = _value(second)
             stop, end = (second.end(), end) if second_style == style else (stop, None)
+        if (again := _SAID_AGAIN.match(text, stop)) and _amount(again[0]) == start:
+            stop = again.end()
         position = stop
         opener = text[max(first - 2, 0) : first].rstrip(" ")[-1:]
         closer = text.find(_BRACKETS[opener], stop, stop + 2) if opener in _BRACKETS else -1
         if closer >= 0:
             first, stop = text.rindex(opener, 0, first), closer + 1
         bracket = opener if closer >= 0 else ""
-        before, after = _line_around(text, first, stop)
+        before = text[max(first - _REACH, 0) : first].rpartition("\n")[2]
+        after = text[stop : stop + _REACH].partition("\n")[0]
         remark = None if bracket else _OPEN_REMARK.search(before)
         if remark and not (is_name if remark.start() else could_be_name)(remark[1]):
             continue  # "[inaudible 00:01:02]"
@@ -94,12 +99,6 @@ def whole_label(text: str) -> str | None:
     return label["name"] if label and could_be_name(label["name"]) else None
 
 
-def _line_around(text: str, first: int, stop: int) -> tuple[str, str]:
-    return text[max(first - _REACH, 0) : first].rpartition("\n")[2], text[stop : stop + _REACH].partition(
-        "\n"
-    )[0]
-
-
 def _place(before: str, after: str) -> tuple[Place, str | None]:
     ends_line = not any(map(str.isalnum, after))
     if len(before) < _REACH and _NOTHING_SAID.fullmatch(before):
@@ -111,7 +110,7 @@ def _place(before: str, after: str) -> tuple[Place, str | None]:
 
 
 def _value(found: re.Match[str]) -> tuple[Style, float]:
-    written = found[found.lastgroup or 0].lower()
+    written = found[found.lastgroup or 0].lower().replace(",", ".")
     match found.lastgroup:
         case "shown" | "shown_after":
             return "units", _clock(written)
@@ -122,22 +121,19 @@ def _value(found: re.Match[str]) -> tuple[Style, float]:
         case "number":
             return "number", float(written)
         case "units":
-            return "units", sum(
-                float(amount) * _seconds_in(unit) for amount, unit in _AMOUNTS.findall(written)
-            )
-    hour, minute, second, half = _DAYTIME.findall(written.replace(",", "."))[0]
+            return "units", _amount(written)
+    hour, minute, second, half = _DAYTIME.findall(written)[0]
     hours = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
     return "daytime", hours * 3600 + int(minute) * 60 + float(second or 0)
 
 
-def _seconds_in(unit: str) -> float:
-    return _PER_UNIT.get(unit[:2]) or _PER_UNIT[unit[0]]
+def _amount(written: str) -> float:
+    return sum(
+        float(n) * _PER_UNIT.get(unit[:2], _PER_UNIT[unit[0]]) for n, unit in _AMOUNTS.findall(written)
+    )
 
 
 def _clock(written: str) -> float:
-    parts = re.split("[:;'′]", written.replace(",", ".").replace("-", ".").rstrip('"″'))
+    parts = re.split("[:;'′]", written.replace("-", ".").rstrip('"″'))
     milliseconds = parts[3] if len(parts) == 4 and len(parts[3]) == 3 else 0
-    total = 0.0
-    for part in parts[:3]:
-        total = total * 60 + float(part)
-    return total + int(milliseconds) / 1000
+    return clock_seconds(":".join(parts[:3])) + int(milliseconds) / 1000

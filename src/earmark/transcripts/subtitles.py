@@ -16,9 +16,8 @@ from earmark.transcripts.markup import unescaped
 from earmark.transcripts.values import Draft, clean, clock_seconds, expecting, padded, seconds, speaker_name
 
 _CLOCK = r"(?:\d{1,9}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,9})?"
-TIMING = re.compile(
-    rf"({_CLOCK})\s*(?:[-–—]{{1,3}} ?>|→)\s*({_CLOCK})(?:\s+\w+:\S*)*(?:\s+[a-z]*)?", re.IGNORECASE
-)
+# Settings may follow, of which a download may have cut off the last.
+TIMING = re.compile(rf"({_CLOCK})\s*(?:[-–—]{{1,3}} ?>|→)\s*({_CLOCK})(?:\s+\w+:\S+)*(?:\s+[a-z]+:?$)?")
 _DAMAGED_TIMING = re.compile(r"(?![^\W\d]{2})(?:.{0,20}\d[:,.]\d.{0,20}-->|.{0,30}-->.{0,10}\d[:,.]\d).*")
 CUE_NUMBER = re.compile(r"[#-]?\d+[a-z.)]?")
 _WEBEX_CUE_NAME = re.compile(r'\d+ +"(.*)" +\(\d+\)')
@@ -55,14 +54,10 @@ def read_cues(text: str) -> Transcript:
         body = _cue_text(rows[first + 1 : stop], numbered=numbered, last=stop == len(rows))
         if timing := TIMING.match(rows[first]):
             named = _WEBEX_CUE_NAME.fullmatch(rows[first - 1])
-            cues.append(
-                Draft(
-                    body,
-                    clock_seconds(timing[1]),
-                    clock_seconds(timing[2]),
-                    speaker=speaker_name(named and named[1]),
-                )
-            )
+            if any(map(str.isalpha, beside := rows[first][timing.end() :])):
+                body = f"{beside}\n{body}"
+            start, end = map(clock_seconds, timing.groups())
+            cues.append(Draft(body, start, end, speaker=speaker_name(named and named[1])))
         else:
             cues.append(Draft(body))
             damaged.append(first + 1)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from statistics import median
 from typing import Any, TypeAlias
 
@@ -18,48 +18,18 @@ Path: TypeAlias = tuple[str, ...]
 """The keys that lead to a list. Lists along the way are entered without a step of their own."""
 
 _HYPOTHESES = ("alternatives", "nbest", "hypotheses")
-_TIME_GROUPS = (
-    "timestamps",
-    "timestamp",
-    "time",
-    "times",
-    "timing",
-    "span",
-    "interval",
-    "range",
-    "timecode",
-    "instances",
-    "offsets",
-)
+_TIME_GROUP = re.compile("time(?:stamp|code|span|range)?s?|timing|span|interval|range|instances|offsets")
 # Lists with a text and a time that are about the speech, or finer than its words.
-_NOT_SPEECH = (
-    *(
-        "char",
-        "phone",
-        "syllable",
-        "translat",
-        "entit",
-        "summar",
-        "topic",
-        "keyword",
-        "keyphrase",
-        "sentiment",
-    ),
-    *(
-        "highlight",
-        "autohighlight",
-        "search",
-        "wordalternatives",
-        "params",
-        "ocr",
-        "comment",
-        "intent",
-        "redact",
-    ),
+_NOT_SPEECH = re.compile(
+    "char|phone|syllable|translat|entit|summar|topic|keyword|keyphrase|sentiment|(?:auto)?highlight"
+    "|search|wordalternatives|params|ocr|comment|intent|redact"
 )
+_PERSONS_NAME = ("name", "displayName", "display_name", "id")
 _SPAN = re.compile(r"\[?([\d:;.,s]{1,20}) ?(?:-|–|--?>) ?([\d:;.,s]{1,20})\]?")
 _SAMPLED_RUN = 100
 _SECONDS_A_WORD = 0.4
+# Nobody says a word in less than a tenth of a second, so fewer than this are not milliseconds.
+_FEWEST_A_WORD = 100
 _UNITS = (1e3, 1e6, 1e7, 1e9)
 
 
@@ -93,25 +63,23 @@ class Listing:
     def per_second(self) -> float:
         """The unit of bare numbers. A word takes about 0.4 seconds, so it shows in how many go to a word."""
         spans = [self._times(item, 1.0) for item in self.items]
-        rates = []
-        for item, ((start, end), (following, _)) in zip(
-            self.items, pairwise([*spans, (None, None)]), strict=True
-        ):
-            end = following if end is None else end
-            if start is not None and end is not None and end > start and (text := text_of(item)):
-                rates.append((end - start) / max(1, len(text.encode()) / 6))
-        whole = all(time is None or time % 1 == 0 for span in spans for time in span)
-        if not rates or median(rates) < (30 if whole else 100):
+        rates = [
+            (reached - start) / max(1, len(text.encode()) / 6)
+            for item, (start, end), (following, _) in zip(
+                self.items, spans, [*spans[1:], (0, 0)], strict=True
+            )
+            if start is not None and (text := text_of(item))
+            if (reached := max(end or 0, following or 0)) > start
+        ]
+        if not rates or median(rates) < _FEWEST_A_WORD:
             return 1.0
         return min(_UNITS, key=lambda unit: abs(math.log(median(rates) / unit / _SECONDS_A_WORD)))
 
     @cached_property
     def origin(self) -> float:
         """Dates are counted from the first."""
-        starts = [
-            start for item in self.items if (start := self._times(item, self.per_second)[0]) is not None
-        ]
-        return min(starts) if starts and min(starts) > 10 * MAX_SECONDS else 0.0
+        first = min(filter(None, (self._times(item, self.per_second)[0] for item in self.items)), default=0)
+        return first if first > 10 * MAX_SECONDS else 0.0
 
     def times(self, item: Item) -> tuple[float | None, float | None]:
         """An item's start and end in seconds."""
@@ -120,6 +88,16 @@ class Listing:
             return start and start - self.origin, end and end - self.origin
         return start, end
 
+    def takes_turns_with(self, other: "Listing") -> bool:
+        """Lists that tell the same speech twice, or sum it up, have their times inside each other's."""
+        ours, theirs = ([one.times(item) for item in one.items[:_SAMPLED_RUN]] for one in (self, other))
+        for inner, outer in ((ours, theirs), (theirs, ours)):
+            spans = [(start, end or start) for start, end in outer if start is not None]
+            inside = sum(any(a == at or a < (at or 0) < b for a, b in spans) for at, _ in inner)
+            if inside > len(inner) / 2:
+                return False
+        return True
+
     def counts_characters(self) -> bool:
         """Named entities have a text, a start and an end too."""
         spans = [(self._times(item, 1.0), len(text)) for item in self.items if (text := text_of(item))]
@@ -127,11 +105,12 @@ class Listing:
         return sum(length for _, length in spans) > 3 and all(fitting)
 
     def _times(self, item: Item, per_second: float) -> tuple[float | None, float | None]:
-        start = _seconds(item, self.start, per_second)
-        if self.duration and start is not None:
-            length = _seconds(item, self.duration, per_second)
-            return start, None if length is None else start + length
-        return start, _seconds(item, self.end, per_second)
+        first, last = self.start, self.end or self.duration
+        start = first and read_time(item.get(first.key), first.per_second or per_second)
+        end = last and read_time(item.get(last.key), last.per_second or per_second)
+        if self.duration and end is not None:
+            return start, None if start is None else start + end
+        return start, end
 
     def _time_field(self, role: str) -> TimeField | None:
         usable = (
@@ -167,7 +146,7 @@ class Survey:
             for key in fields_of(tuple(item)).language:
                 self.language = self.language or language_code(item[key])
             for key, inner in item.items():
-                if isinstance(inner, dict | list) and not plain_name(key).startswith(_NOT_SPEECH):
+                if isinstance(inner, dict | list) and not _NOT_SPEECH.match(plain_name(key)):
                     self._visit(inner, (*path, key), weight)
 
 
@@ -195,9 +174,7 @@ def speaker_of(item: Item, fields: Fields) -> Any:
     for key in fields.speaker:
         speaker = item[key]
         if isinstance(speaker, dict):
-            speaker = next(
-                filter(None, map(speaker.get, ("name", "displayName", "display_name", "id"))), None
-            )
+            speaker = next(filter(None, map(speaker.get, _PERSONS_NAME)), None)
         # Google's tag 0 and Speechmatics' "UU" stand for nobody in particular.
         unknown = speaker in (None, "", "UU") or (speaker == 0 and plain_name(key) == "speakertag")
         if not unknown and not isinstance(speaker, list):
@@ -206,32 +183,25 @@ def speaker_of(item: Item, fields: Fields) -> Any:
 
 
 def _entries(value: Any) -> list[Any]:
-    if isinstance(value, dict) and value and all(map(str.isdigit, value)):
+    """A list's items, also if they are keyed by their numbers, or saved as a column for each field."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    if value and all(map(str.isdigit, value)):
         return list(value.values())
-    if isinstance(value, dict) and _holds_columns(value):
-        columns = {key: column for key, column in value.items() if isinstance(column, list)}
-        return [dict(zip(columns, row, strict=True)) for row in zip_longest(*columns.values())]
-    return value if isinstance(value, list) else [value]
-
-
-def _holds_columns(item: Item) -> bool:
-    """Whether it has a list of texts and a list of starts, in place of a list of items."""
-    fields = fields_of(tuple(item))
-    texts, starts = (
-        (item[fields.text[0]], item[fields.start[0].key]) if fields.text and fields.start else (0, 0)
-    )
-    return (
-        isinstance(texts, list)
-        and isinstance(starts, list)
-        and len(texts) == len(starts) > 0
-        and isinstance(texts[0], str)
-    )
+    fields = fields_of(tuple(value))
+    if fields.text and fields.start and isinstance(value[fields.text[0]], list | dict):
+        columns = {key: _entries(column) for key, column in value.items() if isinstance(column, list | dict)}
+        texts = columns[fields.text[0]]
+        if texts and isinstance(texts[0], str) and len(texts) == len(columns.get(fields.start[0].key, ())):
+            return [dict(zip(columns, row, strict=True)) for row in zip_longest(*columns.values())]
+    return [value]
 
 
 @lru_cache(maxsize=1024)
 def _nesting_keys(keys: tuple[str, ...]) -> tuple[str, ...]:
-    names = {plain_name(key): key for key in keys}
-    return tuple(names[name] for name in (*_HYPOTHESES, *_TIME_GROUPS) if name in names)
+    nesting = (key for key in keys if (name := plain_name(key)) in _HYPOTHESES or _TIME_GROUP.fullmatch(name))
+    # Later ones overrule earlier ones, and whisper.cpp's "offsets" are exact.
+    return tuple(sorted(nesting, key=lambda key: key == "offsets"))
 
 
 def _unnested(item: Item, key: str) -> Item:
@@ -254,15 +224,10 @@ def _unnested(item: Item, key: str) -> Item:
 
 
 def _row(values: list[Any]) -> Item | None:
-    """["sail", 0.4, 0.9] or [0.4, 0.9, "sail"], perhaps with a confidence."""
+    """["sail", 0.4, 0.9] or [0.4, 0.9, "sail"], perhaps with a confidence, or a speaker before the text."""
     numbers = [value for value in values[:5] if type(value) in (int, float)]
     texts = [value for value in values[:5] if isinstance(value, str)]
-    if len(texts) == 1 and len(numbers) == len(values) - 1 >= 2 and numbers[0] <= numbers[1]:
-        return {"text": texts[0], **dict(zip(("start", "end", "confidence"), numbers, strict=False))}
+    if len(texts) in (1, 2) and len(numbers) == len(values) - len(texts) >= 2 and numbers[0] <= numbers[1]:
+        words = zip(("text", "speaker"), reversed(texts), strict=False)
+        return dict(words) | dict(zip(("start", "end", "confidence"), numbers, strict=False))
     return None
-
-
-def _seconds(item: Item, time_field: TimeField | None, per_second: float) -> float | None:
-    if time_field is None or (time := read_time(item.get(time_field.key))) is None:
-        return None
-    return time.amount if time.in_seconds else time.amount / (time_field.per_second or per_second)

@@ -18,6 +18,10 @@ _HEADER_ROWS = 6
 _SAMPLED_ROWS = 40
 _LONGEST_TITLE = 100
 _HEAD = 20_000
+_LATEST_YEAR = 2100
+_WHOLE_TIMES = re.compile(
+    r"^ *[\[(]?(\d{1,12})(?:,? +| *--?> *| +- +)(\d{1,12})[\])]?:? +(?=\S)", re.MULTILINE
+)
 _PLAIN_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 
 
@@ -29,7 +33,7 @@ class Columns(NamedTuple):
 
 
 def find_columns(text: str) -> Columns | None:
-    lines = text.lstrip()[:_HEAD].split("\n")[: -1 if len(text) > _HEAD + 100 else None]
+    lines = _tabbed(text.lstrip()[:_HEAD]).split("\n")[: -1 if len(text) > _HEAD + 100 else None]
     for separator in "\t;,|":
         for number, line in enumerate(lines[:_HEADER_ROWS], 1):
             names = [name.strip(' "') for name in line.split(separator)]
@@ -53,6 +57,15 @@ def find_columns(text: str) -> Columns | None:
     return None
 
 
+def _tabbed(text: str) -> str:
+    """Make columns of lines such as "0 1500 Hello". Smaller numbers may as well be years, pages or verses."""
+    head = text[:_HEAD]
+    ends = [int(end) for _, end in _WHOLE_TIMES.findall(head)]
+    lines = sum(bool(line.strip()) for line in head.split("\n"))
+    is_table = len(ends) >= max(2, 0.9 * lines) and ends[-1] > _LATEST_YEAR
+    return _WHOLE_TIMES.sub(r"\1\t\2\t", text) if is_table else text
+
+
 def _is_header(names: Sequence[str], rows: Sequence[str], separator: str) -> bool:
     if not 1 < len(names) < 100 or max(map(len, names)) > 40:
         return False
@@ -71,7 +84,7 @@ def read_table(text: str) -> Transcript:
     assert columns is not None
     fields = fields_of(tuple(columns.names))
     items, last = [], len(columns.names) - 1
-    body = "".join(islice(io.StringIO(text.lstrip()), columns.skipped, None))
+    body = "".join(islice(io.StringIO(_tabbed(text.lstrip())), columns.skipped, None))
     for line, cells in _rows(body, columns.separator):
         if len(cells) > len(columns.names) and columns.names[last] in fields.text:
             cells[last:] = [columns.separator.join(cells[last:]).rstrip(columns.separator)]
@@ -83,12 +96,8 @@ def read_table(text: str) -> Transcript:
                 line + columns.skipped,
             )
             items.append(item)
-    if not fields.start:
-        items = [
-            {"utterance": item[fields.text[0]], "speaker": item.get(fields.speaker[0], "")} for item in items
-        ]
-    transcript = read_timed_list({"rows": items})
-    if items and transcript is None:
+    transcript = read_timed_list({"rows" if fields.start else "utterances": items})
+    if items and fields.start and transcript is None:
         raise InputError(f"a table whose column {fields.start[0].key!r} holds no times of a recording")
     return transcript or Transcript(())
 
@@ -110,7 +119,7 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 def _check_times(cells: Sequence[str | None], line: int) -> None:
     try:
-        times = [time.amount for cell in cells if (time := read_time(cell))]
+        times = [time for time in map(read_time, cells) if time is not None]
     except InputError as error:
         raise InputError(f"line {line}: {error}") from error
     if times != sorted(times):
@@ -162,5 +171,4 @@ def _runs_forward(cells: Sequence[str]) -> bool:
 
 
 def _amount(cell: str) -> float:
-    time = read_time(cell)
-    return time.amount if time else 0.0
+    return read_time(cell) or 0.0

@@ -36,8 +36,10 @@ def read_timed_list(document: Any) -> Transcript | None:
     survey = Survey(document)
     if (listing := _finest(survey) or _untimed(survey)) is None:
         return None
-    reader = _Reader(survey, listing)
-    pieces = reader.pieces(document)
+    pieces = []
+    for name, track in _tracks(survey, listing).items():
+        reader = _Reader(survey, track)
+        pieces += reader.pieces(document, channel=name)
     if all(piece.speaker is None for piece in pieces):
         _mark_speakers(pieces, document, survey, listing)
     _name_speakers(pieces, survey)
@@ -57,6 +59,17 @@ def _finest(survey: Survey) -> Listing | None:
     return max(
         (one for one in timed if one.count >= 0.7 * finest), key=lambda one: len(one.path), default=None
     )
+
+
+def _tracks(survey: Survey, found: Listing) -> dict[str | None, Listing]:
+    """Each speaker or channel may have a list of its own, under its name."""
+    tracks: dict[str | None, Listing] = {}
+    for path, other in survey.listings.items():
+        names = [pair for pair in zip(found.path, path, strict=False) if pair[0] != pair[1]]
+        parallel = len(path) == len(found.path) and len(names) == 1 and other.count and found.start
+        if parallel and other.items[0].keys() == found.items[0].keys() and found.takes_turns_with(other):
+            tracks |= zip(names[0], (found, other), strict=True)
+    return tracks or {None: found}
 
 
 def _is_timed(listing: Listing) -> bool:
@@ -122,7 +135,7 @@ class _Reader:
             )
             own = None if titled else speaker_of(item, fields)
             who = speaker if own is None else own
-            side = next((item[key] for key in fields.channel), index if in_channels else channel)
+            side = item[fields.channel[0]] if fields.channel else index if in_channels else channel
             if depth < len(self._path):
                 inner = self.pieces(item.get(self._path[depth]), depth + 1, who, side)
                 found += self._segment(item, inner, who, side) if depth == self._segment_depth else inner
@@ -135,12 +148,12 @@ class _Reader:
 
     def _piece(self, item: Item, text: str, depth: int, speaker: Any, channel: Any) -> _Piece:
         start, end = self._levels[depth].times(item)
-        scores = (
-            item[key] for key in fields_of(tuple(item)).confidence if isinstance(item[key], int | float | str)
-        )
-        confidence = probability(next((score for score in scores if score != ""), None))
-        side = None if isinstance(channel, dict | list) else channel
-        return _Piece(text, seconds(start), seconds(end), confidence, speaker_name(speaker), channel=side)
+        scores = fields_of(tuple(item)).confidence
+        score = item[scores[0]] if scores else None
+        confidence = None if score == "" or isinstance(score, (dict, list)) else probability(score)
+        name = None if speaker is None else speaker_name(str(speaker).rstrip(":"))
+        side = None if isinstance(channel, (dict, list)) else channel
+        return _Piece(text, seconds(start), seconds(end), confidence, name, channel=side)
 
     def _segment(self, item: Item, pieces: list[_Piece], speaker: Any, channel: Any) -> list[_Piece]:
         """A segment's pieces, checked against its own text and times."""
@@ -154,11 +167,7 @@ class _Reader:
             text.strip() and (damaged or all(not piece.end and not piece.start for piece in pieces))
         ):
             return [whole] if text.strip() else []
-        if (
-            self.by_word
-            and "".join(text.split())
-            and (not self._spaced or _letters(joined) == _letters(text))
-        ):
+        if self.by_word and text.strip() and (not self._spaced or _letters(joined) == _letters(text)):
             opening = pieces[0].text[:1].isspace()
             spell_as(pieces, text)
             pieces[0].text = pieces[0].text if opening or not self._spaced else pieces[0].text.lstrip()
@@ -226,7 +235,7 @@ def _name_speakers(pieces: Sequence[Draft], survey: Survey) -> None:
     names = {
         speaker_name(item.get("id", item.get("speaker_id", item.get("spkid")))): speaker_name(item["name"])
         for path, listing in survey.listings.items()
-        if path and plain_name(path[-1]) in ("speakers", "participants")
+        if path and plain_name(path[-1]).removesuffix("s") in ("speaker", "participant")
         for item in listing.items
         if isinstance(item.get("name"), str)
     }
@@ -256,18 +265,12 @@ def _merge_channels(pieces: Sequence[_Piece], *, by_word: bool) -> tuple[Word, .
 
 
 def _duration(survey: Survey, words: Listing) -> Seconds | None:
-    """The recording's length, if the document states it in a unit that is certain."""
-    for path in ((), ("metadata",), ("job",)):
-        listing = survey.listings.get(path)
-        if listing is None or listing is words or len(listing.items) != 1 or listing.start:
-            continue
-        (item,) = listing.items
-        for field in fields_of(tuple(item)).duration:
-            if is_time(item[field.key]) and (time := read_time(item[field.key])):
-                if time.in_seconds or field.per_second:
-                    return seconds(time.amount, 1 if time.in_seconds else field.per_second or 1)
-                if field.key == "audio_duration" or (
-                    words.per_second == 1 and words.start and not words.start.per_second
-                ):
-                    return seconds(time.amount)
+    """The recording's length, if the document states it. A bare number is in the unit of the words."""
+    unit = (words.start and words.start.per_second) or words.per_second
+    for listing in map(survey.listings.get, ((), ("metadata",), ("job",))):
+        if listing and listing is not words and len(listing.items) == 1 and not listing.start:
+            (item,) = listing.items
+            for field in fields_of(tuple(item)).duration:
+                if is_time(item[field.key]):
+                    return seconds(read_time(item[field.key], field.per_second or unit))
     return None

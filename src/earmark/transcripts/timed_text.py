@@ -89,13 +89,15 @@ def _forward(stamps: Sequence[Stamp]) -> list[Stamp]:
     for stamp, following in zip(stamps, [*stamps[1:], None], strict=True):
         before = kept[-1].start if kept else 0.0
         after = following.start if following else math.inf
-        stray = (
-            before <= after and not before - _LONGEST_STEP_BACK <= stamp.start <= after + _LONGEST_STEP_BACK
-        )
-        if not stray or stamp.place == "alone" or stamp.bracket or not kept or before > _DAY - 3600:
+        marked = stamp.place == "alone" or stamp.bracket
+        if marked or not kept or before > _DAY - 3600 or not _strays(before, stamp.start, after):
             kept.append(stamp)
     steps_back = sum(following.start < stamp.start < _DAY - 3600 for stamp, following in pairwise(kept))
     return kept if steps_back <= len(kept) / 4 else []
+
+
+def _strays(before: float, time: float, after: float) -> bool:
+    return before <= after and not before - _LONGEST_STEP_BACK <= time <= after + _LONGEST_STEP_BACK
 
 
 def _goes_with(stamp: Stamp, model: Stamp, labels: Counter[str | None]) -> bool:
@@ -179,7 +181,8 @@ def _believable(layout: Layout, text: str) -> bool:
 def _is_set_off(stamp: Stamp, text: str, trailing: bool) -> bool:
     """Whether more than a space parts the time from its speech."""
     if trailing:
-        beside = text[max(stamp.first - 2, 0) : stamp.first].rstrip(" ")[-1:]
+        closes = text.startswith((")", "]"), stamp.stop)
+        beside = ")" if closes else text[max(stamp.first - 2, 0) : stamp.first].rstrip(" ")[-1:]
     else:
         beside = text[stamp.stop : stamp.stop + 2].lstrip(" ")[:1]
     return (
@@ -253,7 +256,7 @@ def _mend_jumps(times: list[float], layout: Layout) -> bool:
     for index in range(1, len(times)):
         before, time = times[index - 1], times[index] + offset
         after = times[index + 1] + offset if index + 1 < len(times) else math.inf
-        if before <= after and not before - _LONGEST_STEP_BACK <= time <= after + _LONGEST_STEP_BACK:
+        if _strays(before, time, after):
             time = min(before + slow_speech(layout.turns[index - 1].text), (before + after) / 2)
         elif time < before - _LONGEST_STEP_BACK:
             offset = before + slow_speech(layout.turns[index - 1].text)

@@ -78,7 +78,7 @@ def find_layout(text: str, stamps: Sequence[Stamp]) -> Layout:
     else:
         header, *spoken = stretches
     turns = [Turn(*parts) for parts in zip(stamps, spoken, speakers, strict=True)]
-    _drop_repeated_names(turns)
+    _drop_signs_of_the_next(turns)
     return Layout(header, turns, trailing, list(filter(None, speakers if any(speakers) else labels)))
 
 
@@ -232,19 +232,21 @@ def _names(fields: Sequence[_Field | None], count: int) -> dict[int, _Field]:
     return found if plain and 1 < len(found) == count <= _FEW_TURNS else {}
 
 
-def _drop_repeated_names(turns: Sequence[Turn]) -> None:
-    """Copied from Teams, a turn gives its speaker as initials, then in full, then again beside the time."""
+def _drop_signs_of_the_next(turns: Sequence[Turn]) -> None:
+    """Above its time, a turn may have its number, or its speaker's initials and name once more."""
+    numbered = sum(turn.text.rpartition("\n")[2].isdigit() for turn in turns) >= max(
+        2, 0.8 * (len(turns) - 1)
+    )
     for turn, following in reversed(list(pairwise(turns))):
         if not turn.text and not turn.speaker:
             turn.speaker = following.speaker
-        if name := following.speaker:
-            turn.text = _without_signature(turn.text, name)
-
-
-def _without_signature(text: str, name: str) -> str:
-    initials = "".join(word[0] for word in name.split()).upper()
-    for line in (name, initials):
-        if not text.endswith("\n" + line):
-            break
-        text = text.removesuffix(line).rstrip()
-    return text
+        name = following.speaker or ""
+        initials = {word[0] for word in name.upper().split()}
+        above, _, last = turn.text.rpartition("\n")
+        if name and last == name and above:
+            turn.text = above.rstrip()
+            above, _, last = turn.text.rpartition("\n")
+        if above and (
+            numbered if last.isdigit() else len(last) <= len(name.split()) and set(last) <= initials
+        ):
+            turn.text = above.rstrip()
