@@ -255,3 +255,10 @@ def test_a_sentence_with_an_arrow_is_no_damaged_timing(read):
 
 def test_words_on_the_line_of_their_times_stay(read):
     assert read(cues("We sail.", "At dawn.").replace("\nAt dawn.", " At dawn.")).text == "We sail. At dawn."
+
+
+def test_ass_names_its_own_fields(read):
+    (word,) = read(
+        "[Events]\nFormat: Actor, Start, End, Text\nDialogue: Ann,0:00:01.50,0:00:02.00,Ahoy,"
+    ).words
+    assert (word.speaker, word.start, word.text) == ("Ann", 1.5, "Ahoy,")

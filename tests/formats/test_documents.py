@@ -2,6 +2,8 @@
 
 import io
 import json
+import subprocess
+import sys
 import zipfile
 
 import docx
@@ -237,9 +239,18 @@ def test_sniffing_other_files(tmp_path, name, content, timing):
     assert sniff(tmp_path / name) == timing
 
 
-@pytest.mark.parametrize("content", ['{"segments": [{"start": 0, "text": "sol', "Scenarist_SCC V1.0\n"])
+@pytest.mark.parametrize(
+    "content", ['{"text": " Solar sa', '{"segments": [{"start": 0, "text": "sol', "Scenarist_SCC V1.0\n"]
+)
 def test_sniffing_names_a_transcript_that_cannot_be_read(tmp_path, content):
     (path := tmp_path / "talk.dat").write_text(content)
     assert is_transcript(path)
     with pytest.raises(InputError, match=r"talk\.dat: "):
         sniff(path)
+
+
+def test_a_recording_is_known_without_importing_a_reader(tmp_path):
+    (tmp_path / "talk.wav").write_bytes(b"RIFF" + bytes(99))
+    script = "import sys, earmark.transcripts as t; print(t.is_transcript('talk.wav'), *sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
+    assert printed[0] == "False" and not {"earmark.transcripts.cues", "chardet"} & set(printed)

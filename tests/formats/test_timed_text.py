@@ -113,6 +113,8 @@ SAVED_BY = {
     "chat style": "[{hms}] <{name}> {text}\n",
     "at": "{name} at {ms}\n{text}\n\n",
     "named fields": "Speaker: {name}\nTime: {hms}\n{text}\n\n",
+    "every field named": "Speaker: {name}\nTime: {hms}\nText: {text}\n\n",
+    "pyannote": "start={s}.0s stop={s}.9s {name}: {text}\n",
     "SBV": "{hms}.000,{end}.000\n{name}: {text}\n\n",
     "Whisper's console": "[{hms}.000 --> {end}.000]  {name}: {text}\n",
     "numbered, with the name after the time": "{n}\n{hms},000 --> {end},000 {name}\n{text}\n\n",

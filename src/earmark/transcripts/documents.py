@@ -28,27 +28,14 @@ _FRONT_MATTER = re.compile(r"\A\s*---\n(?:[\w-]+:.*\n|[ -] .*\n){1,50}---\n")
 # CommonMark would read "2*3*4" as 234.
 _TIMES_SIGN = re.compile(r"(?<=[0-9A-Za-z])\*(?=[0-9A-Za-z])")
 _LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
-_LONGEST_MARKED_PARAGRAPH = 20_000
+# The parser's time grows with the square of a paragraph's length, so it gets long ones in parts.
+_PART = re.compile(r".{1,20000}(?=\n|\Z)|.{1,20000}", re.DOTALL)
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _RUN_PARTS = {
     f"{_WORD}{tag}": text for tag, text in {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}.items()
 }
-_HTML_BLOCKS = {
-    "p",
-    "div",
-    "li",
-    "tr",
-    "dt",
-    "dd",
-    "blockquote",
-    "section",
-    "article",
-    "pre",
-    "cite",
-    "time",
-    "br",
-}
-_HTML_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_HTML_BLOCK = re.compile("p|div|li|tr|d[td]|blockquote|section|article|pre|cite|time|br")
+_HTML_HEADING = re.compile("h[1-6]")
 _HTML_UNSEEN = ("head", "script", "style", "nav", "footer", "template", "svg", "button")
 
 
@@ -67,10 +54,8 @@ def markdown_text(text: str) -> str:
     for token in blocks.parse(_TIMES_SIGN.sub(r"\\*", _FRONT_MATTER.sub("", text))):
         match token.type:
             case "inline":
-                parts += (
-                    _inline_text(parser.parseInline(piece)[0].children or ())
-                    for piece in _pieces(token.content)
-                )
+                for part in _PART.findall(token.content):
+                    parts.append(_inline_text(parser.parseInline(part)[0].children or ()))
             case "fence":
                 parts.append(token.content + "\n")
             case "heading_open":
@@ -82,14 +67,6 @@ def markdown_text(text: str) -> str:
             case "paragraph_close" | "heading_close" | "table_close":
                 parts.append("\n\n")
     return _LINE_BREAK.sub("\n", "".join(parts))
-
-
-def is_word_file(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return any(name.startswith("word/document") for name in archive.namelist())
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        return False
 
 
 def word_text(path: Path) -> str:
@@ -122,26 +99,14 @@ def html_text(text: str) -> str:
     etree.strip_elements(page, *_HTML_UNSEEN, with_tail=False)
     parts = []
     for event, element in etree.iterwalk(page, events=("start", "end")):
-        if element.tag in _HTML_HEADINGS:
+        if _HTML_HEADING.fullmatch(element.tag):
             parts.append("\n# " if event == "start" else "\n")
-        elif element.tag in _HTML_BLOCKS:
+        elif _HTML_BLOCK.fullmatch(element.tag):
             parts.append("\n")
         elif element.tag in ("td", "th"):
             parts.append("\t")
         parts.append(re.sub(r"\s+", " ", (element.text if event == "start" else element.tail) or ""))
     return "\n".join(filter(None, map(str.strip, "".join(parts).split("\n"))))
-
-
-def _pieces(paragraph: str) -> Iterator[str]:
-    """The parser's time grows with the square of a paragraph's length, so it gets long ones in parts."""
-    first = 0
-    while len(paragraph) - first > _LONGEST_MARKED_PARAGRAPH:
-        limit = first + _LONGEST_MARKED_PARAGRAPH
-        cut = paragraph.rfind("\n", first + 1, limit)
-        stop = cut if cut > 0 else limit
-        yield paragraph[first:stop]
-        first = stop
-    yield paragraph[first:]
 
 
 def _inline_text(tokens: Sequence["Token"]) -> str:

@@ -8,11 +8,9 @@ from earmark.core.errors import InputError
 from earmark.core.records import Transcript
 from earmark.core.types import StrPath
 from earmark.system.files import HEAD_BYTES, naming, read_head
-from earmark.transcripts.fields import fields_of
-from earmark.transcripts.kinds import kind_of
-from earmark.transcripts.reading import MARKDOWN_EXTENSIONS, load, parse
-from earmark.transcripts.tiers import TierError
-from earmark.transcripts.values import UnknownFormatError
+from earmark.transcripts.kinds import MARKDOWN_EXTENSIONS, TRANSCRIPT_XML, Kind, kind_of
+from earmark.transcripts.reading import load
+from earmark.transcripts.values import TierError, UnknownFormatError
 
 Timing: TypeAlias = Literal["words", "cues", "text"]
 
@@ -24,7 +22,7 @@ _LONGEST_WORD = 20
 _KEY = re.compile(r'"([\w ]{1,40})"\s*:')
 _SPEECH_LISTS = {"segments", "chunks", "transcript", "transcripts", "transcription", "utterances"}
 _WORD_LISTS = {"word", "words", "tokens", "items", "elements", "alternatives", "tOffsetMs", "Items"}
-_TRANSCRIPT_XML = re.compile(r"<(?:\w+:)?(?:tt|timedtext|transcript|annotation_document)[\s>]", re.IGNORECASE)
+_BEFORE_WHISPERS_SEGMENTS = {"task", "language", "duration", "text"}
 
 
 def sniff(path: StrPath) -> str | None:
@@ -46,16 +44,16 @@ def sniff(path: StrPath) -> str | None:
 
 
 def _timing(head: str, file: Path, *, whole: bool) -> Timing | None:
+    from earmark.transcripts.parsing import parse
+
     extension = file.suffix.lower()
     kind = kind_of(head, file)
     if not head.strip() or (kind in ("text", "html") and extension not in _TIMED):
         return None
-    if kind == "xml" and not whole:
-        return "cues" if _TRANSCRIPT_XML.search(head) else None
-    if kind == "textgrid" and not whole:
-        return "words"
-    if kind == "json" and not whole:
-        return _json_timing(head + _later_parts(file))
+    # These cannot be read in part.
+    nested = kind in ("json", "xml", "textgrid")
+    if nested and not whole:
+        return _timing_by_names(head + _later_parts(file), kind)
     try:
         transcript = parse(head if whole else head.rpartition("\n")[0] or head, file)
     except UnknownFormatError:
@@ -63,9 +61,7 @@ def _timing(head: str, file: Path, *, whole: bool) -> Timing | None:
     except TierError:
         return "cues"
     except InputError:
-        if (kind == "json" and not _json_timing(head)) or (
-            kind == "xml" and not _TRANSCRIPT_XML.search(head)
-        ):
+        if nested and not _timing_by_names(head, kind):
             return None
         raise
     timing = _finest_times(transcript)
@@ -95,11 +91,15 @@ def _later_parts(file: Path) -> str:
         return (middle + stream.read()).replace(b"\0", b"").decode("latin-1")
 
 
-def _json_timing(text: str) -> Timing | None:
-    """Judged from the names of its fields alone."""
+def _timing_by_names(text: str, kind: Kind) -> Timing | None:
+    from earmark.transcripts.fields import fields_of
+
+    if kind != "json":
+        return "words" if kind == "textgrid" else "cues" if re.search(f"(?i){TRANSCRIPT_XML}", text) else None
     keys = tuple(dict.fromkeys(_KEY.findall(text)))
     fields = fields_of(keys[:500])
     timed = fields.text and fields.start and (fields.end or fields.duration or fields.speaker)
-    if not (timed or (_SPEECH_LISTS.intersection(keys) and (fields.text or fields.start))):
+    listed = _SPEECH_LISTS.intersection(keys) and (fields.text or fields.start)
+    if not (timed or listed or (fields.text and _BEFORE_WHISPERS_SEGMENTS.issuperset(keys))):
         return None
     return "words" if _WORD_LISTS.intersection(keys) else "cues"

@@ -1,39 +1,39 @@
-"""Read SRT, WebVTT, ASS and SAMI.
-
-pysubs2 reads ASS. Its SRT and WebVTT reader is not used: it takes a line with two inline times for a
-new cue, and keeps cue names and notes as text. Its SAMI reader mixes languages and guesses cues' ends.
-"""
+"""Read SRT, WebVTT, ASS and SAMI."""
 
 import re
-import warnings
 from collections.abc import Sequence
 
-from earmark.core.errors import InputError
 from earmark.core.language_codes import language_code
 from earmark.core.records import Transcript
 from earmark.transcripts.cues import cue_words
-from earmark.transcripts.markup import unescaped
+from earmark.transcripts.markup import TAG, VOICE, unescaped
 from earmark.transcripts.values import Draft, clean, clock_seconds, expecting, padded, seconds, speaker_name
 
 _CLOCK = r"(?:\d{1,9}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,9})?"
 # Settings may follow, of which a download may have cut off the last.
-TIMING = re.compile(rf"({_CLOCK})\s*(?:[-–—]{{1,3}} ?>|→)\s*({_CLOCK})(?:\s+\w+:\S+)*(?:\s+[a-z]+:?$)?")
+_TIMING = re.compile(rf"({_CLOCK})\s*(?:[-–—]{{1,3}} ?>|→)\s*({_CLOCK})(?:\s+\w+:\S+)*(?:\s+[a-z]+:?$)?")
 _DAMAGED_TIMING = re.compile(r"(?![^\W\d]{2})(?:.{0,20}\d[:,.]\d.{0,20}-->|.{0,30}-->.{0,10}\d[:,.]\d).*")
-CUE_NUMBER = re.compile(r"[#-]?\d+[a-z.)]?")
+_CUE_NUMBER = re.compile(r"[#-]?\d+[a-z.)]?")
 _WEBEX_CUE_NAME = re.compile(r'\d+ +"(.*)" +\(\d+\)')
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)\b|[\d:,. >-]+$")
 _LANGUAGE = re.compile(r"^(?:note )?language *: *(\S+)", re.IGNORECASE | re.MULTILINE)
-# pysubs2's own ways to find these take time that grows with the square of a line's length.
 _ASS_TAGS = re.compile(r"\{[^{}]*\}")
 _ASS_SPACE = re.compile(r"\\[hn]")
 _ASS_DRAWING = re.compile(r"\\p[1-9]")
-_ASS_FIELDS = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
+_ASS_FIELDS = ["layer", "start", "end", "style", "name", "marginl", "marginr", "marginv", "effect", "text"]
 
 _CUT_OFF_TAG = re.compile(r"<[/\w:.]{0,20}\Z")
 _SAMI_SYNC = re.compile(r"<sync\s[^<>]{0,200}?start\s*=\s*[\"']?(\d+)[^<>]{0,200}>", re.IGNORECASE)
 _SAMI_PARAGRAPH = re.compile(r"<p(\s[^<>]{0,200})?>", re.IGNORECASE)
 _SAMI_CLASS = re.compile(r"class\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _SAMI_TAG = re.compile(r"<!--[^<>]*>|<(?!br\b)/?[a-z][^<>]{0,300}>", re.IGNORECASE)
+
+
+def are_cues(rows: Sequence[str]) -> bool:
+    """Cues that have neither numbers nor markup are timed text like any other."""
+    first = next((index for index, row in enumerate(rows[:12]) if _TIMING.fullmatch(row)), None)
+    marked = (TAG.search(row) or VOICE.search(row) for row in rows)
+    return first is not None and bool(_CUE_NUMBER.fullmatch(rows[first - 1]) or any(marked))
 
 
 def read_cues(text: str) -> Transcript:
@@ -45,14 +45,14 @@ def read_cues(text: str) -> Transcript:
     starts = [
         index
         for index, row in enumerate(rows)
-        if row and (TIMING.match(row) or ("-->" in row and _DAMAGED_TIMING.fullmatch(row)))
+        if row and (_TIMING.match(row) or ("-->" in row and _DAMAGED_TIMING.fullmatch(row)))
     ]
     header = rows[: starts[0]] if starts else rows
-    numbered = bool(header and CUE_NUMBER.fullmatch(header[-1]))
+    numbered = bool(header and _CUE_NUMBER.fullmatch(header[-1]))
     cues, damaged = [], []
     for first, stop in zip(starts, [*starts[1:], len(rows)], strict=False):
         body = _cue_text(rows[first + 1 : stop], numbered=numbered, last=stop == len(rows))
-        if timing := TIMING.match(rows[first]):
+        if timing := _TIMING.match(rows[first]):
             named = _WEBEX_CUE_NAME.fullmatch(rows[first - 1])
             if any(map(str.isalpha, beside := rows[first][timing.end() :])):
                 body = f"{beside}\n{body}"
@@ -71,28 +71,20 @@ def read_cues(text: str) -> Transcript:
 
 
 def read_ass(text: str) -> Transcript:
-    import pysubs2
-
-    events = []
-    for row in text.split("\n"):
-        kind, _, rest = (part.strip() for part in row.partition(":"))
-        fields = "".join(rest.lower().split()).replace("marked", "layer").replace("actor", "name")
-        if kind.lower() == "format" and fields.endswith("text") and fields != _ASS_FIELDS:
-            raise InputError("ASS whose events have other than the ten standard fields")
-        if kind.lower() == "dialogue":
-            events.append("Dialogue: " + ",".join(field.strip() for field in rest.split(",", 9)))
-    with expecting("ASS"), warnings.catch_warnings(action="ignore"):
-        parsed = pysubs2.SSAFile.from_string("[Events]\n" + "\n".join(events), format_="ass")
-        # Effects are drawn as copies of one line on several layers.
-        distinct = {
-            (event.start, event.end, _ASS_TAGS.sub("", _ASS_SPACE.sub(" ", event.text))): event.name
-            for event in parsed
-            if not _ASS_DRAWING.search(event.text)
-        }
-    cues = [
-        Draft(line, seconds(start, 1000), seconds(end, 1000), speaker=speaker_name(name))
-        for (start, end, line), name in distinct.items()
-    ]
+    fields = _ASS_FIELDS
+    # Effects are drawn as copies of one line on several layers.
+    distinct = {}
+    with expecting("ASS"):
+        for row in text.split("\n"):
+            kind, _, rest = (part.strip() for part in row.partition(":"))
+            if kind.lower() == "format" and rest.lower().endswith("text"):
+                fields = "".join(rest.lower().replace("actor", "name").split()).split(",")
+            elif kind.lower() == "dialogue" and not _ASS_DRAWING.search(rest):
+                event = dict(zip(fields, rest.split(",", len(fields) - 1), strict=False))
+                start, end = clock_seconds(event["start"]), clock_seconds(event["end"])
+                line = _ASS_TAGS.sub("", _ASS_SPACE.sub(" ", event["text"]))
+                distinct[start, end, line] = Draft(line, start, end, speaker=speaker_name(event.get("name")))
+    cues = distinct.values()
     return Transcript(cue_words(cues), duration=max((cue.end for cue in cues if cue.end), default=None))
 
 
@@ -103,9 +95,8 @@ def read_sami(text: str) -> Transcript:
     for time, body in zip(syncs[::2], syncs[1::2], strict=True):
         start, speaker = seconds(time, 1000), None
         bare, *paragraphs = _SAMI_PARAGRAPH.split(body)
-        for attributes, words in (
-            zip(paragraphs[::2], paragraphs[1::2], strict=True) if paragraphs else [("", bare)]
-        ):
+        paragraphs = paragraphs or ["", bare]
+        for attributes, words in zip(paragraphs[::2], paragraphs[1::2], strict=True):
             words = _SAMI_TAG.sub("", " ".join(words.split()))
             if "source" in (attributes or "").lower():
                 speaker = speaker_name(unescaped(words).strip(" :\xa0"))
@@ -122,7 +113,7 @@ def read_sami(text: str) -> Transcript:
 def _cue_text(rows: Sequence[str], *, numbered: bool, last: bool) -> str:
     """What stands between two timing lines, without notes and the next cue's name."""
     named = len(rows) > 1 and not rows[-2]
-    if not last and rows and (named or (numbered and CUE_NUMBER.fullmatch(rows[-1]))):
+    if not last and rows and (named or (numbered and _CUE_NUMBER.fullmatch(rows[-1]))):
         rows = rows[:-1]
     text, *blocks = "\n".join(rows).split("\n\n")
     return "\n".join([text, *(block for block in blocks if not _NOT_A_CUE.match(block.strip()))])

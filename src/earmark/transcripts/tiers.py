@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from earmark.core.errors import InputError
 from earmark.core.records import Word
 from earmark.transcripts.drafts import finish, interleave
 from earmark.transcripts.nist import SILENCE
-from earmark.transcripts.values import Draft, speaker_name
+from earmark.transcripts.values import Draft, TierError, speaker_name
 
 
 def _names(pattern: str) -> re.Pattern[str]:
@@ -25,10 +24,6 @@ _NOT_WORDS = _names(
     "|keyphrases|sections|moves|units|accents|translations?|gloss(?:es)?|gestures?|gaze"
 )
 _BREAK_REACH = 0.1
-
-
-class TierError(InputError):
-    """The file can be read once the right tier is named."""
 
 
 @dataclass(slots=True)

@@ -25,6 +25,10 @@ class UnknownFormatError(InputError):
     """A file that is no transcript at all, as opposed to a damaged one."""
 
 
+class TierError(InputError):
+    """The file can be read once the right tier is named."""
+
+
 @dataclass(slots=True)
 class Draft:
     """One or more words, with whatever the source says about them."""
