@@ -22,7 +22,9 @@ from earmark.phrases.scoring import describe, score
 from earmark.phrases.selection import select
 from earmark.system import files
 from earmark.text.view import PAUSE, SILENCE
-from earmark.training.ranker import without_marks
+
+sys.path.append(str(Path(__file__).parent.parent))
+from recipes.ranker import without_marks
 
 PAUSES = (0.3, 0.5, PAUSE, 1.0, SILENCE)
 ENGLISH = text.language_for("en")

@@ -20,10 +20,11 @@ from earmark.phrases.hybrid import rank
 from earmark.phrases.ranker import load_ranker
 from earmark.phrases.scoring import score
 from earmark.phrases.selection import select
-from earmark.training.ranker import fit_passes, make_example, without_marks
+from earmark.training.ranker import make_example
 
 sys.path.append(str(Path(__file__).parent.parent))
-from recipes.ranker import examples_for, training_sets
+from recipes.ranker import examples_for, training_sets, without_marks
+from recipes.ranker_networks import fit_passes
 
 HELD_OUT = {"duc2001": "en", "inspec": "en", "broadcast-news-pt": "pt", "wikinews-fr": "fr"}
 ABLATIONS = [("grammar",), ("usage",), ("meaning",), ("grammar", "usage", "meaning", "cues"), ("position",)]

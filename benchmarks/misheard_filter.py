@@ -5,6 +5,7 @@ detector of the fold that has not seen its source. The experiments:
   errors    keyword errors and good keywords lost on the sets of recogniser errors, and calibration
   correct   F1@10 and changed lists on labelled text
   audio     Whisper on clean and degraded recordings, against the peer's results in SPEECH/peer
+  MODULE.NAME=A,B,...   `errors` again for each value of a constant in earmark.misheard, to choose it by
 """
 
 import json
@@ -166,6 +167,18 @@ def audio(data: Path, speech: Path) -> None:
     print("F1@10 from audio: {:.1f} to {:.1f}".format(*100 * np.mean(scores, axis=0)))
 
 
+def sweep(data: Path, speech: Path, setting: str) -> None:
+    constant, _, values = setting.partition("=")
+    for value in json.loads(f"[{values}]"):
+        print(f"{constant} = {value}")
+        with patch(f"earmark.misheard.{constant}", value):
+            errors(data, speech)
+
+
 if __name__ == "__main__":
+    folders = [Path(name) for name in sys.argv[1:3]]
     for experiment in sys.argv[3:]:
-        {"errors": errors, "correct": correct, "audio": audio}[experiment](*map(Path, sys.argv[1:3]))
+        if "=" in experiment:
+            sweep(*folders, experiment)
+        else:
+            {"errors": errors, "correct": correct, "audio": audio}[experiment](*folders)

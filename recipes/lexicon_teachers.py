@@ -56,6 +56,7 @@ def count_tags(texts: Iterable[str], pipeline: str) -> tuple[Counter[tuple[str, 
         words.update((piece.folded, tag) for piece, tag in tagged)
         for (piece, tag), (following, next_tag) in pairwise(tagged):
             pairs[int(piece.marked_after or following.marked_before), tag, next_tag] += 1
+    pairs[0, 0, pairs.sum(axis=(0, 1)) == 0] = 1  # The tagger divides by each tag's count.
     return words, pairs
 
 

@@ -34,6 +34,7 @@ def usage_table(data: Path) -> Array:
     ends, lengths = np.cumsum(sizes, dtype=np.int32)[written], sizes[written]
     shifts = np.repeat(ends - np.cumsum(lengths, dtype=np.int32), lengths)
     text = hashes[shifts + np.arange(len(shifts), dtype=np.int32)]
+    print(f"log of the corpus's size, for misheard/context.py: {np.log(len(text)):.1f}")
     tables = []
     for sought, least in ((text, _LEAST_WORD), (hash_pairs(text[:-1], text[1:]), _LEAST_PAIR)):
         keys, counts = np.unique(sought, return_counts=True)

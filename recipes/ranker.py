@@ -1,15 +1,18 @@
 """The hybrid method's ranker, for English and for every other language."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from earmark import transcripts
+from earmark.core.records import Transcript
 from earmark.evaluation.datasets import LabelledDocument, read_labelled
 from earmark.phrases.ranker import RankerModel, save_ranker
 from earmark.system import files
 from earmark.text.lexicon import Lexicon, shipped_lexicon
-from earmark.training.ranker import Example, fit_passes, make_example, without_marks
+from earmark.training.ranker import Example, make_example
+from recipes.ranker_networks import fit_passes
 
 LABELS = Path(__file__).with_name("ranker_labels.jsonl")
 """Keyphrases that a language model chose for this project, for stretches of texts in the data folder."""
@@ -51,6 +54,14 @@ def _own_set(name: str, data: Path) -> list[LabelledDocument]:
                     LabelledDocument(row["id"], transcript, tuple(row["keyphrases"]), row["source"])
                 )
     return documents
+
+
+def without_marks(transcript: Transcript) -> Transcript:
+    """The words as a recogniser that writes no capitals or punctuation would give them."""
+    words = (
+        replace(word, text=re.sub(r"^\W+|[^\w+#%]+$", "", word.text.lower())) for word in transcript.words
+    )
+    return replace(transcript, words=tuple(replace(word, break_after=False) for word in words if word.text))
 
 
 def examples_for(name: str, document: LabelledDocument, lexicon: Lexicon | None) -> list[Example]:

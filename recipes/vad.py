@@ -1,6 +1,5 @@
 """The voice activity detector. It unpacks Debian's packages of sound in WORK/debian."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -33,13 +32,21 @@ class Network(nn.Module):
         return logits
 
 
-def train(
-    voices: Sequence[Sequence[Path]], other_sounds: Sequence[Path], model: Path, *, scenes: int, epochs: int
+def fit(
+    data: Path,
+    work: Path,
+    model: Path,
+    *,
+    scenes: int = 24_000,
+    epochs: int = 20,
+    teacher: str = vad_sounds.TEACHER,
 ) -> None:
+    """`teacher`, which says where the speech is, is a model on the hub or an ONNX file."""
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
-    speech = [vad_sounds.load_speech(files) for files in voices]
-    others = [sound for file in other_sounds if (sound := vad_sounds.load_other(file)) is not None]
+    speech = [vad_sounds.load_speech(files, teacher) for files in vad_sounds.voices(data, work / "debian")]
+    sounds = (vad_sounds.load_other(file, teacher) for file in vad_sounds.other_sounds(work / "debian"))
+    others = [sound for sound in sounds if sound is not None]
     features, labels = [], []
     for _ in range(scenes):
         scene = vad_sounds.scene(speech, others, rng)
@@ -79,11 +86,4 @@ def _save(network: Network, model: Path) -> None:
         biases=np.stack([state[f"layers.{layer}.bias"] for layer in layers]),
         output=state["output.weight"][0, :, 0],
         output_bias=state["output.bias"],
-    )
-
-
-def fit(data: Path, work: Path, model: Path, *, scenes: int = 24_000, epochs: int = 20) -> None:
-    debian = work / "debian"
-    train(
-        vad_sounds.voices(data, debian), vad_sounds.other_sounds(debian), model, scenes=scenes, epochs=epochs
     )

@@ -70,18 +70,18 @@ def other_sounds(work: Path) -> list[Path]:
     return [path for package in MUSIC_AND_NOISE for path in debian_sounds(package, work)]
 
 
-def load_speech(files: Sequence[Path]) -> Speech:
+def load_speech(files: Sequence[Path], teacher: str) -> Speech:
     seconds = _SECONDS_A_VOICE * (3 if len(files) == 1 else 1)
     samples = load(files, seconds)
-    return Speech(samples, teacher_labels(samples))
+    return Speech(samples, teacher_labels(samples, teacher))
 
 
-def load_other(file: Path) -> Samples | None:
+def load_other(file: Path, teacher: str) -> Samples | None:
     """None if it is too short to use, or holds a voice."""
     samples = load([file], _SECONDS_A_PIECE)
     if len(samples) < RATE // 4 or not samples.any():
         return None
-    return None if teacher_labels(samples[-10 * RATE :]).mean() > 0.2 else samples
+    return None if teacher_labels(samples[-10 * RATE :], teacher).mean() > 0.2 else samples
 
 
 def load(files: Sequence[Path], seconds: float) -> Samples:
@@ -98,12 +98,12 @@ def _readable_blocks(file: Path) -> Iterator[Samples]:
         yield from decode_blocks(file)
 
 
-def teacher_labels(samples: Samples) -> NDArray[np.bool_]:
+def teacher_labels(samples: Samples, teacher: str = TEACHER) -> NDArray[np.bool_]:
     labels = [np.zeros(0, bool)]
     for start in range(0, len(samples), 10 * RATE):
         piece = samples[start : start + 10 * RATE]
         padded = np.pad(piece, (0, max(2 * RATE - len(piece), 0)))
-        nobody = np.exp(_teacher().run(None, {"input_values": padded[None, None]})[0][0, :, 0])
+        nobody = np.exp(_session(teacher).run(None, {"input_values": padded[None, None]})[0][0, :, 0])
         centres = (np.arange(len(piece) // HOP) + 0.5) * HOP / len(padded)
         labels.append(nobody[(centres * len(nobody)).astype(int)] < 0.5)
     return np.concatenate(labels)
@@ -210,10 +210,11 @@ def _sounds(paths: Iterable[Path]) -> list[Path]:
 
 
 @cache
-def _teacher() -> Any:
+def _session(teacher: str) -> Any:
     import huggingface_hub
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(huggingface_hub.hf_hub_download(TEACHER, "onnx/model.onnx"), options)
+    file = teacher if Path(teacher).is_file() else huggingface_hub.hf_hub_download(teacher, "onnx/model.onnx")
+    return onnxruntime.InferenceSession(file, options)

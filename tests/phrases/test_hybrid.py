@@ -13,8 +13,8 @@ from earmark.phrases.candidates import find_candidates
 from earmark.phrases.hybrid import rank
 from earmark.phrases.ranker import load_ranker
 from earmark.system import files
-from earmark.training.ranker import without_marks
 from earmark.transcripts import from_text
+from recipes.ranker import without_marks
 
 
 def listed(words, count=10, **options):

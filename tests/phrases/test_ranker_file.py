@@ -1,13 +1,22 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
-from phrases.lectures import ENZYMES, SOLAR_POWER, TREES
+from phrases.lectures import ENZYMES, INHIBITORS, NOTICES, SOLAR_POWER, TREES
 
-from earmark import InputError, ModelError
+from earmark import InputError, ModelError, text
 from earmark.evaluation.datasets import LabelledDocument, read_labelled
 from earmark.evaluation.metrics import f1
 from earmark.phrases.hybrid import rank
+from earmark.phrases.network import Network
+from earmark.phrases.ranker import FEATURE_VERSION, load_ranker, save_ranker
+from earmark.phrases.scoring import describe, second_look
 from earmark.training.ranker import train_ranker
+from earmark.training.ranker_network import gradients
 from earmark.transcripts import from_text
+
+FEATURES = Path(__file__).with_name("features.json")
 
 
 def document(words, *keyphrases):
@@ -55,3 +64,71 @@ def test_a_newer_format_is_refused(tmp_path):
     np.savez(tmp_path / "new.npz", format=2)
     with pytest.raises(ModelError, match="newer Earmark"):
         rank(from_text(TREES), 10, ranker=tmp_path / "new.npz")
+
+
+def stored_ranker(path, change):
+    save_ranker(load_ranker(None), path)
+    with np.load(path) as stored:
+        arrays = dict(stored)
+    assert arrays["feature_version"] == FEATURE_VERSION
+    change(arrays)
+    np.savez(path, **arrays)
+    return path
+
+
+@pytest.mark.parametrize(("step", "remedy"), [(-1, "make it again"), (1, "upgrade Earmark")])
+def test_a_ranker_of_other_features_is_refused_and_can_be_trained_again(cli, tmp_path, step, remedy):
+    path = stored_ranker(
+        tmp_path / "r.npz", lambda arrays: arrays.update(feature_version=FEATURE_VERSION + step)
+    )
+    with pytest.raises(ModelError, match=rf"r\.npz: learnt from version .*{remedy}"):
+        rank(from_text(TREES), 10, ranker=path)
+    (tmp_path / "labels.jsonl").write_text(json.dumps({"text": TREES, "keyphrases": ["decision tree"]}))
+    assert cli("train", tmp_path / "labels.jsonl", "-o", path).returncode == 0
+    assert rank(from_text(TREES), 10, ranker=path)
+
+
+def test_a_feature_that_a_later_release_added_is_named(tmp_path):
+    path = stored_ranker(
+        tmp_path / "r.npz", lambda arrays: arrays["english.first.names"].put(0, "tempo.fast")
+    )
+    with pytest.raises(ModelError, match=r"lacks, tempo\.fast"):
+        rank(from_text(TREES), 10, ranker=path)
+
+
+def feature_means():
+    """The mean size of each feature over the candidates of one talk."""
+    talk = from_text(" ".join([NOTICES, ENZYMES, INHIBITORS, TREES]))
+    description = describe(text.tokenize(talk), text.language_for("en"), load_ranker(None).lexicon)
+    # Distinct whole numbers, so that no rounding can reorder the shortlist.
+    order = np.arange(len(description.candidates), dtype=np.float32)
+    _, features = second_look(description, -order / 16)
+    return {name: float(np.abs(values).mean()) for name, values in features.items()}
+
+
+def test_features_do_not_change_without_a_new_version():
+    """After a new FEATURE_VERSION, feature or lexicon, write `feature_means()` into features.json."""
+    pinned, means = json.loads(FEATURES.read_bytes()), feature_means()
+    assert pinned["version"] == FEATURE_VERSION
+    assert set(load_ranker(None).english.second.names) <= set(pinned["means"])
+    assert {name: means.get(name) for name in pinned["means"]} == pytest.approx(
+        pinned["means"], rel=2e-3, abs=1e-4
+    )
+
+
+def test_the_gradients_are_those_of_the_loss():
+    rng = np.random.default_rng(0)
+    parameters = [rng.normal(size=shape) for shape in ((5, 4), 4, 4, 1)]
+    network = Network(None, None, *parameters)
+    inputs, labels, weights = rng.normal(size=(20, 5)), rng.random(20) < 0.3, rng.random(20)
+    mask = np.array([2.0, 0.0, 1.0, 1.0])
+
+    def loss():
+        hidden, hidden_bias, output, output_bias = parameters
+        logits = Network(None, None, hidden, hidden_bias, output * mask, output_bias).logits(inputs)
+        return np.mean(weights * (np.logaddexp(0, logits) - labels * logits))
+
+    for array, slope in zip(parameters, gradients(network, inputs, mask, labels, weights), strict=True):
+        before, nudge = loss(), 1e-7 * rng.normal(size=array.shape)
+        array += nudge
+        assert loss() - before == pytest.approx(np.sum(slope * nudge), rel=1e-3)

@@ -1,6 +1,5 @@
-"""Fit the hybrid method's ranker to labelled documents."""
+"""Tune the hybrid method's ranker to labelled documents."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,14 +10,13 @@ from earmark import text
 from earmark.core.errors import InputError
 from earmark.core.records import Transcript, Word
 from earmark.evaluation.datasets import LabelledDocument
-from earmark.phrases.features import Features
 from earmark.phrases.network import Network, tabulate
 from earmark.phrases.ranker import Passes, RankerModel, load_ranker, save_ranker
 from earmark.phrases.scoring import Description, describe, second_look
 from earmark.text.arrays import Array
 from earmark.text.hashing import hash_spans, hash_words
 from earmark.text.lexicon import Lexicon
-from earmark.training.ranker_network import Rows, descend, fit_network
+from earmark.training.ranker_network import Rows, descend
 
 # The first pass sees every keyphrase and repeated phrase, and this share of the rest.
 _SAMPLED = 0.15
@@ -77,43 +75,16 @@ def make_example(
     return Example(description, is_keyphrase) if is_keyphrase.any() else None
 
 
-def without_marks(transcript: Transcript) -> Transcript:
-    """The words as a recogniser that writes no capitals or punctuation would give them."""
-    words = (
-        replace(word, text=re.sub(r"^\W+|[^\w+#%]+$", "", word.text.lower())) for word in transcript.words
-    )
-    return replace(transcript, words=tuple(replace(word, break_after=False) for word in words if word.text))
-
-
-def fit_passes(
-    examples: Sequence[Example], *, members: int = 4, epochs: int = 12, leave_out: tuple[str, ...] = ()
-) -> Passes:
-    """Train both passes from nothing. `leave_out` names signals to do without."""
-    rng = np.random.default_rng(0)
-    description = examples[0].description
-    shortlisted = second_look(description, np.zeros(len(description.candidates)))[1]
-
-    def kept(features: Features) -> Array:
-        return np.array([name for name in features if not name.startswith(leave_out)])
-
-    names = kept(description.features)
-    rows = _first_rows(examples, names, rng)
-    first = fit_network(names, rows, members=1, units=48, epochs=epochs // 2, rng=rng)
-    names = kept(shortlisted)
-    rows = _second_rows(examples, first, names)
-    return Passes(first, fit_network(names, rows, members=members, units=96, epochs=epochs, rng=rng))
-
-
 def _tune(passes: Passes, examples: Sequence[Example], rng: np.random.Generator) -> Passes:
     if not examples:
         return passes
-    rows = _first_rows(examples, passes.first.names, rng)
+    rows = first_rows(examples, passes.first.names, rng)
     first = descend(passes.first, rows, epochs=_TUNING_EPOCHS, rate=_TUNING_RATE, rng=rng)
-    rows = _second_rows(examples, first, passes.second.names)
+    rows = second_rows(examples, first, passes.second.names)
     return Passes(first, descend(passes.second, rows, epochs=_TUNING_EPOCHS, rate=_TUNING_RATE, rng=rng))
 
 
-def _first_rows(examples: Sequence[Example], names: Array, rng: np.random.Generator) -> Rows:
+def first_rows(examples: Sequence[Example], names: Array, rng: np.random.Generator) -> Rows:
     parts = []
     for example in examples:
         chances = np.where(example.is_keyphrase | (example.description.candidates.counts > 2), 1, _SAMPLED)
@@ -123,7 +94,7 @@ def _first_rows(examples: Sequence[Example], names: Array, rng: np.random.Genera
     return Rows(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _second_rows(examples: Sequence[Example], first: Network, names: Array) -> Rows:
+def second_rows(examples: Sequence[Example], first: Network, names: Array) -> Rows:
     parts = []
     for example in examples:
         logits = first.logits(first.inputs(tabulate(example.description.features, first.names)))
