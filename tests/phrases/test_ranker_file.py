@@ -99,7 +99,7 @@ def test_a_feature_that_a_later_release_added_is_named(tmp_path):
 def feature_means():
     """The mean size of each feature over the candidates of one talk."""
     talk = from_text(" ".join([NOTICES, ENZYMES, INHIBITORS, TREES]))
-    description = describe(text.tokenize(talk), text.language_for("en"), load_ranker(None).lexicon)
+    description = describe(text.tokenize(talk), load_ranker(None).lexicon)
     # Distinct whole numbers, so that no rounding can reorder the shortlist.
     order = np.arange(len(description.candidates), dtype=np.float32)
     _, features = second_look(description, -order / 16)

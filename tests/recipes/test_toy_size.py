@@ -5,12 +5,16 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from sound import TINY
 
+import earmark
 from earmark.coherence import load_background
-from recipes import manifest
+from earmark.evaluation.datasets import RecognisedDocument
+from earmark.misheard.model import load_detector
+from recipes import manifest, misheard
 from recipes.__main__ import main
 from recipes.building import build
 from recipes.catalogue import PACKAGE, RECIPES, SHIPPED, Recipe
@@ -82,3 +86,17 @@ def test_a_recipe_cannot_read_a_model_that_it_does_not_declare(toy_data, tmp_pat
     with pytest.raises(subprocess.CalledProcessError):
         build(Recipe("misheard_tables", "misheard-en.npz", needs=()), toy_data, tmp_path, models, {})
     assert "english.background" in capfd.readouterr().err
+
+
+def test_spellings_are_rescored_against_the_sound_and_marked(toy_data):
+    """The toy detector proposes too little to reach this step, so the shipped one stands in."""
+    media = toy_data / "recordings" / "sail.wav"
+    said = earmark.transcribe(media, model=TINY)
+    words = [replace(w, text="mirrer", confidence=0.2) if "mirror" in w.text else w for w in said.words]
+    document = RecognisedDocument("sail", said, replace(said, words=tuple(words)), "sail", media)
+    detector = load_detector()
+    examples = misheard.add_respellings(misheard.prepare_examples([("whisper", document)]), detector.english)
+    rows = misheard.hearings(examples, detector.respelling, TINY)
+    _, by_sound, is_right = rows.T
+    assert is_right[by_sound.argmax()]
+    assert misheard.fit_hearing(rows).any()
