@@ -14,9 +14,10 @@ import pytest
 from fastapi.testclient import TestClient
 from library.shelf import contents, sources, talk, write_captions, write_talks
 
-from earmark import Library, export
+from earmark import InputError, Library, export
 from earmark.library import DamagedItemError, LibraryError, migration, terms
 from earmark.library.sources import Source
+from earmark.library.tasks import Task, perform
 from earmark.server import create_app
 
 on_unix = pytest.mark.skipif(os.name == "nt", reason="needs pipes or Unix permissions")
@@ -120,6 +121,14 @@ def test_captions_that_do_not_fit_are_watched_but_are_no_part_of_the_item(tmp_pa
     captions.write_bytes(captions.read_bytes() + b"\n")
     assert library.index(archive, threads=1).updated == [str(recording)]
     assert library.recording(recording).transcript == captions
+
+
+def test_a_file_that_is_refused_is_not_read_through(archive, monkeypatch):
+    (path := archive / "noise.mp3").write_bytes(bytes(9999))
+    source = Source(path, True, None)
+    monkeypatch.setattr(Source, "digest", lambda _: pytest.fail("it was hashed"))
+    with pytest.raises(InputError):
+        perform(Task(source, source.stamp(), {}), {})
 
 
 def test_a_report_lists_what_was_skipped(library, archive):

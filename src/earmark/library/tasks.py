@@ -34,9 +34,10 @@ def perform(task: Task, passing: Mapping[str, Any]) -> tuple[Stored | None, Rows
     if task.stored_result is not None:
         earlier, media = unpacked(task.stored_result, task.source), task.source.media
         return None, make_rows(analyse_again(earlier, Options(**options), media if task.with_sound else None))
-    digest = task.source.digest()
     (outcome,) = extract_many([task.source.item()], progress=lambda _, done: report_progress(done), **options)
     if isinstance(outcome, EarmarkError):
         raise outcome
+    # Last, so that a file which is refused is not read through. The writer checks that it has not changed.
+    digest = task.source.digest()
     recognised = task.source.has_media and outcome.transcript.captions is None
     return Stored(task.source, task.stamp, digest, task.options, recognised), make_rows(outcome)
