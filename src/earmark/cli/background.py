@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from earmark.cli.console import ProgressBar, say
-from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped, skipped_in
+from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped
 from earmark.core.errors import InputError, ModelError, OptionError, OutputError
 from earmark.core.language_codes import chosen_language
 from earmark.system.writing import writing_to
@@ -46,12 +46,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from earmark import text, transcripts
+    from earmark.cli.gather import survey
     from earmark.coherence.background import load_background
     from earmark.coherence.build import build_background
     from earmark.coherence.corpus import corpus_files, read_corpus
     from earmark.coherence.storage import read_counts, write_counts
     from earmark.formatting.display import counted
-    from earmark.inputs import never_read
+    from earmark.inputs import Skipped, never_read
 
     output: Path = arguments.output
     given_language = arguments.language and chosen_language(arguments.language)
@@ -67,7 +68,9 @@ def run(arguments: Namespace) -> int:
                 f"{output}: exists and is no background model to replace: name a new file"
             ) from error
     found = corpus_files(arguments.corpus)
-    skipped = never_read(skipped_in(arguments.corpus, needs="text"), found)
+    seen = survey(arguments.corpus)
+    recordings = [Skipped(item.media, "is a recording, not text") for item in seen.items if item.media]
+    skipped = never_read(seen.skipped + recordings, found)
     if arguments.list_skipped:
         list_skipped(skipped)
         return 0

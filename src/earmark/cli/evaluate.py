@@ -13,7 +13,7 @@ import earmark
 from earmark.cli.arguments import add_options, add_recognition_options, options_from
 from earmark.cli.console import ProgressBar
 from earmark.cli.evaluate_intonation import add_experiments
-from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped, skipped_in
+from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped
 from earmark.core.errors import InputError, OptionError
 from earmark.formatting.display import aligned, one_line
 from earmark.pipeline.options import Method
@@ -86,14 +86,18 @@ def configure(parser: ArgumentParser) -> None:
         add_recognition_options(one)
         one.set_defaults(marked=None, thresholds=None)
     add_experiments(experiments)
-    parser.set_defaults(needs=None, reference=None, predictions=None, list=[])
+    parser.set_defaults(needs_sound=False, reference=None, predictions=None, list=[])
     for one in experiments.choices.values():
         add_list_skipped(one)
 
 
 def run(arguments: Namespace) -> int:
-    found = skipped_in([path for path in arguments.sets if Path(path).is_dir()], needs=arguments.needs)
-    skipped = [entry for entry in found if not _is_reference(entry.path, arguments)]
+    from earmark.cli.gather import survey
+
+    found = survey([path for path in arguments.sets if Path(path).is_dir()])
+    if arguments.needs_sound:
+        found.keep_recordings()
+    skipped = [entry for entry in found.skipped if not _is_reference(entry.path, arguments)]
     if arguments.list_skipped:
         list_skipped(skipped)
         return 0

@@ -58,7 +58,7 @@ def add_experiments(subparsers: "_SubParsersAction[ArgumentParser]") -> None:
     add_recognition_options(overlap)
     overlap.set_defaults(run=_run_overlap)
     for parser in (tones, overlap):
-        parser.set_defaults(needs="sound")
+        parser.set_defaults(needs_sound=True)
         parser.add_argument("-f", "--format", choices=["table", "json"], default="table", type=str.lower)
 
 

@@ -15,6 +15,7 @@ from typing import BinaryIO
 from earmark.cli.console import say
 from earmark.cli.outputs import Identities, identities
 from earmark.core.errors import InputError, OptionError, OutputError
+from earmark.core.types import StrPath
 from earmark.inputs import Item, Skipped, find_items, item_for, never_read, refuse_stream
 from earmark.system.files import naming
 from earmark.system.writing import writing_to
@@ -27,10 +28,13 @@ _WRITER_SECONDS = 10
 class Gathered:
     items: list[Item]
     skipped: list[Skipped]
-    failed: bool
+    failed: bool = False
     """Some input gave no item."""
 
-    def keep_recordings(self, named: Sequence[str]) -> None:
+    def __post_init__(self) -> None:
+        self.skipped = never_read(self.skipped, (file for item in self.items for file in item.files))
+
+    def keep_recordings(self, named: Sequence[str] = ()) -> None:
         """A folder's stray transcripts are no fault, but one that was named is, so it stays to fail."""
         strays = {item.name for item in self.items if not item.media} - {*named, "stdin"}
         self.skipped += (Skipped(Path(name), "has no recording") for name in sorted(strays))
@@ -56,8 +60,13 @@ def gather(inputs: Sequence[str], language: str | None, stack: ExitStack) -> Gat
         except (InputError, OutputError) as error:
             say(error)
             failed = True
-    read = (file for item in items.values() for file in item.files)
-    return Gathered(list(items.values()), never_read(skipped, read), failed)
+    return Gathered(list(items.values()), skipped, failed)
+
+
+def survey(paths: Sequence[StrPath], language: str | None = None) -> Gathered:
+    """For a command whose own search of these paths does not say what it skips."""
+    skipped: list[Skipped] = []
+    return Gathered(find_items(paths, language=language, skipped=skipped.append), skipped)
 
 
 def files_read(items: Sequence[Item], arguments: Namespace) -> Identities:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from earmark.cli.arguments import add_options
 from earmark.cli.library_shared import TOP, add_library, index_options, open_library, say_failures
-from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped, skipped_in
+from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped
 from earmark.core.errors import OptionError
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from earmark.cli.console import ProgressBar, say
+    from earmark.cli.gather import survey
 
     if arguments.moved and arguments.paths:
         raise OptionError("--moved takes the old and the new folder, and no other path")
@@ -47,7 +48,7 @@ def run(arguments: Namespace) -> int:
     options = index_options(arguments)
     library = open_library(arguments)
     if arguments.list_skipped:
-        list_skipped(skipped_in(arguments.paths, options.get("language")))
+        list_skipped(survey(arguments.paths, options.get("language")).skipped)
         return 0
     if arguments.moved:
         report = library.relocate(*arguments.moved)

@@ -2,12 +2,10 @@
 
 import os
 from argparse import ArgumentParser
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from earmark.cli.console import say
-from earmark.core.types import StrPath
 from earmark.formatting.display import counted, one_line
 
 if TYPE_CHECKING:
@@ -18,24 +16,6 @@ def add_list_skipped(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--list-skipped", action="store_true", help="only list what is skipped in the folders, and why"
     )
-
-
-def skipped_in(
-    paths: Iterable[StrPath], language: str | None = None, *, needs: Literal["text", "sound"] | None = None
-) -> list["Skipped"]:
-    """For a command whose own search of these paths does not say. It may have no use for some items."""
-    from earmark.inputs import Skipped, find_items, never_read
-
-    skipped: list[Skipped] = []
-    read: list[Path] = []
-    for item in find_items(paths, language=language, skipped=skipped.append):
-        if needs == "text" and item.media:
-            skipped.append(Skipped(item.media, "is a recording, not text"))
-        elif needs == "sound" and not item.media:
-            skipped.append(Skipped(Path(item.name), "has no recording"))
-        else:
-            read += item.files
-    return never_read(skipped, read)
 
 
 def list_skipped(skipped: Sequence["Skipped"]) -> None:
