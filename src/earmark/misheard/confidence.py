@@ -1,4 +1,4 @@
-"""The chance that each keyword of a list was never said."""
+"""Confidence estimation: the probability that each keyword of a list is an error, and was never said."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,13 +13,13 @@ from earmark.misheard.context import Context
 from earmark.misheard.evidence import Features, first_mentions, portable_features
 from earmark.misheard.forest import sigmoid
 from earmark.misheard.model import Detector, load_detector, load_tables
-from earmark.misheard.term_index import index_terms, parts_of
+from earmark.misheard.term_index import index_terms
 from earmark.text import TextView
 from earmark.text.unspaced import is_unspaced
 
-_VOUCHED_DOUBT = 0.03
+_TRUSTED_ERROR_PROBABILITY = 0.03
 """At most, for a word that the user's vocabulary or background model vouches for."""
-LEAST_REPAIR_CHANCE = 0.5
+LEAST_REPAIR_CONFIDENCE = 0.5
 """No word is respelt unless that is more likely right than wrong."""
 
 
@@ -31,17 +31,16 @@ class ConfidenceEstimator:
         transcript: Transcript | TextView,
         vocabulary: Sequence[str] = (),
         background: Background | None = None,
-        detector: Detector | None = None,
     ) -> None:
         self.index = index_terms(transcript)
         self.is_english = self.index.language.code == "en"
         self.background = background
-        self._vocabulary, self._detector = vocabulary, detector
-        self._doubts: dict[int, float] = {}
+        self._vocabulary = vocabulary
+        self._estimates: dict[int, float] = {}
 
     @property
     def detector(self) -> Detector:
-        return self._detector or load_detector()
+        return load_detector()
 
     @property
     def has_evidence(self) -> bool:
@@ -55,56 +54,50 @@ class ConfidenceEstimator:
 
     @cached_property
     def repaired(self) -> dict[int, list[float]]:
-        """For each term that has repaired mentions, the chance that each of those is right."""
-        index = self.index
-        words = index.transcript.words
-        is_edited = np.zeros(len(words), bool)
-        for span, _ in shown_spans(index.transcript):
-            is_edited[slice(*span)] = True
-        chances = defaultdict(list)
-        for place in np.flatnonzero(is_edited[index.words]).tolist():
-            sure = words[index.words[place]].confidence
-            chances[int(index.terms[place])].append(1.0 if sure is None else max(sure, LEAST_REPAIR_CHANCE))
-        return dict(chances)
+        """For each term that has edited mentions, the confidence of each of those."""
+        index, words = self.index, self.index.transcript.words
+        edited = [at for span, _ in shown_spans(index.transcript) for at in range(*span)]
+        confidences = defaultdict(list)
+        for place in np.flatnonzero(np.isin(index.words, edited)).tolist():
+            given = words[index.words[place]].confidence
+            confidence = 1.0 if given is None else max(given, LEAST_REPAIR_CONFIDENCE)
+            confidences[int(index.terms[place])].append(confidence)
+        return dict(confidences)
 
     @cached_property
     def trusted(self) -> set[int]:
-        index = self.index
-        stems = {
-            part.stem
-            for text in self._vocabulary
-            for word in text.split()
-            for part in parts_of(word, index.language)
-        }
-        trusted = np.array([name.stem in stems for name in index.headwords], bool)
+        """The terms in the user's vocabulary, and those that only the user's background model knows."""
+        trusted = set(self.index.terms_in(*self._vocabulary))
         if self.background is not None:
-            forms = [name.form for name in index.headwords]
-            shipped = load_background(None, index.language.code)
-            trusted |= self.background.knows(forms) & ~(shipped.knows(forms) if shipped else np.False_)
-        return set(np.flatnonzero(trusted).tolist())
+            forms = [word.form for word in self.index.headwords]
+            is_own = self.background.knows(forms)
+            if shipped := load_background(None, self.index.language.code):
+                is_own &= ~shipped.knows(forms)
+            trusted.update(np.flatnonzero(is_own).tolist())
+        return trusted
 
     def error_probabilities(self, terms: Sequence[int]) -> list[float]:
-        if new := [term for term in dict.fromkeys(terms) if term not in self._doubts]:
+        """Each term is estimated once, and many at a time cost less."""
+        if new := [term for term in dict.fromkeys(terms) if term not in self._estimates]:
             forest = self.detector.english if self.is_english else self.detector.portable
-            for term, doubt in zip(new, sigmoid(forest.logits(self.features(new))).tolist(), strict=True):
-                self._doubts[term] = self._revised(term, doubt)
-        return [self._doubts[term] for term in terms]
+            estimates = sigmoid(forest.logits(self.features(new))).tolist()
+            self._estimates |= zip(new, map(self._revised, new, estimates), strict=True)
+        return [self._estimates[term] for term in terms]
 
-    def _revised(self, term: int, doubt: float) -> float:
-        """A term's doubt is the mean of its mentions', and a repaired mention is as sure as its repair."""
+    def _revised(self, term: int, estimate: float) -> float:
+        """A term's error probability is the mean of its mentions', and an edit has its own confidence."""
         if term in self.trusted:
-            return min(doubt, _VOUCHED_DOUBT)
-        chances, count = self.repaired.get(term, []), int(self.index.counts[term])
-        if not chances:
-            return doubt
-        return (doubt * (count - len(chances)) + sum(1 - sure for sure in chances)) / count
+            return min(estimate, _TRUSTED_ERROR_PROBABILITY)
+        if term not in self.repaired:
+            return estimate
+        of_edits = [1 - confidence for confidence in self.repaired[term]]
+        count = int(self.index.counts[term])
+        return (estimate * (count - len(of_edits)) + sum(of_edits)) / count
 
     def features(self, terms: Sequence[int]) -> Features:
-        sample = first_mentions(self.index, terms)
-        features = portable_features(self.index, sample)
-        if not self.is_english:
-            return features
-        overall = {name: np.full(len(terms), value) for name, value in self.context.overall.items()}
-        return (
-            features | overall | self.context.fit([self.index.headwords[term].form for term in terms], sample)
-        )
+        mentions = first_mentions(self.index, terms)
+        features = portable_features(self.index, mentions)
+        if self.is_english:
+            features |= {name: np.full(len(terms), value) for name, value in self.context.overall.items()}
+            features |= self.context.fit(self.index.forms(terms), mentions)
+        return features

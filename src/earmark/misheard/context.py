@@ -1,130 +1,155 @@
 """How well a spelling fits in an English word's place: its rarity, its neighbours and the whole topic."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from earmark.coherence import load_background
 from earmark.misheard.evidence import Features, Mentions, first_mentions
 from earmark.misheard.term_index import TermIndex
-from earmark.text.arrays import Array
+from earmark.text.arrays import Array, descending, places_in
 from earmark.text.bigrams import hash_forms, hash_pairs, log_counts
 from earmark.text.hashing import hash_words
 from earmark.text.lexicon import shipped_lexicon
 
-_LOG_CORPUS = 17.8
+# Logarithms of counts in the corpus.
+_LOG_CORPUS_SIZE, _COMMONEST, _RARE = 17.8, 13, 5
+_LEAST_RARITY, _MOST_RARITY = 0.5, 7
 _TOPIC_TERMS = 300
+_BEST_TOPIC_TERMS = 10
+_TOPIC_REACH = 8
 _PROBES = 30
-_REACH = np.array([-8, -7, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7, 8])
+# Imagined pairs of ordinary talk, which keep a few words from standing for a long and faulty transcript.
+_PRIOR_PAIRS, _PRIOR_LIFT = 20, 1.5
+
+
+class _Words(NamedTuple):
+    """Words as the corpus knows them."""
+
+    hashes: Array
+    log_counts: Array
+
+    def at(self, places: Array) -> "_Words":
+        return _Words(self.hashes.take(places, mode="wrap"), self.log_counts.take(places, mode="wrap"))
+
+
+class _Pairs(NamedTuple):
+    """The log counts of pairs of neighbours in the corpus, and what chance alone would give."""
+
+    seen: Array
+    expected: Array
+
+    @property
+    def lift(self) -> Array:
+        return np.asarray(self.seen - self.expected.clip(0))
 
 
 class Context:
     """Always reads the shipped statistics, on whose scale the detector was calibrated."""
 
-    def __init__(self, index: TermIndex, usage: Array) -> None:
+    def __init__(self, index: TermIndex, bigrams: Array) -> None:
         background = load_background()
         assert background is not None
-        self._background, self._lexicon = background, shipped_lexicon()
-        self._index, self._usage = index, usage
-        hashes = hash_forms(part.form for part in index.parts)
-        self.commonness = log_counts(usage, hashes)
-        """Each part's log count in the corpus."""
-        self._hashes, self._common = hashes[index.sequence], self.commonness[index.sequence]
+        self._index, self._bigrams, self._background = index, bigrams, background
+        self.said = self._look_up(part.form for part in index.parts).at(index.sequence)
+        """The word at each place."""
         rarity = np.zeros(len(index.headwords))
-        rarity[index.terms] = (13 - self._common).clip(0.5, 7)
+        rarity[index.terms] = (_COMMONEST - self.said.log_counts).clip(_LEAST_RARITY, _MOST_RARITY)
         weights = rarity * np.sqrt(index.counts) * index.is_keyword
-        self._topic = np.argsort(-weights, kind="stable")[: min(_TOPIC_TERMS, np.count_nonzero(weights))]
-        self._weights = weights[self._topic]
-        self._vectors = self._meanings([index.headwords[term].stem for term in self._topic])
+        self._topic = descending(weights)[: min(_TOPIC_TERMS, np.count_nonzero(weights))]
+        self._topic_weights = weights[self._topic]
+        self._topic_vectors = _meanings(index.headwords[term].stem for term in self._topic)
 
-    def fit(self, forms: Sequence[str], sample: Mentions) -> Features:
-        """For each spelling, in the places of the sample's term of the same index."""
-        hashes = hash_forms(forms)
-        common = log_counts(self._usage, hashes)
-        stem_counts = self._background.counts(forms)
+    def fit(self, forms: Sequence[str], mentions: Mentions) -> Features:
+        """For each spelling, as if it stood at the mentions of the term that has its place in the list."""
+        words, stem_counts = self._look_up(forms), self._background.counts(forms)
         features = {
-            "zipf": self._lexicon.zipf(forms),
-            "common": common,
+            "zipf": shipped_lexicon().zipf(forms),
+            "common": words.log_counts,
             "stem_common": np.log1p(stem_counts),
             "unknown": stem_counts == 0,
         }
-        return features | self._neighbours(hashes, common, sample) | self._coherence(forms, sample)
+        return features | self._fit_to_neighbours(words, mentions) | self._fit_to_topic(forms, mentions)
 
     @cached_property
     def overall(self) -> dict[str, float]:
         """How far the whole transcript reads like the corpus, which says how often it errs."""
-        index = self._index
-        pairs, chance = self._pairs()
+        index, places = self._index, np.arange(len(self._index.terms))
+        pairs = self._pairs(self.said.at(places[:-1]), self.said.at(places[1:]))
+        is_unseen, is_expected = pairs.seen == 0, pairs.expected > 0
+        pair_count = len(is_unseen) + _PRIOR_PAIRS
         keywords = np.flatnonzero(index.is_keyword[index.terms])
-        probes = index.terms[keywords[:: -(-len(keywords) // _PROBES)]].tolist()
-        coherence = self._coherence(
-            [index.headwords[term].form for term in probes], first_mentions(index, probes)
-        )
-        # The added counts keep a few words from standing for a long and faulty transcript.
+        evenly_spaced = keywords[:: math.ceil(len(keywords) / _PROBES)]
+        probes = index.terms[evenly_spaced].tolist()
+        topic_fit = self._fit_to_topic(index.forms(probes), first_mentions(index, probes))
         return {
-            "all_lift": float(((pairs - chance.clip(0)).sum() + 30) / (len(pairs) + 20)),
-            "all_odd": float(np.sum((pairs == 0) & (chance > 0)) / (np.sum(chance > 0) + 20)),
-            "all_unseen": float(np.sum(pairs == 0) / (len(pairs) + 20)),
-            "all_rare": float(np.mean(self._common[keywords] < 5)),
-            "all_unknown": float(np.mean(self._common[keywords] == 0)),
-            "all_keywords": len(keywords) / len(index.terms),
-            "all_repeated": float(np.mean(index.counts[index.terms[keywords]] > 1)),
-            **{f"all_{name}": float(coherence[name].mean()) for name in ("pmi", "pmi_best", "meaning")},
+            "all_lift": (pairs.lift.sum() + _PRIOR_PAIRS * _PRIOR_LIFT) / pair_count,
+            "all_odd": np.sum(is_unseen & is_expected) / (is_expected.sum() + _PRIOR_PAIRS),
+            "all_unseen": is_unseen.sum() / pair_count,
+            "all_rare": np.mean(self.said.log_counts[keywords] < _RARE),
+            "all_unknown": np.mean(self.said.log_counts[keywords] == 0),
+            "all_keywords": len(keywords) / len(places),
+            "all_repeated": np.mean(index.counts[index.terms[keywords]] > 1),
+            **{f"all_{name}": float(topic_fit[name].mean()) for name in ("pmi", "pmi_best", "meaning")},
         }
 
-    def _pairs(self) -> tuple[Array, Array]:
-        pairs = log_counts(self._usage, hash_pairs(self._hashes[:-1], self._hashes[1:]))
-        return pairs, self._common[:-1] + self._common[1:] - _LOG_CORPUS
+    def _look_up(self, forms: Iterable[str]) -> _Words:
+        hashes = hash_forms(forms)
+        return _Words(hashes, log_counts(self._bigrams, hashes))
 
-    def _neighbours(self, hashes: Array, common: Array, sample: Mentions) -> Features:
-        own, own_common = sample.each(hashes), sample.each(common)
+    def _pairs(self, first: _Words, second: _Words) -> _Pairs:
+        seen = log_counts(self._bigrams, hash_pairs(first.hashes, second.hashes))
+        return _Pairs(seen, first.log_counts + second.log_counts - _LOG_CORPUS_SIZE)
+
+    def _fit_to_neighbours(self, words: _Words, mentions: Mentions) -> Features:
+        own = words.at(mentions.owners)
+        second_last, last, next_, second_next = (self.said.at(mentions.places + n) for n in (-2, -1, 1, 2))
+        before, after = self._pairs(last, own), self._pairs(own, next_)
         features: Features = {}
-        lifts = []
-        for side, step in (("before", -1), ("after", 1)):
-            near, far = (self._hashes.take(sample.places + n * step, mode="wrap") for n in (1, 2))
-            near_common, far_common = (
-                self._common.take(sample.places + n * step, mode="wrap") for n in (1, 2)
-            )
-            pairs = log_counts(self._usage, hash_pairs(*(own, near)[::step]))
-            onward = log_counts(self._usage, hash_pairs(*(near, far)[::step]))
-            lifts.append(pairs - (own_common + near_common - _LOG_CORPUS).clip(0))
+        for side, neighbour, pairs, onward in (
+            ("before", last, before, self._pairs(second_last, last)),
+            ("after", next_, after, self._pairs(next_, second_next)),
+        ):
             features |= {
-                f"pairs_{side}": sample.mean(pairs),
-                f"seen_{side}": sample.mean((pairs > 0) * 1.0),
-                f"lift_{side}": sample.mean(lifts[-1]),
-                f"best_lift_{side}": sample.reduce(np.maximum, lifts[-1]),
-                f"common_{side}": sample.mean(near_common),
-                f"onward_{side}": sample.mean(onward - (near_common + far_common - _LOG_CORPUS).clip(0)),
+                f"pairs_{side}": mentions.mean(pairs.seen),
+                f"seen_{side}": mentions.mean(pairs.seen > 0),
+                f"lift_{side}": mentions.mean(pairs.lift),
+                f"best_lift_{side}": mentions.highest(pairs.lift),
+                f"common_{side}": mentions.mean(neighbour.log_counts),
+                f"onward_{side}": mentions.mean(onward.lift),
             }
-        return features | {"best_lift": sample.reduce(np.maximum, np.minimum(*lifts))}
+        return features | {"best_lift": mentions.highest(np.minimum(before.lift, after.lift))}
 
-    def _coherence(self, forms: Sequence[str], sample: Mentions) -> Features:
-        index = self._index
-        others = sample.terms[:, None] != self._topic
-        weights = self._weights * others
+    def _fit_to_topic(self, forms: Sequence[str], mentions: Mentions) -> Features:
+        index, topic = self._index, self._topic
+        is_other = mentions.terms[:, None] != topic
+        weights = self._topic_weights * is_other
         weights /= weights.sum(axis=1, keepdims=True) + 1e-9
-        slots = np.full(len(index.headwords), len(self._topic))
-        slots[self._topic] = np.arange(len(self._topic))
-        near = slots[index.terms.take(sample.places[:, None] + _REACH, mode="wrap")]
-        rows = sample.each(np.arange(len(forms)))[:, None]
+        # Each table has a row for each spelling and a column for each term of the topic.
         tables = {
-            "pmi": self._background.pmi(forms, [index.headwords[term].form for term in self._topic]),
-            "meaning": self._meanings(list(map(index.language.stem, forms))) @ self._vectors.T,
+            "pmi": self._background.pmi(forms, index.forms(topic)),
+            "meaning": _meanings(map(index.language.stem, forms)) @ self._topic_vectors.T,
         }
+        columns_nearby = places_in(topic, len(index.headwords))[mentions.beside(index.terms, _TOPIC_REACH)]
+        topic_terms_nearby = (columns_nearby < len(topic)).sum(axis=1)
         features: Features = {}
         for name, table in tables.items():
-            padded = np.pad(table * others, ((0, 0), (0, 10)))
-            best, nearby = -np.sort(-padded, axis=1), padded[rows, near]
+            # The added zeros fill out a short topic, and stand for the neighbours that are not in it.
+            padded = np.pad(table * is_other, ((0, 0), (0, _BEST_TOPIC_TERMS)))
+            best, nearby = -np.sort(-padded, axis=1), padded[mentions.owners[:, None], columns_nearby]
             features |= {
                 name: (table * weights).sum(axis=1),
                 f"{name}_first": best[:, 0],
                 f"{name}_best": best[:, :3].mean(axis=1),
-                f"{name}_ten": best[:, :10].mean(axis=1),
-                f"{name}_near": sample.mean(nearby.sum(axis=1) / ((near < len(self._topic)).sum(axis=1) + 1)),
-                f"{name}_nearest": sample.mean(nearby.max(axis=1)),
+                f"{name}_ten": best[:, :_BEST_TOPIC_TERMS].mean(axis=1),
+                f"{name}_near": mentions.mean(nearby.sum(axis=1) / (topic_terms_nearby + 1)),
+                f"{name}_nearest": mentions.mean(nearby.max(axis=1)),
             }
         return features
 
-    def _meanings(self, stems: Sequence[str]) -> Array:
-        return self._lexicon.meanings(hash_words(stems)[:, 0])
+
+def _meanings(stems: Iterable[str]) -> Array:
+    return shipped_lexicon().meanings(hash_words(stems)[:, 0])

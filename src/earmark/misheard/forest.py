@@ -22,19 +22,18 @@ class Forest:
 
     def logits(self, features: Mapping[str, Array]) -> Array:
         table = np.array([features[name] for name in self.names.tolist()], np.float32)
-        rows = np.arange(table.shape[1])[:, None]
-        starts = self.features.astype(np.intp) * len(rows)
-        nodes, last = self.roots + 0 * rows, None
+        examples = np.arange(table.shape[1])[:, None]
+        starts = self.features.astype(np.intp) * len(examples)
+        # Every example walks every tree at once, until all stand at leaves.
+        nodes, last = np.tile(self.roots, (len(examples), 1)), None
         while last is None or (nodes != last).any():
-            last, nodes = (
-                nodes,
-                self.children[nodes] + (table.take(starts[nodes] + rows) > self.thresholds[nodes]),
-            )
-            nodes = nodes.astype(np.intp)
+            goes_right = table.take(starts[nodes] + examples) > self.thresholds[nodes]
+            last, nodes = nodes, self.children[nodes].astype(np.intp) + goes_right
         logits: Array = self.values[nodes].sum(axis=1, dtype=float)
         return logits
 
 
 def sigmoid(logits: Array) -> Array:
-    chances: Array = 0.5 + 0.5 * np.tanh(logits / 2)
-    return chances
+    """Through tanh, which cannot overflow."""
+    probabilities: Array = 0.5 + 0.5 * np.tanh(logits / 2)
+    return probabilities

@@ -1,9 +1,9 @@
-"""Giving each phrase its confidence, and keeping the doubtful ones out of the list."""
+"""Giving each phrase its confidence, and keeping likely errors out of the list."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
+from itertools import compress
 from statistics import fmean
 
 import numpy as np
@@ -11,18 +11,19 @@ import numpy as np
 from earmark.coherence.filtering import remove_outliers
 from earmark.core.records import Keyphrase, Rejection
 from earmark.misheard.confidence import ConfidenceEstimator
+from earmark.text.arrays import descending
 from earmark.text.lexicon import shipped_lexicon
 from earmark.text.tagger import TAGS
 
 REASON = "misheard"
 
-_LEAST_DOUBT = 0.25
-_LEAST_NAME_DOUBT = 0.5
-_LEAST_FOREIGN_DOUBT = 0.8
-_CAUTION = 1.4
+# The error probability from which a word is a suspect. Outside English the estimates are weaker.
+_SUSPECT, _SUSPECT_NAME, _SUSPECT_OUTSIDE_ENGLISH = 0.25, 0.5, 0.8
+_FALSE_ALARM_COST = 1.4
 _LEAST_ERROR_RATE = 0.04
+_ERROR_RATE_DEPTH = 3
+"""The error rate is estimated on a list this many times as long as the top."""
 _REFILL_CAUTION = 8
-_REFILLS_FOR_A_PLACE = 3
 _COMMONEST_ALONE = 5.2
 _NOUNS = [tag.startswith("NN") for tag in TAGS]
 
@@ -30,47 +31,43 @@ _NOUNS = [tag.startswith("NN") for tag in TAGS]
 def screen(
     estimator: ConfidenceEstimator, ranked: Sequence[Keyphrase], top: int, exclude: Sequence[str] = ()
 ) -> tuple[list[Keyphrase], list[Rejection]]:
-    """The new top, then the rest of the list less its doubtful phrases; and what left the top."""
+    """The new top, then the rest of the list less its likely errors; and what left the top."""
     if not estimator.has_evidence:
         return list(ranked), []
-    estimator.error_probabilities(
-        [term for phrase in ranked for term in estimator.index.keywords_in(phrase.text)]
-    )
+    estimator.error_probabilities(estimator.index.keywords_in(*(phrase.text for phrase in ranked)))
     rated = [_rated(estimator, phrase) for phrase in ranked]
-    judge = _Judge(estimator, rated[: _REFILLS_FOR_A_PLACE * top], top)
-    kept: list[Keyphrase | None] = list(rated[:top])
-    rejected: list[Rejection] = []
-    for place, phrase in reversed(list(enumerate(rated[:top]))):
-        others = [other for other in kept if other is not None and other is not phrase]
-        if cut := judge.words_to_cut(phrase, others):
-            kept[place] = _trimmed(estimator, phrase, cut, exclude)
+    rule = _DecisionRule(estimator, rated[: _ERROR_RATE_DEPTH * top], top)
+    shown, rejected = rated[:top], list[Rejection]()
+    for place, phrase in reversed(list(enumerate(shown))):
+        if cut := rule.words_to_cut(phrase, shown[:place] + shown[place + 1 :]):
+            shown[place : place + 1] = _trimmed(estimator, phrase, cut, exclude)
             rejected.insert(0, Rejection(phrase.text, REASON, phrase.confidence, phrase.mentions))
-    shown = [phrase for phrase in kept if phrase is not None]
+
     listed = {phrase.text.lower() for phrase in shown}
-    worst = min((gone.score or 0 for gone in rejected), default=1)
     rest = [phrase for phrase in rated[top:] if phrase.text.lower() not in listed]
-    is_safe = [_sureness(phrase) > 1 - max(judge.least_doubt, 0.5) for phrase in rest]
+    confidences = np.array([_confidence(phrase) for phrase in rest])
+    is_safe = confidences > 1 - max(rule.suspect_from, 0.5)
+    beats_a_rejection = confidences > min((gone.score or 0 for gone in rejected), default=1)
     # Passing over a refill loses nothing that the user would have seen, so only the safest will do.
-    merits = [phrase.score * _sureness(phrase) ** _REFILL_CAUTION for phrase in rest]
-    refills = sorted(np.argsort(np.negative(merits), kind="stable")[: len(rated[:top]) - len(shown)].tolist())
-    refills = [place for place in refills if is_safe[place] or _sureness(rest[place]) > worst]
-    others = [phrase for place, phrase in enumerate(rest) if is_safe[place] and place not in refills]
-    return [*shown, *(rest[place] for place in refills), *others], rejected
+    merits = np.array([phrase.score for phrase in rest]) * confidences**_REFILL_CAUTION
+    vacancies = len(rated[:top]) - len(shown)
+    is_refill = np.isin(np.arange(len(rest)), descending(merits)[:vacancies]) & (is_safe | beats_a_rejection)
+    return [*shown, *compress(rest, is_refill), *compress(rest, is_safe & ~is_refill)], rejected
 
 
 def _rated(estimator: ConfidenceEstimator, phrase: Keyphrase) -> Keyphrase:
     if estimator.index.view.is_foreign[[mention.span[0] for mention in phrase.mentions]].all():
         return phrase
-    doubts = estimator.error_probabilities(estimator.index.keywords_in(phrase.text))
-    return replace(phrase, confidence=round(float(math.prod(1 - doubt for doubt in doubts)), 3))
+    errors = estimator.error_probabilities(estimator.index.keywords_in(phrase.text))
+    return replace(phrase, confidence=round(float(math.prod(1 - error for error in errors)), 3))
 
 
-def _sureness(phrase: Keyphrase) -> float:
-    """A phrase in another language is not judged, and so not held back."""
+def _confidence(phrase: Keyphrase) -> float:
+    """A phrase in another language is not rated, and so not held back."""
     return 1.0 if phrase.confidence is None else phrase.confidence
 
 
-class _Judge:
+class _DecisionRule:
     """Weighs the errors that a cut would remove against the good keywords that it would lose.
 
     Each counts as a share of its kind. Where errors abound, one more matters little and a good word much.
@@ -79,57 +76,60 @@ class _Judge:
     def __init__(self, estimator: ConfidenceEstimator, phrases: Sequence[Keyphrase], top: int) -> None:
         self._estimator = estimator
         self._keywords_in = estimator.index.keywords_in
-        self.least_doubt = _LEAST_DOUBT if estimator.is_english else _LEAST_FOREIGN_DOUBT
-        terms = list({term for phrase in phrases for term in self._keywords_in(phrase.text)})
+        self.suspect_from = _SUSPECT if estimator.is_english else _SUSPECT_OUTSIDE_ENGLISH
+        terms = self._keywords_in(*(phrase.text for phrase in phrases))
         error_rate = fmean(estimator.error_probabilities(terms) or [0])
+        odds_of_error = (error_rate + _LEAST_ERROR_RATE) / (1.001 - error_rate)
         usual_score = fmean(phrase.score for phrase in phrases[:top]) + 1e-9
-        self._worth = _CAUTION * (error_rate + _LEAST_ERROR_RATE) / (1.001 - error_rate) / usual_score
+        self._cost_per_score = _FALSE_ALARM_COST * odds_of_error / usual_score
 
     def words_to_cut(self, phrase: Keyphrase, others: Sequence[Keyphrase]) -> list[str]:
         """None of its words, all of them, or those at one end."""
         if phrase.confidence is None or not any(map(self._is_suspect, self._keywords_in(phrase.text))):
             return []
         words = phrase.text.split()
-        elsewhere = Counter(term for other in others for term in self._keywords_in(other.text))
+        elsewhere = set(self._keywords_in(*(other.text for other in others)))
         cuts: list[list[str]] = [[], words]
         for place in range(1, len(words)):
             for cut, rest in ((words[:place], words[place:]), (words[place:], words[:place])):
-                if self._stands_alone(rest) and not all(
-                    elsewhere[term] for term in self._keywords_in(" ".join(rest))
-                ):
+                adds_a_keyword = not elsewhere.issuperset(self._keywords_in(*rest))
+                if adds_a_keyword and self._stands_alone(rest):
                     cuts.append(cut)
+        return max(cuts, key=lambda cut: self._expected_gain(cut, phrase.score, elsewhere))
 
-        def gain(cut: Sequence[str]) -> float:
-            terms = self._keywords_in(" ".join(cut))
-            return sum(
-                doubt
-                - self._worth * phrase.score * (1 - doubt) * (not elsewhere[term] or doubt > self.least_doubt)
-                for term, doubt in zip(terms, self._estimator.error_probabilities(terms), strict=True)
-            )
-
-        return max(cuts, key=gain)
+    def _expected_gain(self, cut: Sequence[str], score: float, elsewhere: Container[int]) -> float:
+        """The errors that go, less the cost of the good keywords that leave the list with them."""
+        terms, gain = self._keywords_in(*cut), 0.0
+        for term, error in zip(terms, self._estimator.error_probabilities(terms), strict=True):
+            stays_listed = term in elsewhere and error <= self.suspect_from
+            loss = 0.0 if stays_listed else self._cost_per_score * score * (1 - error)
+            gain += error - loss
+        return gain
 
     def _is_suspect(self, term: int) -> bool:
         """A name is often rare and unsurely heard, yet right. It stays unless it is more likely wrong."""
-        index, [doubt] = self._estimator.index, self._estimator.error_probabilities([term])
-        if doubt < self.least_doubt or term in self._estimator.repaired:
+        index, [error] = self._estimator.index, self._estimator.error_probabilities([term])
+        if error < self.suspect_from or term in self._estimator.repaired:
             return False
-        return doubt >= _LEAST_NAME_DOUBT or not (index.is_cased and index.capitals[index.places(term)].all())
+        is_name = index.is_cased and index.capitals[index.places(term)].all()
+        return error >= _SUSPECT_NAME or not is_name
 
     def _stands_alone(self, words: Sequence[str]) -> bool:
         """Whether what is left would be worth listing: it ends in a noun, and is no everyday word."""
         if not self._estimator.is_english or self._estimator.index.language.is_stop(words[0]):
             return False
         lexicon, head = shipped_lexicon(), [words[-1].lower()]
-        is_noun = lexicon.tags(head, np.zeros(1, int), np.ones(1, bool))[0, _NOUNS].sum() > 0.5
+        [tags] = lexicon.tags(head, sequence=np.array([0]), ends_run=np.array([True]))
+        is_noun = tags[_NOUNS].sum() > 0.5
         return bool(is_noun and (len(words) > 1 or lexicon.zipf(head)[0] < _COMMONEST_ALONE))
 
 
 def _trimmed(
     estimator: ConfidenceEstimator, phrase: Keyphrase, cut: Sequence[str], exclude: Sequence[str]
-) -> Keyphrase | None:
+) -> list[Keyphrase]:
+    """What is left of the phrase, if anything."""
     if len(cut) == len(phrase.text.split()):
-        return None
+        return []
     index = estimator.index
     left, _ = remove_outliers([phrase], index.view, dict.fromkeys(cut, 0.0), index.language, exclude=exclude)
-    return _rated(estimator, left[0]) if left and left[0].text != phrase.text else None
+    return [_rated(estimator, rest) for rest in left if rest.text != phrase.text]

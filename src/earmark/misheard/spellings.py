@@ -1,4 +1,4 @@
-"""Likelier spellings of a doubtful English word, from the rest of the recording and from the corpus."""
+"""Likelier spellings of a suspect English word, from the rest of the recording and from the corpus."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -13,7 +13,7 @@ from earmark.coherence import Background
 from earmark.misheard.confidence import ConfidenceEstimator
 from earmark.misheard.evidence import Features, first_mentions, portable_features
 from earmark.misheard.model import load_tables
-from earmark.text.arrays import Array
+from earmark.text.arrays import Array, descending
 from earmark.text.sounds import blur, likeness, sounds_of
 
 _FROM_RECORDING = 3
@@ -21,8 +21,12 @@ _FROM_CORPUS = 6
 _OWN_SPELLINGS = 30_000
 _RECORDING_TERMS = 1000
 _LEAST_LIKENESS = 0.6
-_LEAST_FROM_CORPUS = 70  # Per cent.
-_COMMON_WORD_BONUS = 0.03
+_LEAST_FROM_CORPUS = 0.7
+# Likeness gained for each factor of e in a word's mentions, and lost for each in its rank in the corpus.
+_MENTION_BONUS, _MOST_LOG_MENTIONS = 0.05, 2
+_RANK_PENALTY, _RANK_OFFSET = 0.03, 1000
+# What a spelling's log count in the corpus, and its being said elsewhere, add to its likeness as a rival.
+_COMMON_MERIT, _SAID_MERIT = 0.04, 0.2
 
 
 class Proposal(NamedTuple):
@@ -32,26 +36,25 @@ class Proposal(NamedTuple):
 
 def propose(estimator: ConfidenceEstimator, terms: Sequence[int]) -> list[Proposal]:
     index = estimator.index
-    sounds = index.sounds(np.array(terms))
-    others = index.commonest(_RECORDING_TERMS)
-    alike = likeness(sounds, index.sounds(others)) + 0.05 * np.log(index.counts[others]).clip(max=2)
+    sounds, others = index.sounds(terms), index.commonest(_RECORDING_TERMS)
+    bonus = _MENTION_BONUS * np.log(index.counts[others]).clip(max=_MOST_LOG_MENTIONS)
+    alike = likeness(sounds, index.sounds(others)) + bonus
     alike[np.array(terms)[:, None] == others] = 0
-    offers = [
-        [index.spelling(other) for other in others[_best(row, _FROM_RECORDING, _LEAST_LIKENESS)]]
-        for row in alike
-    ]
+    found = []
+    for row in alike:
+        best = descending(row)[:_FROM_RECORDING]
+        found.append([index.spelling(others[at]) for at in best if row[at] >= _LEAST_LIKENESS])
     dictionaries = [load_tables().dictionary]
     if estimator.background is not None:
         dictionaries.append(_dictionary(estimator.background))
-    for spellings, their_sounds in dictionaries:
-        for offer, places in zip(offers, _look_up(sounds, their_sounds), strict=True):
-            offer += [spellings[place] for place in places]
+    for entries, their_sounds in dictionaries:
+        for spellings, ranks in zip(found, _look_up(sounds, their_sounds), strict=True):
+            spellings += [entries[rank] for rank in ranks]
     proposals: dict[tuple[int, str], Proposal] = {}
-    for term, offer in zip(terms, offers, strict=True):
-        for spelling in offer:
-            if index.language.stem(spelling) != index.headwords[term].stem and not index.language.is_stop(
-                spelling
-            ):
+    for term, spellings in zip(terms, found, strict=True):
+        for spelling in spellings:
+            is_other_word = index.language.stem(spelling) != index.headwords[term].stem
+            if is_other_word and not index.language.is_stop(spelling):
                 proposals.setdefault((term, spelling.lower()), Proposal(term, spelling))
     return list(proposals.values())
 
@@ -63,19 +66,15 @@ def _dictionary(background: Background) -> tuple[list[str], list[str]]:
 
 
 def _look_up(sounds: Sequence[str], dictionary: Sequence[str]) -> list[Array]:
-    least = _LEAST_FROM_CORPUS / 100
-    rough = cdist(sounds, dictionary, scorer=Indel.normalized_similarity, score_cutoff=least)
+    """For each sound, the ranks of the likeliest entries. The dictionary has the commonest first."""
+    rough = cdist(sounds, dictionary, scorer=Indel.normalized_similarity, score_cutoff=_LEAST_FROM_CORPUS)
     found = []
     for sound, row in zip(sounds, rough, strict=True):
-        places = np.flatnonzero(row > 0)
-        alike = likeness([sound], [dictionary[place] for place in places.tolist()])[0]
-        found.append(places[_best(alike - _COMMON_WORD_BONUS * np.log(places + 1000), _FROM_CORPUS, -np.inf)])
+        ranks = np.flatnonzero(row)
+        [alike] = likeness([sound], [dictionary[rank] for rank in ranks.tolist()])
+        penalty = _RANK_PENALTY * np.log(ranks + _RANK_OFFSET)
+        found.append(ranks[descending(alike - penalty)[:_FROM_CORPUS]])
     return found
-
-
-def _best(scores: Array, count: int, least: float) -> Array:
-    best = np.argsort(-scores, kind="stable")[:count]
-    return best[scores[best] >= least]
 
 
 def proposal_features(estimator: ConfidenceEstimator, proposals: Sequence[Proposal]) -> Features:
@@ -87,25 +86,22 @@ def proposal_features(estimator: ConfidenceEstimator, proposals: Sequence[Propos
     fit = estimator.context.fit(forms, first_mentions(index, terms[rows].tolist()))
     theirs = np.array([index.numbers.get(index.language.stem(form), -1) for form in forms])
     in_recording = portable_features(index, first_mentions(index, theirs.clip(0).tolist()))
-    features = {
-        "said": theirs >= 0,
-        "their_capital": np.array([proposal.spelling[0].isupper() for proposal in proposals]),
-        **{
-            f"their_{name}": in_recording[name] * (theirs >= 0)
-            for name in ("count", "confidence", "confidence_most")
-        },
-        **_resemblance([index.spelling(term).lower() for term in terms[rows]], forms),
-    }
-    rivals = rows[:, None] == rows
-    np.fill_diagonal(rivals, False)
-    merit = features["sound"] + features["letters_alike"] + 0.04 * fit["common"] + 0.2 * features["said"]
+    is_said, is_capital = theirs >= 0, np.array([proposal.spelling[0].isupper() for proposal in proposals])
+    features = heard | {"said": is_said, "their_capital": is_capital}
+    for name in ("count", "confidence", "confidence_most"):
+        features[f"their_{name}"] = in_recording[name] * is_said
+    features |= _resemblance([index.spelling(term).lower() for term in terms[rows]], forms)
+    features |= {f"their_{name}": values for name, values in fit.items()}
+
+    # How far each spelling leads the best of the others for the same term.
+    is_rival = rows[:, None] == rows
+    np.fill_diagonal(is_rival, False)
+    alike = features["sound"] + features["letters_alike"]
+    merit = alike + _COMMON_MERIT * fit["common"] + _SAID_MERIT * is_said
     leads = {"merit": merit, "sound": features["sound"], "pmi": fit["pmi_ten"], "lift": fit["best_lift"]}
-    return (
-        heard
-        | features
-        | {f"their_{name}": values for name, values in fit.items()}
-        | {f"lead_{name}": values - (values * rivals).max(axis=1) for name, values in leads.items()}
-    )
+    for name, values in leads.items():
+        features[f"lead_{name}"] = values - (values * is_rival).max(axis=1)
+    return features
 
 
 def _resemblance(heard: Sequence[str], offered: Sequence[str]) -> Features:

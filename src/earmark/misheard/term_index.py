@@ -1,6 +1,6 @@
 """The view's words by stem, cut as the detector learnt them: with stutters, and apart at hyphens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -114,8 +114,11 @@ class TermIndex:
         """Whether a recogniser is known to have written the words. If not, a person may have typed them."""
         return self.transcript.recogniser is not None or self.confidences is not None
 
-    def sounds(self, terms: Array) -> list[str]:
-        return sounds_of([self.headwords[term].form for term in terms.tolist()], self.language.code)
+    def forms(self, terms: Iterable[int]) -> list[str]:
+        return [self.headwords[term].form for term in terms]
+
+    def sounds(self, terms: Iterable[int]) -> list[str]:
+        return sounds_of(self.forms(terms), self.language.code)
 
     def commonest(self, count: int) -> Array:
         """The keywords that are said most often."""
@@ -134,10 +137,14 @@ class TermIndex:
     def _places(self) -> Groups:
         return Groups(self.terms)
 
-    def keywords_in(self, text: str) -> list[int]:
-        stems = dict.fromkeys(part.stem for word in text.split() for part in parts_of(word, self.language))
-        terms = [self.numbers[stem] for stem in stems if stem in self.numbers]
-        return [term for term in terms if self.is_keyword[term]]
+    def terms_in(self, *texts: str) -> list[int]:
+        """In order, and each once. What the transcript lacks is left out."""
+        words = " ".join(texts).split()
+        stems = dict.fromkeys(part.stem for word in words for part in parts_of(word, self.language))
+        return [self.numbers[stem] for stem in stems if stem in self.numbers]
+
+    def keywords_in(self, *texts: str) -> list[int]:
+        return [term for term in self.terms_in(*texts) if self.is_keyword[term]]
 
 
 def index_terms(source: Transcript | TextView) -> TermIndex:

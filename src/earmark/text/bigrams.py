@@ -1,4 +1,8 @@
-"""How often a corpus has each word and each pair of neighbours: a small bigram model."""
+"""How often a corpus has each word and each pair of neighbours: a small bigram model.
+
+It counts words as they are spelt, across punctuation; the lexicon counts stems within a run. Each stored
+table is keyed by its own hash, so the two can become one only when the models are trained again.
+"""
 
 from collections.abc import Iterable
 from zlib import crc32
