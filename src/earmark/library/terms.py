@@ -1,22 +1,25 @@
-"""The terms under which words are indexed and looked up."""
+"""The terms under which words are indexed and looked up: the tokeniser's pieces, cut finer."""
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from earmark.core.scripts import UNSPACED_LETTERS
-from earmark.text import language_for
+from earmark.text import Language, language_for
+from earmark.text.pieces import LETTER, split_word
 
-VERSION = 2
+VERSION = 3
 """Raise this when any word's terms change: a library then indexes its stored words again."""
 
-_POSSESSIVE = re.compile(r"['’]s\b")
-_WORD = re.compile(r"\w+(?:'\w+)?")
+_POSSESSIVE = re.compile(r"['’]s\b", re.IGNORECASE)
 _INNER_MARK = re.compile(r"(?<=\d),(?=\d{3})|(?<=\b[^\W\d])\.(?=[^\W\d]\b)")
-_LETTER = rf"[^ \d+#&{UNSPACED_LETTERS}]"
 # In unspaced scripts each character is a term, so a query matches wherever words were cut.
-_PART = re.compile(rf"[{UNSPACED_LETTERS}]|\d+|{_LETTER}+(?:&{_LETTER}+)*(?:\+\+|#)?")
+# Slashes part a path, which may be too long to count as a word. Joiners may be typed as spaces.
+_RUN = re.compile(f"([{UNSPACED_LETTERS}])|([^/\u200c\u200d{UNSPACED_LETTERS}]+)")
+_LETTERS = rf"(?:(?!\d){LETTER})+"
+_PART = re.compile(rf"\d+|{_LETTERS}(?:&{_LETTERS})*(?:\+\+|#)?")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -32,19 +35,20 @@ class Part(NamedTuple):
 @lru_cache(maxsize=2**17)
 def parts_of_word(word: str, language: str) -> tuple[Part, ...]:
     rules = language_for(language)
-    text = rules.fold(unicodedata.normalize("NFKC", word))
-    text = _WORD.sub(lambda found: rules.split_ending(found[0])[0], text)
-    text = _INNER_MARK.sub("", _POSSESSIVE.sub("", text))
-    if not text.isalnum():
-        text = "".join(
-            char if unicodedata.category(char)[0] in "LMN" or char in "+#&" else " " for char in text
-        )
-    parts = _PART.findall(text)
+    parts = []
+    for character, run in _RUN.findall(unicodedata.normalize("NFKC", word)):
+        parts += [character] if character else _spellings(run, rules)
     if len(parts) == 1 and parts[0] in rules.fillers and not word.isupper():
         return ()
     # Each language has terms of its own, so that a stem of one never matches a word of another.
     prefix = "" if rules.code == "en" else f"{rules.code}_"
     return tuple(Part(plain, prefix + fold(rules.stem(part))) for part in parts if (plain := fold(part)))
+
+
+def _spellings(word: str, language: Language) -> Iterator[str]:
+    for piece in split_word(_POSSESSIVE.sub("", word), language):
+        if not piece.is_ending:
+            yield from _PART.findall(_INNER_MARK.sub("", piece.folded))
 
 
 @lru_cache(maxsize=2**17)

@@ -8,14 +8,16 @@ from typing import NamedTuple
 from earmark.text import korean
 from earmark.text.languages import Language
 
-# Python's \w leaves out combining marks, on which Indic scripts, Thai, Arabic and Hebrew depend.
-_LETTER = (
-    r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e\u200c\u200d])"
+# Python's \w leaves out combining marks, on which Indic scripts, Thai, Tibetan, Arabic and Hebrew depend.
+_MARKS = (
+    r"\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670"
+    r"\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e\u0f71-\u0f84\u0f90-\u0fbc\u200c\u200d"
 )
+LETTER = rf"(?:[^\W_]|[{_MARKS}])"
 _PIECE = re.compile(
     rf"""(?:[^\W\d_]\.){{2,}}(?!\w)                     # U.S.
-    | (?:[$€£]|(?<![\w.])\.(?=NET\b))? {_LETTER}+
-      (?: (?:[-'’&_./@·]|(?<=\d)[,:](?=\d)) {_LETTER}+ )*  # COVID-19, S&P, Node.js, 10,000
+    | (?:[$€£]|(?<![\w.])\.(?=NET\b))? {LETTER}+
+      (?: (?:[-'’&_./@·]|(?<=\d)[,:](?=\d)) {LETTER}+ )*  # COVID-19, S&P, Node.js, 10,000
       (?: \+\+?(?!\w) | (?<=[A-Za-z])\#(?!\w) | (?<=\d)%    # C++, C#
         | (?<=\d)(?:\([A-Za-z]\))(?:\(\w{{1,3}}\))*(?:s\b)? )?  # 401(k), 501(c)(3)
     | (?<!\S)&(?!\S)""",
@@ -44,6 +46,8 @@ class Piece(NamedTuple):
     cut_off: bool = False
     """A dash clings to its end."""
     stuttered: bool = False
+    is_ending: bool = False
+    """It is a particle that was written on to the word before."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -85,9 +89,8 @@ def split_word(written: str, language: Language) -> tuple[Piece, ...]:
         if ending:
             # Only a genitive joins a noun to the next: "회사의 예산" is a phrase, "서버를 교체" a clause.
             is_genitive = language.stop_words.get(language.fold(ending)) == "genitive"
-            pieces.append(
-                make_piece(ending, language)._replace(is_stop=True, glued=True, marked_after=not is_genitive)
-            )
+            particle = make_piece(ending, language)._replace(is_stop=True, glued=True, is_ending=True)
+            pieces.append(particle._replace(marked_after=not is_genitive))
         if after:
             pieces[-1] = pieces[-1]._replace(
                 marked_after=True, ends_sentence=ends_sentence(after), cut_off=after in _DASHES
