@@ -35,7 +35,7 @@ class Part(NamedTuple):
 @lru_cache(maxsize=2**17)
 def parts_of_word(word: str, language: str) -> tuple[Part, ...]:
     rules = language_for(language)
-    parts = []
+    parts: list[str] = []
     for character, run in _RUN.findall(unicodedata.normalize("NFKC", word)):
         parts += [character] if character else _spellings(run, rules)
     if len(parts) == 1 and parts[0] in rules.fillers and not word.isupper():
