@@ -84,7 +84,7 @@ def main(data: Path, names: list[str]) -> None:
         own = [*labels[path.stem], *rare]
         for kind, vocabulary in (("none", []), ("own", own), ("unrelated", unrelated)):
             started = time.process_time()
-            [heard] = recognise([path], vocabulary=vocabulary, cache=False)
+            [heard] = recognise([path], vocabulary=vocabulary)
             rates = {
                 "terms right": spelt_right(script, heard.text, own),
                 "rare terms right": spelt_right(script, heard.text, rare),

@@ -10,12 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from misheard.talks import repairs
 from rapidfuzz.distance import Indel
+from sound import write
 
 import earmark
 from earmark.audio import RATE, Recording
+from earmark.core.edits import heard_words
+from earmark.misheard import vocabulary_edits
 from earmark.misheard.rescoring import AcousticRescorer, Question
 from earmark.pipeline.channels import channel_speakers
-from earmark.recognition.whisper import load_whisper
+from earmark.recognition.whisper import Whisper, load_whisper
 from earmark.recognition.whisper.forced_decoding import Tokenizer
 from earmark.recognition.whisper.prepared import prepare
 
@@ -33,7 +36,7 @@ def heard(opening):
 
 
 @pytest.fixture(scope="module")
-def spellers():
+def both_tokenizers():
     return Tokenizer(prepare(TINY).spec), tokenizers.Tokenizer.from_file(
         hf_hub_download(TINY, "tokenizer.json")
     ).compile()
@@ -44,24 +47,41 @@ def spellers():
         st.sampled_from(["Sydenstricker's", "Joël,", "C++", "IL-6", "日本語", "(Мир)", "10,000", "don't"])
     )
 )
-def test_tokens_are_those_of_the_models_own_tokenizer(spellers, words):
-    speller, tokenizer = spellers
+def test_tokens_are_those_of_the_models_own_tokenizer(both_tokenizers, words):
+    ours, theirs = both_tokenizers
     text = "".join(f" {word}" for word in words)
-    assert list(speller.tokens(words)) == tokenizer.encode(text, add_special_tokens=False).ids
+    assert list(ours.tokens(words)) == theirs.encode(text, add_special_tokens=False).ids
 
 
-@pytest.mark.skip
-def test_the_vocabulary_steers_recognition_and_the_cache_keeps_it(example):
-    sound = (next(Recording(example).excerpts([(52, 62)])), RATE)
-    plain = earmark.transcribe(sound, model=TINY)
-    # Which words are misheard depends on the processor's rounding, so the terms cover several.
-    terms = ["carbon fibre", "deployment", "sail", "booms", "Kubernetes"]
-    first, second = (earmark.transcribe(sound, model=TINY, vocabulary=terms) for _ in range(2))
-    written = {text.strip(".,").lower() for _, text in repairs(first)}
-    assert written and written <= {"carbon", "fibre", "deployment", "sail", "booms"}
-    assert (first.words[0].start, first.words[-1].end) == (plain.words[0].start, plain.words[-1].end)
-    assert second == first
-    assert repairs(earmark.transcribe(plain, vocabulary=terms)) < repairs(first)  # The text alone does less.
+def test_the_sound_bears_out_a_term_that_the_text_alone_would_not(opening, heard):
+    """The error is planted, since which words a model mishears depends on the processor's rounding."""
+    place = max(
+        range(len(heard.words)),
+        key=lambda at: Indel.normalized_similarity(heard.words[at].text, "spacecraft"),
+    )
+    words = list(heard.words)
+    words[place] = replace(words[place], text="spacecrowd", confidence=0.3)
+    words[place - 1] = replace(words[place - 1], confidence=0.3)
+    misheard = replace(heard, words=tuple(words))
+    rescorer = AcousticRescorer(Recording.from_samples(opening, RATE), load_whisper(TINY))
+    [edit] = vocabulary_edits(misheard, ["spacecraft", "Spacecrown", "Kubernetes"], rescorer)
+    assert (edit.span, edit.text, edit.author) == ((place, place + 1), "spacecraft", "vocabulary")
+    assert edit.confidence > 0.7
+    assert all(edit.text != "spacecraft" for edit in vocabulary_edits(misheard, ["spacecraft", "Spacecrown"]))
+
+
+def test_a_new_vocabulary_needs_no_recognition(opening, tmp_path, monkeypatch):
+    path = write(tmp_path / "talk.wav", opening)
+    plain = earmark.transcribe(path, model=TINY)
+    monkeypatch.setattr(Whisper, "passages", lambda *_: pytest.fail("recognised again"))
+    monkeypatch.setattr(
+        Whisper,
+        "rescore",
+        lambda _, sound, texts, language: [-20.0 * ("Spacekraft" not in text) for text in texts],
+    )
+    edited = earmark.transcribe(path, model=TINY, vocabulary=["Spacekraft"])
+    assert "Spacekraft" in edited.text
+    assert heard_words(edited) == plain.words
 
 
 def test_terms_that_were_not_said_change_nothing(opening, heard):

@@ -90,7 +90,11 @@ def toy_data(tmp_path_factory, speech):
     samples, script = speech
     write_sound(data / "recordings" / "sail.wav", samples)
     (data / "recordings-reference").mkdir()
-    (data / "recordings-reference" / "sail.txt").write_text(script, encoding="utf-8")
+    (data / "recordings-reference" / "sail.txt").write_text(
+        script.replace("spacecraft", "Spacekraft"), encoding="utf-8"
+    )
+    labels = {"id": "sail", "keyphrases": ["solar sale", "spacecrafts", "mirrer", "sunlite", "fule"]}
+    (data / "recordings-reference" / "keyphrases.jsonl").write_text(json.dumps(labels), encoding="utf-8")
     return data
 
 

@@ -52,7 +52,13 @@ def csv(result: Result) -> str:
 
 
 def markdown(result: Result) -> str:
-    facts = (clock(result.duration), result.language, counted(len(result.words), "word"))
+    captions = result.transcript.captions
+    facts = (
+        clock(result.duration),
+        result.language,
+        counted(len(result.words), "word"),
+        captions and f"from {captions}",
+    )
     name = re.split(r"[/\\]", result.source or "Keyphrases")[-1]
     lines = [f"# {_text(name)}", "", _text(" · ".join(filter(None, facts))), ""]
     rows = [_row(rank, phrase) for rank, phrase in enumerate(result.keyphrases, 1)]

@@ -4,14 +4,12 @@ import math
 import unicodedata
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
 
+from earmark.audio.spans import Span, list_spans
 from earmark.core.records import Transcript, Word
 from earmark.core.types import Seconds
 from earmark.text import detect_language
 from earmark.text.languages import UNKNOWN, common_words
-
-Stretch: TypeAlias = tuple[Seconds, Seconds]
 
 # Speech runs at about 13 letters a second. Timed captions may be condensed, since their times vouch for them.
 _LEAST_TIMED_PACE = 4.0
@@ -21,6 +19,7 @@ _REACH: Seconds = 2.5
 """How far from its stated time a word may have been said."""
 _LONGEST_WORD: Seconds = 2.0
 _LONGEST_GAP: Seconds = 20.0
+_WORTH_A_NOTICE: Seconds = 1.0
 _MOST_UNCOVERED = 0.1
 _TOO_SHORT_TO_JUDGE: Seconds = 2.0
 _WORDS_TO_TELL_A_LANGUAGE = 8
@@ -37,7 +36,7 @@ _CLOSE_LANGUAGES = (
 )
 
 
-def mismatch(transcript: Transcript, speech: Sequence[Stretch], spoken_language: str | None) -> str | None:
+def mismatch(transcript: Transcript, speech: Sequence[Span], spoken_language: str | None) -> str | None:
     """Why these captions cannot stand for the speech, as words to follow their name; None if they can.
 
     `speech` is where a detector heard speech, in order. `spoken_language` is None if it is unknown.
@@ -53,26 +52,29 @@ def mismatch(transcript: Transcript, speech: Sequence[Stretch], spoken_language:
     )
 
 
-def _missing_speech(words: Sequence[Word], speech: Sequence[Stretch]) -> str | None:
+def uncovered(words: Sequence[Word], speech: Sequence[Span]) -> list[Span]:
+    """Where something is said that the captions leave out."""
+    return [(some[0][0], some[-1][1]) for some in _missed(words, speech) if _length(some) >= _WORTH_A_NOTICE]
+
+
+def _missed(words: Sequence[Word], speech: Sequence[Span]) -> list[list[Span]]:
+    """For each gap among the words, the speech in it. Words with no times have no gaps."""
     if not (reaches := sorted(_reaches(words))):
-        return None
+        return []
     ends = [end for _, end in speech]
-    missed = {
-        (start, end): _length(_within(speech, bisect(ends, start), start, end))
-        for start, end in _gaps(reaches)
-    }
-    uncovered, spoken = sum(missed.values()), _length(speech)
-    if uncovered > max(_MOST_UNCOVERED * spoken, _TOO_SHORT_TO_JUDGE):
-        return f"covers only {1 - uncovered / spoken:.0%} of the speech"
-    start, end = max(missed, key=missed.__getitem__)
-    if missed[start, end] > _LONGEST_GAP:
-        return (
-            f"has no words for the speech from {max(start, speech[0][0]):.0f} s to {min(end, ends[-1]):.0f} s"
-        )
+    return [_within(speech, bisect(ends, start), start, end) for start, end in _gaps(reaches)]
+
+
+def _missing_speech(words: Sequence[Word], speech: Sequence[Span]) -> str | None:
+    missed, spoken = _missed(words, speech), _length(speech)
+    if (lost := sum(map(_length, missed))) > max(_MOST_UNCOVERED * spoken, _TOO_SHORT_TO_JUDGE):
+        return f"covers only {1 - lost / spoken:.0%} of the speech"
+    if _length(longest := max(missed, key=_length, default=[])) > _LONGEST_GAP:
+        return f"has no words for the speech {list_spans([(longest[0][0], longest[-1][1])])}"
     return None
 
 
-def _reaches(words: Sequence[Word]) -> Iterator[Stretch]:
+def _reaches(words: Sequence[Word]) -> Iterator[Span]:
     """The time that each word accounts for. A few words spread over a long cue do not fill it."""
     for word in words:
         if word.start is not None:
@@ -80,7 +82,7 @@ def _reaches(words: Sequence[Word]) -> Iterator[Stretch]:
             yield word.start - _REACH, end + _REACH
 
 
-def _gaps(stretches: Sequence[Stretch]) -> Iterator[Stretch]:
+def _gaps(stretches: Sequence[Span]) -> Iterator[Span]:
     covered = -math.inf
     for start, end in stretches:
         if start > covered:
@@ -89,12 +91,12 @@ def _gaps(stretches: Sequence[Stretch]) -> Iterator[Stretch]:
     yield covered, math.inf
 
 
-def _within(speech: Sequence[Stretch], first: int, start: Seconds, end: Seconds) -> list[Stretch]:
+def _within(speech: Sequence[Span], first: int, start: Seconds, end: Seconds) -> list[Span]:
     last = bisect(speech, (end, end), first)
     return [(max(onset, start), min(offset, end)) for onset, offset in speech[first:last]]
 
 
-def _length(stretches: Sequence[Stretch]) -> Seconds:
+def _length(stretches: Sequence[Span]) -> Seconds:
     return sum(end - start for start, end in stretches)
 
 

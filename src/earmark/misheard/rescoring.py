@@ -1,8 +1,9 @@
 """Going back to the sound, to weigh other spellings of a word against the one that was heard."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,20 @@ from earmark.recognition import Rescorer
 from earmark.text.arrays import Array
 from earmark.text.respelling import written_over
 
-_BEFORE = 4
 _AFTER = 2
-_REACH = 2.5
 _MARGIN = 0.1
-_STRONGEST = 12
+_CLIPS_A_THREAD = 4
+
+
+class Context(NamedTuple):
+    """How much is heard with the words in question. Whatever is fitted on the answers depends on it."""
+
+    words_before: int = 4
+    reach: Seconds = 2.5
+    strongest_logit: float = 12.0
+
+
+_BRIEF = Context()
 
 
 class Question(NamedTuple):
@@ -43,26 +53,32 @@ class AcousticRescorer:
     """The channel of each speaker who has one to themselves."""
 
     def logits(
-        self, transcript: Transcript, questions: Sequence[Question], limit: float = _STRONGEST
+        self, transcript: Transcript, questions: Sequence[Question], context: Context = _BRIEF
     ) -> list[Array]:
-        """How much likelier the sound makes each spelling than the word as heard. Words need times."""
-        clips = [self._clip(transcript.words, question) for question in questions]
-        sounds: dict[int, Samples] = {}
+        """How much likelier the sound makes each spelling than the words as heard. Words need times."""
+        clips = [self._clip(transcript.words, question, context) for question in questions]
+
+        def answer(number: int, sound: Samples) -> tuple[int, Array]:
+            heard, *others = self.rescorer.rescore(sound, clips[number].texts, transcript.language or "en")
+            return number, np.clip(
+                np.array(others) - heard, -context.strongest_logit, context.strongest_logit
+            )
+
+        answers: dict[int, Array] = {}
+        sounds, threads = self._sounds(clips), getattr(self.rescorer, "concurrency", 1)
+        with ThreadPoolExecutor(threads) as pool:
+            # A few at a time, as the clips of a long recording would fill the memory.
+            while batch := list(islice(sounds, _CLIPS_A_THREAD * threads)):
+                answers.update(pool.map(answer, *zip(*batch, strict=True)))
+        return [answers[number] for number in range(len(clips))]
+
+    def _sounds(self, clips: Sequence[_Clip]) -> Iterator[tuple[int, Samples]]:
         for channel in {clip.channel for clip in clips}:
             own = sorted((clip.span, number) for number, clip in enumerate(clips) if clip.channel == channel)
             excerpts = replace(self.recording, channel=channel).excerpts([span for span, _ in own])
-            sounds |= zip((number for _, number in own), excerpts, strict=True)
+            yield from zip((number for _, number in own), excerpts, strict=True)
 
-        def weigh(number: int) -> Array:
-            heard, *others = self.rescorer.rescore(
-                sounds[number], clips[number].texts, transcript.language or "en"
-            )
-            return np.asarray(np.clip(np.array(others) - heard, -limit, limit))
-
-        with ThreadPoolExecutor(getattr(self.rescorer, "concurrency", 1)) as pool:
-            return list(pool.map(weigh, range(len(clips))))
-
-    def _clip(self, words: Sequence[Word], question: Question) -> _Clip:
+    def _clip(self, words: Sequence[Word], question: Question, context: Context) -> _Clip:
         stop = question.word + question.length
         word, heard = words[question.word], [word.text for word in words[question.word : stop]]
         start, end = word.start, words[stop - 1].end
@@ -73,10 +89,10 @@ class AcousticRescorer:
                 other
                 for other in others
                 if other.speaker == word.speaker
-                and start - _REACH < (other.start or 0) <= (other.end or 0) < end + _REACH
+                and start - context.reach < (other.start or 0) <= (other.end or 0) < end + context.reach
             ]
 
-        before = near(words[max(question.word - _BEFORE, 0) : question.word])
+        before = near(words[max(question.word - context.words_before, 0) : question.word])
         after = near(words[stop : stop + 1 + _AFTER])
         texts = [
             " ".join([*(w.text for w in before), *middle, *(w.text for w in after[:_AFTER])])

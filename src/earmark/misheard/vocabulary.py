@@ -1,10 +1,11 @@
-"""Respelling from the user's vocabulary, as far as the text alone supports it."""
+"""Respelling from the user's vocabulary."""
 
 import re
 from collections.abc import Sequence
 
 from earmark.core.edits import edits_for
 from earmark.core.records import Edit, Transcript, Word
+from earmark.misheard.biasing import supported_by_sound
 from earmark.misheard.model import load_tables
 from earmark.misheard.rescoring import AcousticRescorer
 from earmark.text import Language, language_for
@@ -26,30 +27,41 @@ _RARE = 4.0
 def vocabulary_edits(
     transcript: Transcript, terms: Sequence[str], rescorer: AcousticRescorer | None = None
 ) -> list[Edit]:
-    """A word that makes sense as written stays, however like a term it sounds."""
+    """Where the user's terms were said but written otherwise. The sound is asked first, if there is any."""
     if not terms or not transcript.words:
         return []
+    chances = dict(supported_by_sound(transcript, terms, rescorer)) if rescorer else {}
+    texts = [word.text for word in transcript.words]
+    changes = [
+        (
+            change.first,
+            change.last,
+            " ".join(written_over(texts[change.first : change.last], change.text)),
+            chances.get(change),
+        )
+        for change in without_overlaps([*chances, *_supported_by_text(transcript, terms)])
+    ]
+    return list(edits_for(transcript, changes, "vocabulary"))
+
+
+def _supported_by_text(transcript: Transcript, terms: Sequence[str]) -> list[Respelling]:
+    """A word that makes sense as written stays, however like a term it sounds."""
     language, words = language_for(transcript.language), transcript.words
     texts = [word.text for word in words]
     alikes = vocabulary_of(tuple(terms), language).sound_alikes(texts, _LEAST_IF_SAID)
     written = f" {' '.join(map(bare, texts))} "
     is_said = {text: f" {text} " in written for text in {change.text for change in alikes}}
-    changes = (
+    return [
         change
         for change in alikes
         if change.likeness >= _LEAST_LIKENESS or is_said[change.text]
         if _is_supported(words[change.first : change.last], change, language, is_said[change.text])
-    )
-    spans = (
-        (first, last, " ".join(written_over(texts[first:last], text)), None)
-        for first, last, text, _ in without_overlaps(changes)
-    )
-    return list(edits_for(transcript, spans, "vocabulary"))
+    ]
 
 
 def _is_supported(words: Sequence[Word], change: Respelling, language: Language, is_said: bool) -> bool:
     """A term that `is_said` elsewhere in the recording needs less likeness."""
-    if any(word.heard or word.speaker != words[0].speaker for word in words) or any(
+    if any(word.speaker != words[0].speaker for word in words) or any(
         word.break_after for word in words[:-1]
     ):
         return False

@@ -8,13 +8,14 @@ from threading import Event
 from typing import Literal, TypeAlias
 
 from earmark.audio import Recording
+from earmark.audio.spans import list_spans
 from earmark.audio.tracks import choose_track
 from earmark.audio.windows import cut_windows
 from earmark.core.edits import reconciled
 from earmark.core.errors import InputError
 from earmark.core.records import Transcript
 from earmark.core.types import Seconds, StrPath
-from earmark.inputs.captions import mismatch
+from earmark.inputs.captions import mismatch, uncovered
 from earmark.pipeline.channels import channel_speakers, join_channels
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.listening import Listener, Pass, PitchListener
@@ -92,10 +93,12 @@ class Hearing:
         speech = [span for window in cut_windows(sound) for span in window.speech]
         fault = mismatch(transcript, speech, self.language)
         if not fault and not self.language:
-            faults = [mismatch(transcript, speech, code) for code in self.transcriber.languages_in(recording)]
-            fault = faults[0] if faults and all(faults) else None
+            fault = mismatch(transcript, speech, next(iter(self.transcriber.languages_in(recording)), None))
         if fault:
             raise _UnfitCaptionsError(f"{captions.name} {fault}")
+        if missed := uncovered(transcript.words, speech):
+            notice = f"{captions.name} has no words for the speech {list_spans(missed)}"
+            transcript = replace(transcript, warnings=(*transcript.warnings, notice))
         return sound.annotate(_as_captions(sound.describe(transcript), captions))
 
     def _recognise(self, recording: Recording, report: Callable[[float], object]) -> Pending:

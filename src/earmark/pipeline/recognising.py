@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from os import PathLike, fspath
 from threading import Event
 from typing import NamedTuple
 
@@ -72,12 +73,20 @@ class Transcriber:
         return partial(self._finish, sound, self._session.start(sound, advance), version)
 
     def languages_in(self, recording: Recording) -> list[str]:
-        """Those heard in a few samples, commonest first. None are, on a machine that has no model."""
-        fullest = sorted(sample_windows(recording), key=speech_in, reverse=True)[:_LANGUAGE_SAMPLES]
-        try:
-            return self._session.languages_in(fullest)
-        except ModelError:
-            return []
+        """The language of most of a few samples; none, on a machine that has no model."""
+        model = self._options.model
+        name = fspath(model) if isinstance(model, str | PathLike) else self.recogniser.name
+        key = speech_cache.cache_key("language", recording.digest(), recording.track, recording.channel, name)
+        known = speech_cache.recall(key) if self._options.cache else None
+        if known is None:
+            fullest = sorted(sample_windows(recording), key=speech_in, reverse=True)[:_LANGUAGE_SAMPLES]
+            try:
+                known = Transcript((), next(iter(self._session.languages_in(fullest)), None))
+            except ModelError:
+                return []
+            if self._options.cache:
+                speech_cache.remember(key, known)
+        return [known.language] if known.language else []
 
     def _finish(self, sound: Pass, started: Sequence[Started], version: _Version | None) -> Transcript:
         transcript = sound.describe(self._session.finish(started, sound.recording))

@@ -1,0 +1,150 @@
+"""Fit the two regressions that decide where a term of the user's vocabulary replaces what was heard."""
+
+import json
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+import earmark
+from earmark.audio import Recording
+from earmark.core.records import Transcript
+from earmark.evaluation.metrics import stems
+from earmark.misheard import AcousticRescorer, biasing
+from earmark.recognition.whisper import load_whisper
+from earmark.system import files
+from earmark.text.frequencies import zipf_frequencies
+from earmark.text.respelling import Respelling
+from recipes.misheard_data import AD_LIBBED
+
+HELD_OUT = (
+    "book-newgate",
+    "news-senegal",
+    "news-wright-brothers",
+    "talk-indus-2",
+    "talk-software-engineering",
+)
+"""`benchmarks/misheard_vocabulary.py` scores on these."""
+
+_RAREST_EVERYDAY_ZIPF = 3.3
+_RAREST_SPELT_RIGHT = 2.0
+_UNSAID_TERMS = 500
+_CONTEXT = 3
+_PENALTY = 0.1
+
+
+class Example(NamedTuple):
+    """One recording as one model heard it, and every place where a term of a made-up vocabulary might go."""
+
+    transcript: Transcript
+    rescorer: AcousticRescorer
+    changes: list[Respelling]
+    features: biasing.Features
+    is_right: NDArray[np.bool_]
+
+
+def fit(data: Path, work: Path, model: Path, *, recognisers: str = "base tiny") -> None:
+    examples = list(_examples(data, [f"openai/whisper-{size}" for size in recognisers.split()]))
+    asking = _regression(
+        [example.features for example in examples], [example.is_right for example in examples]
+    )
+    features, labels = [], []
+    for example in examples:
+        is_asked = biasing.logits(asking, example.features) > biasing.WORTH_ASKING
+        if changes := list(compress(example.changes, is_asked)):
+            features.append(biasing.sound_features(example.transcript, changes, example.rescorer))
+            labels.append(example.is_right[is_asked])
+    weights = biasing.Weights(asking, _regression(features, labels))
+    model.write_text(json.dumps(weights._asdict(), indent=2) + "\n", encoding="utf-8")
+
+
+def _examples(data: Path, recognisers: Sequence[str]) -> Iterator[Example]:
+    """A vocabulary is the script's keyphrases and uncommon words, and many more from other texts."""
+    paths = [
+        path for path in sorted((data / "recordings").iterdir()) if path.stem not in (*HELD_OUT, AD_LIBBED)
+    ]
+    news = " ".join(row["text"] for row in files.read_json_lines(data / "keyphrases/kpcrowd.jsonl.xz"))
+    textbooks = {
+        term
+        for row in files.read_json_lines(data / "keyphrases/openstax.jsonl.xz")
+        for term in row["keyphrases"]
+    }
+    others, rng = [*_uncommon_words(news), *sorted(textbooks)], random.Random(0)
+    labels = {
+        row["id"]: row["keyphrases"]
+        for row in files.read_json_lines(data / "recordings-reference/keyphrases.jsonl")
+    }
+    for name in recognisers:
+        for path in paths:
+            script = files.read_text(data / "recordings-reference" / f"{path.stem}.txt")
+            said = set(stems(script))
+            drawn = rng.sample(others, min(_UNSAID_TERMS, len(others)))
+            terms = [
+                *labels[path.stem],
+                *_uncommon_words(script),
+                *(term for term in drawn if said.isdisjoint(stems(term))),
+            ]
+            transcript = earmark.transcribe(path, model=name, intonation=False)
+            if changes := biasing.candidates(transcript, terms):
+                rescorer = AcousticRescorer(Recording(path), load_whisper(name))
+                features = biasing.text_features(transcript, changes)
+                yield Example(transcript, rescorer, changes, features, _labels(transcript, script, changes))
+
+
+def _uncommon_words(text: str) -> list[str]:
+    """Each in small letters, unless it always has a capital. Likely typing errors are left out."""
+    counts = Counter(re.findall(r"(?<![\w'’])[^\W\d_]{3,}(?![\w'’])", text))
+    forms = sorted(word for word in counts if word.islower() or word.lower() not in counts)
+    return [
+        form
+        for form, zipf in zip(forms, zipf_frequencies(forms, "en"), strict=True)
+        if zipf < _RAREST_EVERYDAY_ZIPF
+        and (zipf > _RAREST_SPELT_RIGHT or counts[form] > 1 or not form.islower())
+    ]
+
+
+def _labels(transcript: Transcript, script: str, changes: Sequence[Respelling]) -> NDArray[np.bool_]:
+    """A change is right if its term is in the script at that place, and it brings the words nearer to it."""
+    heard, said = [stems(word.text) for word in transcript.words], list(map(stems, script.split()))
+    blocks = Levenshtein.opcodes(heard, said)
+    places = np.interp(
+        np.arange(len(heard) + 1),
+        [0, *(block.src_end for block in blocks)],
+        [0, *(block.dest_end for block in blocks)],
+    ).astype(int)
+    labels = []
+    for change in changes:
+        first, stop = max(change.first - _CONTEXT, 0), min(change.last + _CONTEXT, len(heard))
+        reference, term = sum(said[places[first] : places[stop]], ()), stems(change.text)
+        old = sum(heard[first:stop], ())
+        new = sum([*heard[first : change.first], term, *heard[change.last : stop]], ())
+        is_nearer = Levenshtein.distance(new, reference) < Levenshtein.distance(old, reference)
+        labels.append(is_nearer and set(term) <= set(reference))
+    return np.array(labels)
+
+
+def _regression(
+    features: Sequence[biasing.Features], labels: Sequence[NDArray[np.bool_]]
+) -> dict[str, float]:
+    names, signs = list(features[0]), 2.0 * np.concatenate(labels) - 1
+    rows = (
+        np.stack([np.concatenate([some[name] for some in features]) for name in names], axis=1)
+        * signs[:, None]
+    )
+    penalty = _PENALTY * np.array([name not in ("bias", "likeness") for name in names])
+
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        margins = rows @ weights
+        return penalty @ weights**2 - log_expit(margins).sum(), 2 * penalty * weights - expit(-margins) @ rows
+
+    weights = minimize(loss, np.zeros(len(names)), jac=True).x
+    return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
