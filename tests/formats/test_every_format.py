@@ -153,6 +153,11 @@ def test_cut_off_captions_keep_the_words_before_the_cut(read):
         ("@UTF8\n@Begin\n*CHI:\tsolar sail .\n", "CHAT"),
         ("SPEAKER talk 1 0.5 2.0 <NA> <NA> ann <NA> <NA>\n", "RTTM"),
         ("- start: 0.5\n  end: 2\n  text: Solar sails\n- start: 2\n  end: 4\n  text: fly\n", "YAML"),
+        (
+            '[[cue]]\nstart = 0.5\nend = 2.5\ntext = "A."\n[[cue]]\nstart = 2.5\nend = 4.5\ntext = "B."',
+            "TOML",
+        ),
+        ("speaker,start,end\nAnn,0.5,2.5\nBob,2.5,4.0\n", "no column of text"),
         ("part,maker,price\nboom,Acme,120\nfilm,Brix,80\nmast,Acme,95\n", "a table with no columns"),
         ("a1 0x3f 12/7\n" * 9, "mostly numbers"),
         ('[{"text": "Paris", "start": 4, "end": 9, "label": "CITY"}]', "unknown shape"),

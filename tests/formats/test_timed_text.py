@@ -168,9 +168,20 @@ def test_a_name_and_a_time_in_one_bracket_after_the_speech():
     assert [(name, said) for name, _, said in found] == [(name, said) for name, _, said in TURNS]
 
 
-@pytest.mark.parametrize("between", ["\t", "    ", " - ", " | "])
-def test_a_script_without_colons(between):
-    assert turns_of(from_text(written(f"{{name}}{between}{{text}}\n"))) == [(n, None, s) for n, _, s in TURNS]
+@pytest.mark.parametrize("opening", ["{name}\t", "{name}    ", "{name} - ", "{name} | ", "{n} {name}: "])
+def test_a_script_with_columns_or_line_numbers(opening):
+    assert turns_of(from_text(written(opening + "{text}\n"))) == [(n, None, s) for n, _, s in TURNS]
+
+
+@pytest.mark.parametrize(
+    "name", ["+47 555 01 234", "1555****030", "Jo 🌻 Aas", "Room 4 / Oslo", "Said Amrani"]
+)
+@pytest.mark.parametrize(
+    "layout", ["{name}  {ms}\n{text}\n\n", "{n}\n{hms}.0 --> {end}.0\n{name}: {text}\n\n"]
+)
+def test_names_as_meeting_software_shows_them(read, layout, name):
+    turns = [(name if who == "Kofi" else who, time, said) for who, time, said in TURNS]
+    assert turns_of(read(written(layout, turns))) == turns
 
 
 @pytest.mark.parametrize("header", ["harbour.mp3\n\n", "[ti:Harbour]\n[ar:Ines]\n", "[Music: Sea songs]\n"])

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -88,11 +87,19 @@ def refusal(head: str) -> InputError:
     return (InputError if opening in _OTHER_TRANSCRIPTS else UnknownFormatError)(_REFUSED[opening])
 
 
+def refuse_settings(head: str, *, timed: bool) -> None:
+    """A dialogue has names before colons too, but sentences after them. Timed text may name its fields."""
+    rows = [row for row in _rows(head) if not row.startswith("#")]
+    settings = [found for row in rows if (found := _SETTING.fullmatch(row))]
+    values = sum(found[1] is not None or bool(_VALUE.fullmatch(found[2] or "")) for found in settings)
+    nested = any(found[0].startswith(("- ", "[")) for found in settings)
+    if len(settings) >= max(3, 0.8 * len(rows)) and values >= len(settings) / 3 and (nested or not timed):
+        raise UnknownFormatError("names and values, as in YAML, TOML or INI: not a transcript")
+
+
 def refuse_data(head: str, path: Path) -> None:
     """Raise if a text in which no times were found is a table or a dump, and not prose either."""
     rows = _rows(head)
-    if _is_settings(rows):
-        raise UnknownFormatError("names and values, as in YAML, TOML or INI: not a transcript")
     for separator in "\t;,|" if rows else "":
         ((count, alike),) = Counter(row.count(separator) for row in rows).most_common(1)
         # Prose has a space after its commas.
@@ -112,13 +119,3 @@ def refuse_data(head: str, path: Path) -> None:
 
 def _rows(head: str) -> list[str]:
     return [row for row in map(str.strip, head.split("\n", 200)[:200]) if row]
-
-
-def _is_settings(rows: Sequence[str]) -> bool:
-    """A dialogue has names before colons too, but sentences after them."""
-    settings = [found for row in rows if (found := _SETTING.fullmatch(row))]
-    values = sum(found[1] is not None or bool(_VALUE.fullmatch(found[2] or "")) for found in settings)
-    return (
-        len(settings) >= max(3, 0.8 * sum(not row.startswith("#") for row in rows))
-        and values >= len(settings) / 3
-    )

@@ -15,7 +15,8 @@ _NOTICE = re.compile(
 )
 _ABOUT_THE_FILE = re.compile(
     r"trans[ck]ri|\b(?:generated|exported|downloaded|powered|captions?|subtitles) (?:by|with|from|on|using)\b"
-    r"|https?://|www\.|©|copyright|rights reserved|\b(?:meeting|recording|call) ended|^\W*end of\b",
+    r"|https?://|www\.|©|copyright|rights reserved|\b(?:meeting|recording|call) ended|^\W*end of\b"
+    r"|^[\w.-]+\.[a-z]\w+$",
     re.IGNORECASE,
 )
 _SPOKEN_BY_SOMEONE = re.compile(r"\b(?:I|we|you|me|my|our|let's|thanks?)\b", re.IGNORECASE)
@@ -91,5 +92,5 @@ def _is_heading(line: str, following: Sequence[str]) -> bool:
     if is_about_the_file(line):
         return True
     wrapped = len(line) > 40 and bool(following and following[0]) and not opening_label(line)
-    carries_on = line[0].islower() and " " in line
-    return not (line.endswith((*_SENTENCE_ENDS, ",")) or wrapped or carries_on or len(line.split()) > 20)
+    long = len(line.split()) > 20
+    return not (line.endswith((*_SENTENCE_ENDS, ",")) or wrapped or line[0].islower() or long)

@@ -6,7 +6,14 @@ from pathlib import Path
 from earmark.core.records import Transcript
 from earmark.system.files import HEAD_BYTES, parse_json
 from earmark.transcripts.documents import html_text, looks_like_markdown, markdown_text
-from earmark.transcripts.kinds import MARKDOWN_EXTENSIONS, Kind, kind_of, refusal, refuse_data
+from earmark.transcripts.kinds import (
+    MARKDOWN_EXTENSIONS,
+    Kind,
+    kind_of,
+    refusal,
+    refuse_data,
+    refuse_settings,
+)
 from earmark.transcripts.languages import true_language
 from earmark.transcripts.nist import read_ctm, read_stm
 from earmark.transcripts.own import is_own, read_own
@@ -60,6 +67,8 @@ def _parse_lines(text: str, path: Path) -> Transcript:
     if kind_of(text[:HEAD_BYTES], path) == "table":
         return read_table(text)
     transcript = read_plain(text)
-    if not any(word.start is not None for word in transcript.words[:1]):
+    timed = any(word.start is not None for word in transcript.words[:1])
+    refuse_settings(text[:HEAD_BYTES], timed=timed)
+    if not timed:
         refuse_data(text[:HEAD_BYTES], path)
     return transcript

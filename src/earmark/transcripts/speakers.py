@@ -8,8 +8,10 @@ from itertools import pairwise
 from earmark.transcripts.sounds import drop_sounds, names_sound
 from earmark.transcripts.values import Draft, speaker_name
 
-NAME = r"(?P<name>[^\W\d][\w\u0300-\u036f\u0900-\u0e7f.,'’&@#| -]{0,48}?)(?: ?[(\[][^()\[\]\n]{1,40}[)\]])?"
-"""A pattern for a name, and for a firm or pronouns in brackets after it."""
+_PHONE = r"\+\d[\d* -]{6,18}\d|\d[\d*]{8,14}"
+_IN_A_NAME = r"[\w\u0300-\u036f\u0900-\u0e7f\u2700-\u27bf\ufe0f\U0001f300-\U0001faff.,'’&@#|/ -]"
+NAME = rf"(?P<name>[^\W\d]{_IN_A_NAME}{{0,48}}?|{_PHONE})(?: ?[(\[][^()\[\]\n]{{1,40}}[)\]])?"
+"""A pattern for a name as meeting software shows it, and for a firm or pronouns in brackets after it."""
 
 _TURN = re.compile(r"\s*(?:>>+|[-–—](?![\d-]))\s*")
 _NEW_TURN = re.compile(r"(?<=\W\s)(?=>>)|(?<=\s)(?=>>+ ?[A-Z][\w' ])")
@@ -20,14 +22,15 @@ _CERTAIN = re.compile(
 _LABEL = re.compile(rf"\s*{NAME} ?(?::(?=\s|$)|：)")
 _ENCLOSED = re.compile(r"\s*[\[(<](?P<name>[^\W\d][\w.,'’ -]{1,48})(?<!ing|ING)[\])>](?=\s+\S)")
 _COLUMN = re.compile(rf"{NAME}(?:\t| [-–—|] )(?=[^\sa-z])")
+_AFTER_LINE_NUMBER = re.compile(rf"\[?\d{{1,6}}[\].)]?\s{NAME}:\s")
 _NAME_LINE = re.compile(NAME)
 _SENTENCE_MARK = re.compile(r"(?:[^\W\d_]{2}\.|,|-)$")
 _PARTICLES = frozenset({"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "bin", "al", "&"})
-# What comes before a colon in ordinary sentences and headings.
+# What comes before a colon in ordinary sentences and headings. A verb with a capital may be a name: "Said".
 _NOT_NAMES = re.compile(
     r"\b(?:notes?|warning|caution|important|remember|example|step|chapter|part|section|figure|table|tip|rule"
-    r"|first|second|third|finally|summary|title|source|update|is|are|was|were|this|that|said|says|to|we"
-    r"|at|by|after|until)\b|.\byou\b|\byou\b.",
+    r"|first|second|third|finally|summary|title|source|update|this|that|to|we|at|by|after|until"
+    r"|(?!(?-i:[A-Z][a-z]))(?:is|are|was|were|said|says))\b|.\byou\b|\byou\b.",
     re.IGNORECASE,
 )
 _LONGEST_NAME = 5
@@ -51,7 +54,7 @@ def take_speakers(
         if label := _CERTAIN.match(line.text):
             line.speaker, line.text = speaker_name(label[label.lastindex or 0]), line.text[label.end() :]
             certain = True
-    for pattern in (_ENCLOSED, _COLUMN) if prose else (_ENCLOSED,):
+    for pattern in (_ENCLOSED, _COLUMN, _AFTER_LINE_NUMBER) if prose else (_ENCLOSED,):
         _take_recurring_names(lines, pattern)
     drop_sounds(lines, typed=typed)
     labels = _labels(lines, turns, len(cues), subtitles=subtitles, dialogue=certain)
@@ -117,7 +120,7 @@ def split_turns(line: str) -> list[str]:
 
 
 def _take_recurring_names(lines: Sequence[Draft], pattern: re.Pattern[str]) -> None:
-    """Without a colon, it takes several people who are named again and again. "[Ann]" may be a sound."""
+    """In these rarer forms, it takes several people who are named again and again. "[Ann]" may be a sound."""
     labels = [
         (line, label)
         for line in lines

@@ -64,7 +64,7 @@ class Listing:
         """The unit of bare numbers. A word takes about 0.4 seconds, so it shows in how many go to a word."""
         spans = [self._times(item, 1.0) for item in self.items]
         rates = [
-            (reached - start) / max(1, len(text.encode()) / 6)
+            (reached - start) / max(0.5, len(text.encode()) / 6)
             for item, (start, end), (following, _) in zip(
                 self.items, spans, [*spans[1:], (0, 0)], strict=True
             )

@@ -13,6 +13,7 @@ from earmark.transcripts.fields import fields_of, is_time, read_time
 from earmark.transcripts.speakers import few_people
 from earmark.transcripts.survey import items_of
 from earmark.transcripts.timed_lists import read_timed_list
+from earmark.transcripts.values import UnknownFormatError
 
 _HEADER_ROWS = 6
 _SAMPLED_ROWS = 40
@@ -82,7 +83,11 @@ def _is_header(names: Sequence[str], rows: Sequence[str], separator: str) -> boo
 def read_table(text: str) -> Transcript:
     columns = find_columns(text)
     assert columns is not None
+    titles = text.lstrip().split("\n", columns.skipped)[: columns.skipped]
     fields = fields_of(tuple(columns.names))
+    column = columns.names.index(fields.text[0])
+    if titles and fields_of(tuple(titles[-1].split(columns.separator)[column:][:1])).speaker:
+        raise UnknownFormatError("a table with speakers and times but no column of text")
     items, last = [], len(columns.names) - 1
     body = "".join(islice(io.StringIO(_tabbed(text.lstrip())), columns.skipped, None))
     for line, cells in _rows(body, columns.separator):
