@@ -15,6 +15,7 @@ from pathlib import Path
 import docx
 
 from earmark import export
+from earmark.system.cores import tune_process
 from earmark.transcripts import read_transcript
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
@@ -72,6 +73,7 @@ def main() -> None:
     parser.add_argument("--hours", nargs=2, type=int, default=[10, 100])
     parser.add_argument("--only", nargs="+", help="formats to read, or 'write'")
     arguments = parser.parse_args()
+    tune_process()
     seconds: dict[str, list[float]] = {}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "talk")

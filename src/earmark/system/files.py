@@ -106,9 +106,9 @@ def read_json_lines(path: StrPath) -> Iterator[dict[str, Any]]:
                 first = True
                 for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), 1):
                     if first and line.lstrip("\ufeff \t").startswith("["):
-                        yield from _json_array(line + text.read(MAX_LINE_CHARACTERS), number)
+                        yield from _json_objects(line + text.read(MAX_LINE_CHARACTERS), number, array=True)
                     elif line.strip():
-                        yield _json_object(line, number)
+                        yield from _json_objects(line, number)
                     first = first and not line.strip()
         except (EOFError, lzma.LZMAError, zlib.error) as error:
             raise InputError("the compressed file is damaged or cut off") from error
@@ -174,22 +174,15 @@ def _open_unpacked(path: StrPath) -> BinaryIO:
     return stream
 
 
-def _json_array(text: str, first_line: int) -> list[dict[str, Any]]:
+def _json_objects(text: str, line: int, *, array: bool = False) -> list[dict[str, Any]]:
+    """The one object on a line, or those of an array that starts there."""
     if len(text) >= MAX_LINE_CHARACTERS:
-        raise InputError(
-            f"an array past the limit of {MAX_LINE_CHARACTERS:,} characters: save it as JSON Lines"
-        )
-    values: list[Any] = parse_json(unicodedata.normalize("NFC", text.lstrip("\ufeff")), first_line)
-    for number, value in enumerate(values, 1):
-        if not isinstance(value, dict):
-            raise InputError(f"entry {number} of the array is not a JSON object")
+        what = "an array that is not saved as JSON Lines" if array else f"line {line}"
+        raise InputError(f"{what} is longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
+    value = parse_json(unicodedata.normalize("NFC", text.rstrip().lstrip("\ufeff")), line)
+    values: list[Any] = value if array else [value]
+    for number, entry in enumerate(values, 1):
+        if not isinstance(entry, dict):
+            what = f"entry {number} of the array" if array else f"line {line}"
+            raise InputError(f"{what} is not a JSON object")
     return values
-
-
-def _json_object(line: str, number: int) -> dict[str, Any]:
-    if len(line) >= MAX_LINE_CHARACTERS:
-        raise InputError(f"line {number} is longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
-    value = parse_json(unicodedata.normalize("NFC", line.rstrip().lstrip("\ufeff")), number)
-    if not isinstance(value, dict):
-        raise InputError(f"line {number} is not a JSON object")
-    return value

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, groupby, pairwise
 
 from earmark.core.records import Word
 from earmark.transcripts.drafts import finish, interleave, slow_speech, untangle
@@ -24,7 +24,7 @@ def cue_words(cues: Iterable[Draft], *, subtitles: bool = True, typed: bool = Fa
     if all(cue.start is not None for cue in ordered):
         ordered.sort(key=lambda cue: cue.start or 0.0)
     if subtitles:
-        ordered = _joined_layers(without_highlights(ordered))
+        ordered = list(_joined_layers(without_highlights(ordered)))
     lines = [list(_lines(cue, subtitles=subtitles)) for cue in ordered]
     take_name_lines(lines)
     drop_rolled(ordered, lines)
@@ -32,31 +32,19 @@ def cue_words(cues: Iterable[Draft], *, subtitles: bool = True, typed: bool = Fa
     if subtitles:
         drop_capitalised_sounds([line for shown in lines for line in shown])
     _end_replaced(ordered, lines)
-    tracks = [
-        finish((piece for pair in zip(ordered, track, strict=True) for piece in _pieces(*pair)), typed=typed)
-        for track in by_language(
-            [[line for line in shown if line.text or line.break_after] for shown in lines]
-        )
-    ]
+    lines = [[line for line in shown if line.text or line.break_after] for shown in lines]
+    pieces = (chain.from_iterable(map(_pieces, ordered, track)) for track in by_language(lines))
+    tracks = [finish(track, typed=typed) for track in pieces]
     return interleave(tracks) if len(tracks) > 1 else untangle(tracks[0])
 
 
-def _joined_layers(cues: Sequence[Draft]) -> list[Draft]:
-    """Lines that are shown together may be saved as a cue each."""
-    joined: list[Draft] = []
-    layers = 0
-    for cue in cues:
-        last = joined[-1] if joined else None
-        together = (
-            last and cue.end and (last.start, last.end, last.speaker) == (cue.start, cue.end, cue.speaker)
-        )
-        if together and layers < 3 and "<v" not in cue.text:
-            joined[-1].text += "\n" + cue.text
-            layers += 1
-        else:
-            joined.append(cue)
-            layers = 0
-    return joined
+def _joined_layers(cues: Sequence[Draft]) -> Iterator[Draft]:
+    """Up to four lines that are shown together may be saved as a cue each."""
+    for _, group in groupby(cues, lambda cue: (cue.start, cue.end, cue.speaker)):
+        first, *others = group
+        if first.end and len(others) < 4 and not any("<v" in cue.text for cue in others):
+            first.text, others = "\n".join(cue.text for cue in (first, *others)), []
+        yield from (first, *others)
 
 
 def _lines(cue: Draft, *, subtitles: bool) -> Iterator[Draft]:

@@ -47,11 +47,8 @@ def spoken_header(header: str, names: Collection[str], time: float, *, runs_on: 
     uses = Counter(labels)
     for index, (line, label) in enumerate(zip(lines, labels, strict=True)):
         # A list of those present may have the form "Ann: Chair" too.
-        if (
-            label
-            and (label in names or uses[label] > 1)
-            and (line.endswith(_SENTENCE_ENDS) or len(line) > 60)
-        ):
+        is_speech = line.endswith(_SENTENCE_ENDS) or len(line) > 60
+        if label and is_speech and (label in names or uses[label] > 1):
             return "\n".join(lines[index:])
     first = len(lines) - runs_on
     while first and not (lines[first - 1] and _is_heading(lines[first - 1], lines[first : first + 1])):

@@ -114,6 +114,10 @@ def few_people(names: Collection[str]) -> bool:
     return 0 < len({name.casefold() for name in names}) <= min(0.75 * len(names), 3 * len(names) ** 0.5)
 
 
+def is_dialogue(names: Collection[str]) -> bool:
+    return len(set(names)) > 1 and few_people(names)
+
+
 def split_turns(line: str) -> list[str]:
     """Broadcast captions start a new turn with ">>", even in the middle of a line. "a >> b" starts none."""
     return _NEW_TURN.split(line) if ">>" in line else [line]
@@ -126,9 +130,8 @@ def _take_recurring_names(lines: Sequence[Draft], pattern: re.Pattern[str]) -> N
         for line in lines
         if line.speaker is None and (label := pattern.match(line.text)) and is_name(label["name"])
     ]
-    names = [label["name"] for _, label in labels]
     common = len(labels) >= sum(bool(line.text) for line in lines) / 4
-    if common and len(set(names)) > 1 and few_people(names):
+    if common and is_dialogue([label["name"] for _, label in labels]):
         for line, label in labels:
             line.speaker, line.text = speaker_name(label["name"]), line.text[label.end() :]
 

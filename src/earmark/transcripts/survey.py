@@ -42,6 +42,7 @@ class Listing:
     count: float = 0
     letters: float = 0
     """The last two are estimates for the whole document, of the items that have a text."""
+    text_name: str = ""
 
     @cached_property
     def start(self) -> TimeField | None:
@@ -132,15 +133,14 @@ class Survey:
         entries = _entries(value)
         if len(entries) > 3 * _SAMPLED_RUN:
             weight *= len(entries) / (3 * _SAMPLED_RUN)
-            middle = len(entries) // 2
-            entries = (
-                entries[:_SAMPLED_RUN] + entries[middle : middle + _SAMPLED_RUN] + entries[-_SAMPLED_RUN:]
-            )
+            runs = (0, len(entries) // 2, len(entries) - _SAMPLED_RUN)
+            entries = [entry for first in runs for entry in entries[first : first + _SAMPLED_RUN]]
         for item in items_of(entries):
             listing = self.listings.get(path) or self.listings.setdefault(path, Listing(path))
             if len(listing.items) < 10 * _SAMPLED_RUN:
                 listing.items.append(item)
             if text := text_of(item):
+                listing.text_name = listing.text_name or plain_name(fields_of(tuple(item)).text[0])
                 listing.count += weight * any(map(str.isalnum, text))
                 listing.letters += weight * sum(map(str.isalnum, text))
             for key in fields_of(tuple(item)).language:

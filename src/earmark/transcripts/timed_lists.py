@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from earmark.core.records import Transcript, Word
@@ -24,11 +23,6 @@ _NUMBERED_CHANNEL = re.compile(r"(?:ch_?)?\d+")
 _VAGUE_TEXT = ("message", "value", "line", "content", "body", "token")
 _SPEECH = ("transcript", "transcription", "utterance", "displaytext")
 _SAME_CLOCK = 0.5
-
-
-@dataclass(slots=True)
-class _Piece(Draft):
-    channel: Any = None
 
 
 def read_timed_list(document: Any) -> Transcript | None:
@@ -55,10 +49,9 @@ def _finest(survey: Survey) -> Listing | None:
     # Only some segments may list their words.
     timed = [listing for listing in timed if listing.path in whole or listing.path[:-1] in whole]
     finest = max((listing.count for listing in timed), default=0)
+    fine = [listing for listing in timed if listing.count >= 0.7 * finest]
     # A nested list has its segments' speakers and text.
-    return max(
-        (one for one in timed if one.count >= 0.7 * finest), key=lambda one: len(one.path), default=None
-    )
+    return max(fine, key=lambda one: len(one.path), default=None)
 
 
 def _tracks(survey: Survey, found: Listing) -> dict[str | None, Listing]:
@@ -78,7 +71,7 @@ def _is_timed(listing: Listing) -> bool:
     spans = bool(listing.start and (listing.end or listing.duration))
     if listing.origin:
         return spans and listing.has_speakers
-    vague = _text_name(listing) in _VAGUE_TEXT and listing.start is not None and listing.start.rank[0]
+    vague = listing.text_name in _VAGUE_TEXT and listing.start is not None and listing.start.rank[0]
     return spans or listing.has_speakers or not (vague or (listing.count == 1 and not listing.path))
 
 
@@ -88,7 +81,7 @@ def _untimed(survey: Survey) -> Listing | None:
         listing
         for listing in survey.listings.values()
         if listing.count and not listing.start
-        if _text_name(listing) in _SPEECH
+        if listing.text_name in _SPEECH
         or plain_name("".join(listing.path[-1:])) in (*_SPEECH, "utterances", "segments")
         or _names_speaker(listing.items[0])
     )
@@ -96,19 +89,8 @@ def _untimed(survey: Survey) -> Listing | None:
 
 
 def _names_speaker(item: Item) -> bool:
-    return any(
-        plain_name(key).startswith(("speaker", "participant")) for key in fields_of(tuple(item)).speaker
-    )
-
-
-def _text_name(listing: Listing) -> str:
-    keys = (
-        key
-        for item in listing.items
-        for key in fields_of(tuple(item)).text
-        if isinstance(item[key], str | list)
-    )
-    return plain_name(next(keys, ""))
+    keys = fields_of(tuple(item)).speaker
+    return any(plain_name(key).startswith(("speaker", "participant")) for key in keys)
 
 
 class _Reader:
@@ -124,16 +106,14 @@ class _Reader:
         above = [depth for depth, level in enumerate(self._levels[:-1]) if level.count]
         self._segment_depth = above[-1] if above else len(path) - 1
 
-    def pieces(self, value: Any, depth: int = 0, speaker: Any = None, channel: Any = None) -> list[_Piece]:
-        found: list[_Piece] = []
+    def pieces(self, value: Any, depth: int = 0, speaker: Any = None, channel: Any = None) -> list[Draft]:
+        found: list[Draft] = []
         in_channels = depth > 0 and plain_name(self._path[depth - 1]) == "channels"
+        is_whole = depth < len(self._path) and len(self._levels[depth].items) == 1
         for index, item in enumerate(filter(_is_speech, items_of(value))):
             fields = fields_of(tuple(item))
             # The "author" or "name" of a whole document is not its speaker.
-            titled = (
-                depth < len(self._path) and len(self._levels[depth].items) == 1 and not _names_speaker(item)
-            )
-            own = None if titled else speaker_of(item, fields)
+            own = None if is_whole and not _names_speaker(item) else speaker_of(item, fields)
             who = speaker if own is None else own
             side = item[fields.channel[0]] if fields.channel else index if in_channels else channel
             if depth < len(self._path):
@@ -146,16 +126,16 @@ class _Reader:
                 found[-1].break_after = True
         return found
 
-    def _piece(self, item: Item, text: str, depth: int, speaker: Any, channel: Any) -> _Piece:
+    def _piece(self, item: Item, text: str, depth: int, speaker: Any, channel: Any) -> Draft:
         start, end = self._levels[depth].times(item)
         scores = fields_of(tuple(item)).confidence
         score = item[scores[0]] if scores else None
         confidence = None if score == "" or isinstance(score, (dict, list)) else probability(score)
         name = None if speaker is None else speaker_name(str(speaker).rstrip(":"))
         side = None if isinstance(channel, (dict, list)) else channel
-        return _Piece(text, seconds(start), seconds(end), confidence, name, channel=side)
+        return Draft(text, seconds(start), seconds(end), confidence, name, channel=side)
 
-    def _segment(self, item: Item, pieces: list[_Piece], speaker: Any, channel: Any) -> list[_Piece]:
+    def _segment(self, item: Item, pieces: list[Draft], speaker: Any, channel: Any) -> list[Draft]:
         """A segment's pieces, checked against its own text and times."""
         text = text_of(item) or ""
         whole = self._piece(item, text if self._spaced else " " + text, self._segment_depth, speaker, channel)
@@ -163,9 +143,8 @@ class _Reader:
         joined = "".join(piece.text for piece in pieces)
         # Tokens can split a character's bytes, and an editor can leave few of them.
         damaged = joined.count("\ufffd") > text.count("\ufffd") or _letters(joined) < _letters(text) / 2
-        if not pieces or (
-            text.strip() and (damaged or all(not piece.end and not piece.start for piece in pieces))
-        ):
+        timed = any(piece.start or piece.end for piece in pieces)
+        if not pieces or (text.strip() and (damaged or not timed)):
             return [whole] if text.strip() else []
         if self.by_word and text.strip() and (not self._spaced or _letters(joined) == _letters(text)):
             opening = pieces[0].text[:1].isspace()
@@ -209,7 +188,9 @@ def _mark_speakers(pieces: Sequence[Draft], document: Any, survey: Survey, words
     others = [one for one in survey.listings.values() if one is not words and one.start and one.has_speakers]
     if not others:
         return
-    listing = max(others, key=lambda one: len(one.items))
+    # A list of turns says as much as the lists of their words do.
+    paths = {one.path for one in others}
+    listing = max(others, key=lambda one: (one.path[:-1] not in paths, len(one.items)))
     if not listing.count:
         listing.per_second = words.per_second
     turns = sorted(
@@ -243,7 +224,7 @@ def _name_speakers(pieces: Sequence[Draft], survey: Survey) -> None:
         piece.speaker = piece.speaker and (names.get(piece.speaker) or piece.speaker)
 
 
-def _merge_channels(pieces: Sequence[_Piece], *, by_word: bool) -> tuple[Word, ...]:
+def _merge_channels(pieces: Sequence[Draft], *, by_word: bool) -> tuple[Word, ...]:
     """Where a call has several channels, each stands for a speaker unless it has speakers of its own."""
     channels: dict[Any, list[Draft]] = defaultdict(list)
     channel = None

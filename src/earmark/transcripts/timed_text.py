@@ -11,7 +11,7 @@ from earmark.core.records import Transcript
 from earmark.transcripts.cues import cue_words
 from earmark.transcripts.drafts import slow_speech
 from earmark.transcripts.margins import is_about_the_file, spoken_header, without_asides, without_footer
-from earmark.transcripts.speakers import few_people, is_name
+from earmark.transcripts.speakers import few_people, is_dialogue, is_name
 from earmark.transcripts.stamps import SEPARATORS, Stamp, find_stamps
 from earmark.transcripts.turns import Layout, find_layout
 from earmark.transcripts.values import Draft, padded, seconds
@@ -26,14 +26,10 @@ _LONGEST_WAIT = 30
 _LONG_STRETCH = 1000
 _FIRST_HOUR = 4
 _SENTENCES = re.compile(r"[^a-z].*[.?!]", re.DOTALL)
-_NAMED_START = re.compile(
-    r"(?:^|(?<=[|,;\t] )|(?<=\t))(?:start|begin|time)(?: ?time|stamp|code)? ?[:=] ?(?=\d)",
-    re.IGNORECASE | re.MULTILINE,
-)
+_FIELD_START = r"(?im)(?:^|(?<=[|,;\t] )|(?<=\t))"
+_NAMED_START = re.compile(_FIELD_START + r"(?:start|begin|time)(?: ?time|stamp|code)? ?[:=] ?(?=\d)")
+_NAMED_FIELD = re.compile(_FIELD_START + "(?:speaker|name|text) ?[:=] ?")
 _NAMED_END = re.compile(r"[,;]?\s(?:end|stop)(?: ?time)? ?[:=] ?(?=\d)", re.IGNORECASE)
-_NAMED_FIELD = re.compile(
-    r"(?:^|(?<=[|,;\t] )|(?<=\t))(?:speaker|name|text) ?[:=] ?", re.IGNORECASE | re.MULTILINE
-)
 _PRECISE = re.compile(r"\d[:;]\d\d?[:;.,]\d")
 
 
@@ -50,9 +46,8 @@ def read_timed_text(text: str) -> Transcript | None:
 def _without_field_names(text: str) -> str:
     """Scripts print turns as "Start: 0:03", "Speaker: Ann" and "Text: Hello"."""
     bare, count = _NAMED_START.subn("", text)
-    return (
-        _NAMED_FIELD.sub("", _NAMED_END.sub(" - ", bare)) if count > max(1, text.count("\n") / 30) else text
-    )
+    throughout = count > max(1, text.count("\n") / 30)
+    return _NAMED_FIELD.sub("", _NAMED_END.sub(" - ", bare)) if throughout else text
 
 
 def _series(stamps: Sequence[Stamp]) -> Iterator[list[Stamp]]:
@@ -119,9 +114,8 @@ def _covers(layout: Layout) -> bool:
     *others, last = (len(turn.text) for turn in layout.turns)
     among_times = sum(others) + last
     # A meeting's notes may come before it, and its last turn may be long.
-    meeting = (
-        layout.dialogue and layout.turns[0].stamp.style == "clock" and len(layout.names) > len(others) / 2
-    )
+    named = is_dialogue(layout.names) and len(layout.names) > len(others) / 2
+    meeting = named and layout.turns[0].stamp.style == "clock"
     if len(layout.header) > max(among_times, 400) and not meeting:
         return False
     return among_times > 0 and (not others or meeting or last < max(_LONG_STRETCH, 5 * sum(others)))
@@ -142,7 +136,7 @@ def _believable(layout: Layout, text: str) -> bool:
         marked = (early and (own_line or bool(first.bracket))) or (precise and first.end is not None)
         return first.style == "clock" and opens and marked
 
-    dialogue = layout.dialogue
+    dialogue = is_dialogue(layout.names)
     set_off = sum(_is_set_off(stamp, text, layout.trailing) for stamp in stamps) >= 0.8 * len(stamps)
     pace = _pace(layout)
     at_speaking_pace = _SLOWEST <= pace <= _FASTEST
@@ -167,11 +161,8 @@ def _believable(layout: Layout, text: str) -> bool:
     if place == "named" and not set_off and any(turn.text[:1].islower() for turn in layout.turns):
         return False
     # A diary has whole sentences after its hours; captions that start late do not.
-    if (
-        place == "start"
-        and not layout.names
-        and all(_SENTENCES.fullmatch(turn.text) for turn in layout.turns)
-    ):
+    sentences = all(_SENTENCES.fullmatch(turn.text) for turn in layout.turns)
+    if place == "start" and sentences and not layout.names:
         return at_speaking_pace and not _FIRST_HOUR <= first.start / 60 < 24
     if on_the_fives:
         return (own_line or dialogue) and at_speaking_pace
@@ -185,10 +176,8 @@ def _is_set_off(stamp: Stamp, text: str, trailing: bool) -> bool:
         beside = ")" if closes else text[max(stamp.first - 2, 0) : stamp.first].rstrip(" ")[-1:]
     else:
         beside = text[stamp.stop : stamp.stop + 2].lstrip(" ")[:1]
-    return (
-        bool(stamp.bracket or (trailing and stamp.label))
-        or beside in SEPARATORS.replace(",", "") + '.?!"”。\n])'
-    )
+    marks = SEPARATORS.replace(",", "") + '.?!"”。\n])'
+    return bool(stamp.bracket or (trailing and stamp.label)) or beside in marks
 
 
 def _words(text: str) -> float:

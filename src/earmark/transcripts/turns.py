@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from earmark.transcripts.margins import is_about_the_file
-from earmark.transcripts.speakers import NAME, could_be_name, few_people, is_name, opening_label
+from earmark.transcripts.speakers import NAME, could_be_name, few_people, is_dialogue, is_name, opening_label
 from earmark.transcripts.stamps import SEPARATORS, Stamp, whole_label
 
 _MARK = r"(?P<mark>:(?=\s|$)|：|\s[-–—>•·»/~]{1,2}\s|\||\t|;\s|,\s?(?=\")|\n|$)"
@@ -43,10 +43,6 @@ class Layout(NamedTuple):
     names: list[str]
     """Each use of a name, also those before a colon that are left in the text."""
 
-    @property
-    def dialogue(self) -> bool:
-        return few_people(self.names) and len(set(self.names)) > 1
-
 
 class _Field(NamedTuple):
     name: str
@@ -59,7 +55,7 @@ def find_layout(text: str, stamps: Sequence[Stamp]) -> Layout:
     """The times cut the text into stretches; a name is the first or the last field of one."""
     edges = [0, *(edge for stamp in stamps for edge in (stamp.first, stamp.stop)), len(text)]
     stretches = [text[first:stop] for first, stop in zip(edges[::2], edges[1::2], strict=True)]
-    stretches[1:] = (part[_end_of(_LEADING_MARKS, part) :] for part in stretches[1:])
+    stretches[1:] = map(_without_leading_marks, stretches[1:])
     stretches[-1] = _without_credits(stretches[-1])
     trailing = _times_trail(stamps, stretches)
     speakers = _take_labels(stamps, stretches, trailing)
@@ -69,9 +65,8 @@ def find_layout(text: str, stamps: Sequence[Stamp]) -> Layout:
         header, stretches[0] = _split_header(stretches)
     labels = [opening_label(part) for part in stretches]
     if sum(name is not None for name in speakers) < len(stamps) / 2:
-        speakers = [
-            own or found for own, found in zip(speakers, _take_names(stretches, trailing), strict=True)
-        ]
+        fields = _take_names(stretches, trailing)
+        speakers = [own or found for own, found in zip(speakers, fields, strict=True)]
     if trailing:
         spoken = stretches[:-1]
         spoken[-1] += "\n\n" + stretches[-1]
@@ -82,20 +77,16 @@ def find_layout(text: str, stamps: Sequence[Stamp]) -> Layout:
     return Layout(header, turns, trailing, list(filter(None, speakers if any(speakers) else labels)))
 
 
-def _end_of(pattern: re.Pattern[str], text: str) -> int:
-    found = pattern.match(text, 0, _REACH)
-    return found.end() if found else 0
+def _without_leading_marks(text: str) -> str:
+    return _LEADING_MARKS.sub("", text[:_REACH], count=1) + text[_REACH:]
 
 
 def _times_trail(stamps: Sequence[Stamp], stretches: Sequence[str]) -> bool:
     if sum(stamp.place == "end" for stamp in stamps) > len(stamps) / 2:
         return True
     first, last = stretches[0].strip(), stretches[-1].strip()
-    if (
-        len(stamps) < 2
-        or stamps[0].place == "inside"
-        or len(first) > 5 * max(map(len, stretches[1:])) + _REACH
-    ):
+    too_long = len(first) > 5 * max(map(len, stretches[1:])) + _REACH
+    if len(stamps) < 2 or stamps[0].place == "inside" or too_long:
         return False
     beside = (part.partition("\n")[0] for part in stretches[1:])
     if sum(len(words) > 1 and not whole_label(words) for words in beside) > len(stamps) / 2:
@@ -177,8 +168,7 @@ def _fields(stretches: Sequence[str], find: Callable[[str], Iterator[_Field]]) -
 def _first_fields(stretch: str) -> Iterator[_Field]:
     for pattern in _NAMES_FIRST:
         if (found := pattern.match(stretch, 0, _REACH)) and found.end() < _REACH:
-            rest = stretch[found.end() :]
-            rest = rest[_end_of(_LEADING_MARKS, rest) :].strip()
+            rest = _without_leading_marks(stretch[found.end() :]).strip()
             yield _Field(found["name"].strip(), (found["mark"].strip(" ") or "\n") if rest else "", rest)
 
 
@@ -198,11 +188,8 @@ def _recurring_openings(stretches: Sequence[str]) -> list[_Field | None]:
         while name and not (words[: len(name)] == name and "".join(words[len(name) :])[:1].isupper()):
             name.pop()
     names = [" ".join(shared[words[0]]) for words in openings]
-    if not (
-        all(name and is_name(name) and whole_label(name) == name for name in names) and few_people(names)
-    ):
-        return [None] * len(stretches)
-    if len(set(names)) < 2 or all(part.isupper() for part in stretches):
+    named = all(name and is_name(name) and whole_label(name) == name for name in names)
+    if not named or not is_dialogue(names) or all(map(str.isupper, stretches)):
         return [None] * len(stretches)
     return [_Field(name, " ", part[len(name) + 1 :]) for name, part in zip(names, stretches, strict=True)]
 

@@ -41,6 +41,7 @@ class Draft:
     break_after: bool = False
     ends_cue: bool = False
     """A cue, a recogniser's segment or a line of text ends here."""
+    channel: Any = None
 
 
 @contextmanager
