@@ -290,6 +290,7 @@ ARTICLE = "The harbour was dredged again this spring, and the pilots say that th
         "We study sound (noise reduction) and harmony (or music), at 2 * 3 * 4 hertz.",
         "We moored. [The log for that day was lost.] Nobody minded.\n\n[Editor: it was found.] See [RFC 99].",
         "Pick a genre (baroque music) and a filter (pink noise) for the [IMPORTANT] test.",
+        'It joins "a" [a negative prefix] + "byssos" [the bottom].',
         "Type cat a >> b to append, and 8 >> 2 to shift.",
         "1990 1995 She studied law.\n1995 2001 She went to sea.\n2001 2010 She taught.",
         "Berlin - The council met.\nParis - The mayor left.\nRome - The river rose.",

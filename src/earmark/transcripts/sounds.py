@@ -46,7 +46,7 @@ _PLAIN = f"[^{_NOTES}{_CUE}{_BREAK}]"
 # Each line of a song may open with a note of its own.
 _SUNG = rf"(?:{_PLAIN}|(?<={_LINE})[{_NOTES}](?=[ ]*\w))"
 _SONG = re.compile(
-    rf"""[{_NOTES}]++ {_SUNG}{{1,2000}}+ [{_NOTES}]+
+    rf"""(?<![{_NOTES}]) [{_NOTES}]++ {_SUNG}{{1,2000}}+ [{_NOTES}]+
     # With no partner, one note opens a song that lasts to the end of its cue, or of the next.
     | (?<![\w,][ ]) (?<![{_NOTES}]) [{_NOTES}] {_SUNG}{{1,250}}+ (?=[{_CUE}{_BREAK}])
       (?: . [ ]* \w {_PLAIN}{{1,250}} [{_NOTES}]+ (?=[ ]*[{_CUE}{_BREAK}]) )?""",
@@ -69,7 +69,7 @@ def drop_sounds(drafts: Sequence[Draft], *, typed: bool) -> None:
         if first < done:
             continue
         earlier, after = text[max(done, first - 20) : first], text[stop : stop + 9].lstrip(" ")[:1]
-        before = earlier.rstrip(" " + _LINE + _CUE)[-1:] or before
+        before = earlier.rstrip(' "”' + _LINE + _CUE)[-1:] or before
         alone = earlier.rstrip(" ")[-1:] in _SEAMS and after in _SEAMS
         apart = before in _BEFORE_A_SENTENCE and not (after.islower() or after in tuple(",;.)"))
         if _is_sound(" ".join(found[1].split()), apart=apart, alone=alone, typed=typed):
