@@ -27,9 +27,11 @@ def build(recipe: Recipe, data: Path, work: Path, folder: Path, settings: Mappin
         _copy_package(recipe, folder, stage / "earmark")
         model = stage / Path(recipe.file).name
         paths = [stage, Path(__file__).parent.parent, *filter(None, [os.environ.get("PYTHONPATH")])]
+        # Cached words do not say which voice activity detector they were heard with.
+        cache = work.absolute() / f"cache-{manifest.digest(folder / RECIPES['vad'].file)}"
         subprocess.run(
             [sys.executable, "-P", "-m", __name__, recipe.module, data, work, model, json.dumps(settings)],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths)), "EARMARK_CACHE": str(cache)},
             check=True,
         )
         with atomic_write(folder / recipe.file) as file:

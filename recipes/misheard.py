@@ -3,7 +3,6 @@
 It keeps the speech that it makes in WORK/misheard, beside the detectors of the folds, which benchmarks read.
 """
 
-import os
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -12,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from earmark.audio import Recording, vad
+from earmark.audio import Recording
 from earmark.core.records import Transcript, Word
 from earmark.evaluation.datasets import RecognisedDocument
 from earmark.misheard import AcousticRescorer
@@ -26,7 +25,6 @@ from earmark.phrases import hybrid
 from earmark.pipeline.options import DEFAULT_MODEL
 from earmark.recognition.whisper import load_whisper
 from earmark.text.arrays import Array
-from recipes.manifest import digest
 from recipes.misheard_data import FOLDS, fold_of, training_documents
 from recipes.misheard_examples import Example, Rows, example_from, with_respellings
 from recipes.misheard_forest import fit_forest
@@ -142,8 +140,6 @@ def train(examples: Sequence[Example], whisper: str) -> tuple[Detector, list[Det
 
 def fit(data: Path, work: Path, model: Path, *, whisper: str = DEFAULT_MODEL) -> None:
     speech = work / "misheard"
-    # Cached words do not say which voice activity detector they were heard with.
-    os.environ["EARMARK_CACHE"] = str(speech / f"cache-{digest(vad.SHIPPED)}")
     _make_once(speech / "synthetic", partial(speak_texts, data))
     _make_once(speech / "degraded", partial(degrade_recordings, data, whisper))
     examples = prepare_examples(training_documents(data, speech, whisper))

@@ -90,9 +90,10 @@ def toy_data(tmp_path_factory, speech):
     samples, script = speech
     write_sound(data / "recordings" / "sail.wav", samples)
     (data / "recordings-reference").mkdir()
-    (data / "recordings-reference" / "sail.txt").write_text(
-        script.replace("spacecraft", "Spacekraft"), encoding="utf-8"
-    )
+    # Odd spellings in the script are terms that a vocabulary should bring back.
+    for usual, odd in (("spacecraft", "Spacekraft"), ("sunlight", "sunlite"), ("fuel", "fule")):
+        script = script.replace(usual, odd)
+    (data / "recordings-reference" / "sail.txt").write_text(script, encoding="utf-8")
     labels = {"id": "sail", "keyphrases": ["solar sale", "spacecrafts", "mirrer", "sunlite", "fule"]}
     (data / "recordings-reference" / "keyphrases.jsonl").write_text(json.dumps(labels), encoding="utf-8")
     return data
