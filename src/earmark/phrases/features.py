@@ -41,6 +41,11 @@ def compact(features: Features) -> Features:
     return {name: values.astype(np.float32, copy=False) for name, values in features.items()}
 
 
+def throughout(value: float, candidates: Candidates) -> Array:
+    """One value for every candidate, stored once."""
+    return np.broadcast_to(np.float32(value), len(candidates))
+
+
 def over_words(name: str, values: Array, tokens: Tokens, candidates: Candidates) -> Features:
     """A value of each token, summed up over each candidate's content words."""
     words = candidates.words
@@ -91,7 +96,7 @@ def _repetition(tokens: Tokens, candidates: Candidates) -> Features:
     block = candidates.first // _BLOCK
     opens_block = (block != np.roll(block, 1)) | (candidates.owner != np.roll(candidates.owner, 1))
     return {
-        "repetition.words": np.full(len(counts), size),
+        "repetition.words": throughout(size, candidates),
         "repetition.count": counts,
         "repetition.rate": counts / size,
         "repetition.scaled": counts / np.sqrt(size),
@@ -124,7 +129,8 @@ def _position(tokens: Tokens, candidates: Candidates) -> Features:
 
 def _borders(tokens: Tokens, candidates: Candidates) -> Features:
     """Whether the candidate is a whole phrase, or a piece of a longer one."""
-    features = {"borders.punctuation": np.full(len(candidates), tokens.ends_run.mean() > _PUNCTUATED_SHARE)}
+    is_punctuated = bool(tokens.ends_run.mean() > _PUNCTUATED_SHARE)
+    features = {"borders.punctuation": throughout(is_punctuated, candidates)}
     kinds = neighbours(tokens, candidates, tokens.kind, _BORDER)
     stems = neighbours(tokens, candidates, tokens.stem, -1)
     for side, kind, stem in zip(("before", "after"), kinds, stems, strict=True):
@@ -158,7 +164,7 @@ def _capitals(tokens: Tokens, candidates: Candidates) -> Features:
     return {
         "form.verbal_first": verbal[words[:, 0]],
         "form.verbal_last": verbal[words[:, -1]],
-        "capitals.written": np.full(len(candidates), is_cased),
+        "capitals.written": throughout(bool(is_cased), candidates),
         "capitals.whole": candidates.mean(capital[first] & capital[last] & telling[last]),
         "capitals.inside": candidates.mean(inner_capital[first] | inner_capital[last]),
         "capitals.before": candidates.mean(before),

@@ -13,6 +13,7 @@ from earmark.phrases.features import (
     neighbours,
     over_words,
     standing,
+    throughout,
 )
 from earmark.text import Tokens
 from earmark.text.arrays import Array, batches, descending, prefix_sums
@@ -107,7 +108,7 @@ def _grammar(tokens: Tokens, candidates: Candidates, lexicon: Lexicon) -> Featur
         "grammar.whole_share": whole / candidates.counts,
         "grammar.whole_standing": standing(whole),
         "grammar.whole_long_standing": standing(whole * (candidates.lengths > 1)),
-        "grammar.pronouns": np.full(len(candidates), _among(tokens, "i you i'm").mean()),
+        "grammar.pronouns": throughout(_among(tokens, "i you i'm").mean(), candidates),
     }
 
 

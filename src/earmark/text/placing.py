@@ -53,7 +53,7 @@ def place_pieces(words: Sequence[Word], stretches: Sequence[Stretch], breaks: Fl
             columns = _split_spaced([word.text for word in words[start:stop]], language, numbers)
         columns[1:] += start
         parts.append(columns)
-    piece, first, last = np.concatenate(parts, axis=1)
+    piece, first, last = np.concatenate(parts, axis=1, dtype=np.int32)
 
     pieces = list(numbers)
     marks = [(each.marked_before, each.marked_after, each.ends_sentence) for each in pieces]

@@ -54,7 +54,7 @@ class TextView:
         """The tokens, if it takes a pause of this length to end a phrase."""
         return self.tokens if pause == PAUSE else make_tokens(self._pieces(pause), self.language)
 
-    @cached_property
+    @property
     def pauses(self) -> Floats:
         """Between each word and the next, in seconds; NaN where either has no time."""
         words = self.transcript.words
