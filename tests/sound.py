@@ -50,12 +50,12 @@ def write_tracks(path, *tracks, codec="flac"):
     return path
 
 
-def write(path, *pieces, codec=None, rate=RATE, video_seconds=0, options=None):
+def write(path, *pieces, codec=None, rate=RATE, video_seconds=0, options=None, video_codec="mpeg4"):
     """Each piece is samples, of shape (time,) or (2, time), or a start in seconds and samples."""
     pieces = [piece if isinstance(piece, tuple) else (0, piece) for piece in pieces]
     with av.open(path, "w", options=options or {}) as container:
         layout = "stereo" if pieces and pieces[0][1].ndim == 2 else "mono"
-        picture = container.add_stream("mpeg4", rate=1, width=32, height=32) if video_seconds else None
+        picture = container.add_stream(video_codec, rate=1, width=32, height=32) if video_seconds else None
         if pieces:
             track = container.add_stream(codec or container.default_audio_codec, rate=rate, layout=layout)
         for second in range(video_seconds):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sound import load, onsets, silence, tone, write, write_tracks
+from sound import load, onsets, silence, tone, write
 
 from earmark import InputError
 from earmark.audio import RATE, Recording, container, probe
@@ -98,6 +98,10 @@ def test_a_lost_ogg_page_is_reported_and_the_clock_holds(tmp_path):
     ("name", "codec", "tolerance"),
     [
         ("a.mp3", "mp3", 0.1),
+        ("a.wav", "mp3", 0.1),
+        ("a.avi", "mp3", 0.1),
+        ("a.ts", "mp2", 0.1),
+        ("a.mpg", "mp2", 0.1),
         ("a.ac3", "ac3", 0.1),
         ("a.aac", "aac", 0.4),
         ("a.flac", None, 0.02),
@@ -116,7 +120,9 @@ def test_the_clock_holds_across_a_hole_and_a_notice_says_where(tmp_path, name, c
     warnings = []
     samples = load(path, warn=warnings.append)
     assert onsets(samples)[-3:] == pytest.approx([22, 25, 28], abs=tolerance)
-    [(start, end)] = re.findall(r"damaged.* from 0:(\d\d) to 0:(\d\d)$", "\n".join(warnings))
+    [(start, end)] = re.findall(r"damaged.* from 0:(\d\d) to 0:(\d\d)", "\n".join(warnings))
+    # Only AAC has neither a constant bit rate, timestamps nor a stated length.
+    assert ["later times may be early" in warning for warning in warnings] == [name == "a.aac"]
     assert 4 <= int(start) <= 7 and 11 <= int(end) <= 16
     [excerpt] = Recording(path).excerpts([(24, 27)])
     assert onsets(excerpt) + 24 == pytest.approx(onsets(samples)[-2:-1], abs=0.03)
@@ -126,7 +132,7 @@ def test_a_cover_between_joined_mp3s_is_no_hole(tmp_path):
     part = write(tmp_path / "part.mp3", BEEPS, codec="mp3").read_bytes()
     cover = b"ID3\x03\0\0\0\x04\0\0" + np.random.default_rng(0).bytes(2**16)
     (tmp_path / "joined.mp3").write_bytes(part + cover + part)
-    assert onsets(load(tmp_path / "joined.mp3"))[-1] == pytest.approx(22, abs=1)
+    assert onsets(load(tmp_path / "joined.mp3", warn=pytest.fail))[-1] == pytest.approx(22, abs=1)
 
 
 def test_a_pause_in_the_recording_is_no_damage(tmp_path):
@@ -163,13 +169,6 @@ def test_a_file_that_states_too_long_a_length_is_refused_before_any_sound(tmp_pa
     for first_step in (lambda: probe(path), lambda: next(Recording(path).blocks())):
         with pytest.raises(InputError, match=r"long\.mkv: it is longer than the limit of 100 hours"):
             first_step()
-
-
-def test_surround_keeps_the_centre_and_loses_no_channel(tmp_path):
-    channels = np.stack([tone(2, 300 + 100 * index) for index in range(6)])
-    spectrum = np.abs(np.fft.rfft(load(write_tracks(tmp_path / "film.mkv", (channels, {})))))
-    levels = spectrum[2 * (300 + 100 * np.arange(6))]
-    assert levels / levels[2] == pytest.approx([0.1, 0.1, 1, 0.1, 0.1, 0.1], abs=0.01)
 
 
 def test_a_wav_from_a_pipe_states_no_size_and_is_whole(tmp_path):

@@ -4,17 +4,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
+from earmark.audio.mixing import Mixer
 from earmark.audio.samples import RATE, Samples
 
 if TYPE_CHECKING:
     from av import AudioFrame
 
 BLOCK_SECONDS = 10
-_CANCELLING_CORRELATION = -0.5
-# Dialogue lies in the centre of a surround mix. The rest is kept faint, in case someone speaks there too.
-_BESIDE_THE_CENTRE = 0.1
 _LOUDEST = 1e5  # Above any real sample, even integers stored as floats; keeps squares finite.
 
 
@@ -26,7 +23,7 @@ class Converter:
 
         self.shape = shape_of(first)
         self._channel = channel
-        self._weights = _weights([part.name for part in first.layout.channels])
+        self._mixer = Mixer(first.layout.nb_channels)
         self._block = BLOCK_SECONDS * first.sample_rate
         self._queue = av.AudioFifo()
         # Packed samples, because PyAV cannot read more than seven planes.
@@ -42,6 +39,7 @@ class Converter:
         if self._queue.samples:
             yield from self._resample(self._queue.read())
         yield from self._resample(None)
+        yield from self._mixer.flush()
 
     def _resample(self, frame: "AudioFrame | None") -> Iterator[Samples]:
         for resampled in self._resampler.resample(frame):
@@ -49,29 +47,10 @@ class Converter:
             if not np.abs(channels).max() < _LOUDEST:
                 channels = np.nan_to_num(channels).clip(-1, 1)
             if self._channel is None:
-                yield _mix(channels, self._weights)
+                yield from self._mixer.add(channels)
             else:
                 yield np.ascontiguousarray(channels[min(self._channel, len(channels)) - 1])
 
 
 def shape_of(frame: "AudioFrame") -> tuple[int, str, str]:
     return frame.sample_rate, frame.format.name, frame.layout.name
-
-
-def _weights(channels: list[str]) -> NDArray[np.float64]:
-    if "FC" in channels:
-        return np.where(np.array(channels) == "FC", 1.0, _BESIDE_THE_CENTRE)
-    return np.full(len(channels), 1 / len(channels))
-
-
-def _mix(channels: NDArray[np.float32], weights: NDArray[np.float64]) -> Samples:
-    """The weighted sum of the channels, after flipping any that would cancel the loudest."""
-    if len(channels) == 1:
-        return np.ascontiguousarray(channels[0])
-    channels = np.ascontiguousarray(channels)
-    norms = np.sqrt(np.einsum("ct,ct->c", channels, channels))
-    loudest = norms.argmax()
-    products = np.einsum("ct,t->c", channels, channels[loudest])
-    signs = np.where(products < _CANCELLING_CORRELATION * norms * norms[loudest], -1, 1)
-    mixed: Samples = np.einsum("c,ct->t", (signs * weights).astype(np.float32), channels)
-    return mixed

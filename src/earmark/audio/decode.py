@@ -6,15 +6,14 @@ import numpy as np
 
 from earmark.audio.container import check_length, open_container, sound_track
 from earmark.audio.convert import BLOCK_SECONDS, Converter, shape_of
-from earmark.audio.lengths import is_cut_off
-from earmark.audio.packets import pieces
+from earmark.audio.lengths import is_cut_off, is_unreadable_after
+from earmark.audio.packets import JITTER, TrackReader
 from earmark.audio.samples import RATE, Samples
 from earmark.audio.spans import Span, add_span, list_spans
 from earmark.core.clock import clock
 from earmark.core.errors import InputError
 from earmark.core.types import Seconds, StrPath
 
-_JITTER = 0.06  # Timestamps wobble by a packet or two; only a larger step is a gap.
 _LONGEST_GAP = 3600.0
 
 
@@ -41,12 +40,13 @@ def decode_blocks(
         position = written = 0.0
         zero = (container.start_time or 0) / 1e6
         longest_gap = container.duration / 1e6 if container.duration else _LONGEST_GAP
-        decoded = pieces(path, container, stream, lambda: wanted(position))
-        for time, length, frame, damaged, after_loss in decoded:
+        reader = TrackReader(path, container, stream)
+        pieces = reader.pieces(lambda: wanted(position))
+        for time, length, frame, damaged, after_loss in pieces:
             gap = 0.0 if time is None else time - zero - position
             if not -1 < gap <= longest_gap:
                 zero += gap  # The timestamps start afresh, as where files were joined; players carry on.
-            elif gap > _JITTER:
+            elif gap > JITTER:
                 if (after_loss and position) or (lost and lost[-1][1] >= position):
                     add_span(lost, (position, position + gap))
                 position += gap
@@ -65,10 +65,17 @@ def decode_blocks(
             yield from converter.flush()
         elif lost:
             raise InputError(f"{path}: none of its sound can be decoded")
+        ending = None
+        if is_unreadable_after(path, container, stream, position, reader.extent):
+            end = lost.pop()[0] if lost and lost[-1][1] >= position - JITTER else position
+            ending = f"the file is damaged, and nothing after {clock(end)} can be read"
+        elif is_cut_off(path, container, stream, position, reader.extent):
+            ending = f"the file is cut off at {clock(position)}"
         if lost:
-            warn(f"the sound is damaged, and any words are lost, {list_spans(lost)}")
-        if is_cut_off(path, container, stream, position):
-            warn(f"the file is cut off at {clock(position)}")
+            doubt = "; later times may be early or late" * reader.clock_is_unsure
+            warn(f"the sound is damaged, and any words are lost, {list_spans(lost)}{doubt}")
+        if ending:
+            warn(ending)
 
 
 def _silence(length: Seconds) -> Iterator[Samples]:

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from earmark.audio.container import MediaInfo, probe
 from earmark.audio.convert import BLOCK_SECONDS, Converter
 from earmark.audio.decode import decode_blocks
+from earmark.audio.mixing import CONTEXT
 from earmark.audio.samples import RATE, Samples
 from earmark.audio.spans import Span
 from earmark.core.errors import InputError
@@ -84,8 +85,11 @@ class Recording:
 
     def excerpts(self, spans: Sequence[Span]) -> Iterator[Samples]:
         """The sound of each span, decoding little else. The spans must be in order of their starts."""
-        starts = [start - _SETTLING for start, _ in spans]
-        ends = list(accumulate((end + _SETTLING for _, end in spans), max, initial=-1.0))
+        if not spans:
+            return
+        margin = _SETTLING + (CONTEXT if self.info().channels > 2 else 0.0)
+        starts = [start - margin for start, _ in spans]
+        ends = list(accumulate((end + margin for _, end in spans), max, initial=-1.0))
         blocks = self.blocks(wanted=lambda time: time < ends[bisect(starts, time)])
         held, held_end = np.zeros(0, np.float32), 0
         for start, end in spans:
