@@ -1,7 +1,10 @@
 """Choosing among a file's sound tracks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import replace
+from threading import Event
+from typing import TypeVar
 
 from earmark.audio.container import Track
 from earmark.audio.recording import Recording
@@ -12,25 +15,29 @@ from earmark.core.types import Seconds
 _SAMPLES = 16
 _SAMPLE: Seconds = 6.0
 _LEAST_SPEECH: Seconds = 1.0
+_ENOUGH_TO_ESTIMATE: Seconds = 2 * _SAMPLE
 _NEARLY_AS_MUCH = 0.6
+
+T = TypeVar("T")
 
 
 def choose_track(
     recording: Recording,
     language: str | None = None,
     languages_of: Callable[[Recording], Sequence[str]] = lambda _: (),
+    *,
+    abandoned: Event | None = None,
 ) -> tuple[Recording, str | None]:
     """The track with speech, in `language` if there is one, and a notice that names the others.
 
     `languages_of` is asked only where the tracks' tags do not settle it.
+    Raises `CancelledError` once `abandoned` is set.
     """
     tracks = recording.info().tracks
     if len(tracks) < 2 or recording.track is not None:
         return recording, None
     versions = {track: replace(recording, track=track.number) for track in tracks}
-    speech = {track: _speech(sample_windows(version)) for track, version in versions.items()}
-    if max(speech.values()) < _LEAST_SPEECH:
-        speech = {track: _speech(cut_windows(version.blocks())) for track, version in versions.items()}
+    speech = {track: _speech(version, abandoned) for track, version in versions.items()}
     spoken = [track for track in tracks if speech[track] >= _LEAST_SPEECH]
     fitting = spoken
     if language and len(spoken) > 1:
@@ -58,8 +65,21 @@ def speech_in(window: Window) -> Seconds:
     return sum(end - start for start, end in window.speech)
 
 
-def _speech(windows: Iterator[Window]) -> Seconds:
-    return sum(map(speech_in, windows))
+def _speech(recording: Recording, abandoned: Event | None) -> Seconds:
+    """In the whole track. Samples can show that there is much, but never that there is little or none."""
+    duration = recording.info().duration or 0.0
+    if duration > _SAMPLES * _SAMPLE:
+        sampled = sum(map(speech_in, _until(abandoned, sample_windows(recording))))
+        if sampled >= _ENOUGH_TO_ESTIMATE:
+            return sampled * duration / (_SAMPLES * _SAMPLE)
+    return sum(map(speech_in, cut_windows(_until(abandoned, recording.blocks()))))
+
+
+def _until(abandoned: Event | None, items: Iterable[T]) -> Iterator[T]:
+    for item in items:
+        if abandoned is not None and abandoned.is_set():
+            raise CancelledError
+        yield item
 
 
 def _first_with_most(tracks: Sequence[Track], speech: dict[Track, Seconds]) -> Track:
