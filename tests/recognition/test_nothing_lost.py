@@ -6,8 +6,8 @@ from dataclasses import replace
 import jiwer
 import numpy as np
 import pytest
+from hypothesis import assume, given, settings
 from hypothesis import example as case
-from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import signal
 from sound import TINY, load, melody, onsets, silence, write, write_tracks
@@ -18,6 +18,7 @@ from earmark.audio import RATE
 from earmark.audio.activity import measure
 from earmark.export.html.playable import playable_copy
 from earmark.pipeline.options import DEFAULT_MODEL
+from earmark.recognition.coverage import wordless
 
 
 def plain(words):
@@ -50,6 +51,42 @@ def test_a_faint_voice_keeps_its_words(sentences, hear, base, decibels, first, b
     within = hear(sound, model=base)
     assert share_kept(hear(clip, model=base), within, len(lead) / RATE, len(clip) / RATE) >= 0.9
     assert within.warnings == ()
+
+
+def with_reply(speech, whole, sentences, first, count, decibels, pause):
+    """A few of the example's words between two loud sentences, and when they start and end."""
+    start, end = whole.words[first].start, whole.words[first + count - 1].end
+    reply = speech[round(start * RATE) : round(end * RATE)] * 10 ** (-decibels / 20)
+    before, after = (another_voice(np.trim_zeros(s * (abs(s) > 0.003))) for s in sentences[-2:])
+    sound = np.concatenate([before, silence(pause), reply, silence(pause), after])
+    hiss = np.random.default_rng(0).normal(0, 3e-5, len(sound))
+    begins = len(before) / RATE + pause
+    return (sound + hiss).astype(np.float32), begins, begins + end - start
+
+
+@settings(max_examples=6)
+@case(first=1, count=3, decibels=35, pause=0.15)
+@given(
+    first=st.integers(0, 40), count=st.integers(3, 4), decibels=st.floats(25, 35), pause=st.floats(0.15, 0.6)
+)
+def test_a_short_faint_reply_gives_words_or_a_notice(
+    speech, whole, sentences, hear, base, first, count, decibels, pause
+):
+    sound, start, end = with_reply(speech, whole, sentences, first, count, decibels, pause)
+    assume(end - start > 0.7)
+    heard = hear(sound, model=base)
+    times = [int(seconds) for seconds in re.findall(r"0:(\d\d)", " ".join(heard.warnings))]
+    has_words = any(start < (word.start + word.end) / 2 < end for word in heard.words)
+    assert has_words or (times and times[0] < end and start - 1 < times[-1])
+
+
+def test_most_words_of_short_faint_replies_are_kept(speech, whole, sentences, hear, base):
+    shares = []
+    for first in range(2, 34, 4):
+        sound, start, end = with_reply(speech, whole, sentences, first, 4, 30, 0.2)
+        said = Transcript(whole.words[first : first + 4])
+        shares.append(share_kept(said, hear(sound, model=base), start, end - start))
+    assert np.mean(shares) > 0.55
 
 
 def test_a_faint_voice_after_loud_music(opening, hear):
@@ -95,9 +132,21 @@ def test_speech_that_got_no_words_is_named_with_its_times(speech):
         assert (times[0], times[-1]) == pytest.approx((3, 15), abs=1)
 
 
-def test_dialogue_in_the_centre_of_surround(opening, hear, tmp_path):
+def test_a_short_utterance_is_named_only_if_it_stands_apart():
+    words = [Word("before", 0.0, 2.0), Word("after", 5.0, 7.0)]
+    assert wordless([(0, 2), (3, 3.7), (5, 7)], words) == [pytest.approx((3, 3.7))]
+    assert wordless([(0, 3), (5, 7)], words) == []
+    assert wordless([(3, 3.7)], []) == []
+    close = [Word("before", 0.0, 2.0), Word("after", 3.0, 5.0)]
+    assert wordless([(0, 5)], close) == []
+    assert wordless([(0, 5)], close, asides=[(2, 3)]) == [pytest.approx((2, 3))]
+    assert wordless([(0, 5)], close, asides=[(2, 2.6)]) == []  # The last syllable of a voice that drops.
+
+
+@pytest.mark.parametrize("voice", [0, 2, 5])
+def test_dialogue_in_any_channel_of_surround(opening, hear, tmp_path, voice):
     channels = np.tile(melody(10)[: len(opening)] / 4, (6, 1))
-    channels[2] = opening
+    channels[voice] = opening
     heard = earmark.transcribe(write_tracks(tmp_path / "film.mkv", (channels, {})), model=TINY)
     assert share_kept(hear(opening), heard, 0, 10) >= 0.8
 

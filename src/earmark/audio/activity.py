@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.audio.frames import DIGITAL_SILENCE, STEP, Run, moving_mean, spectrogram
-from earmark.audio.levelling import gains
+from earmark.audio.levelling import asides, gains
 from earmark.audio.samples import Samples
 from earmark.audio.vad import CLEAR_LOGIT, speech_logits
 
@@ -30,6 +30,8 @@ class Activity:
     """Anything but silence and steady noise. Only what fails this is thrown away unheard."""
     loud: NDArray[np.bool_]
     """Audible, and after the gain not far below the loudest sound nearby."""
+    aside: NDArray[np.bool_]
+    """In an utterance far fainter than the sound around it."""
 
     def between(self, first: int, last: int) -> "Activity":
         return Activity(**{name: values[first:last] for name, values in vars(self).items()})
@@ -50,7 +52,8 @@ def measure(samples: Samples) -> Activity:
     audible = ((steady / background).max(0) > _ABOVE_BACKGROUND) | (speech & (gain > 0))
     total = np.where(gain > 0, bands, bands - background).clip(DIGITAL_SILENCE).sum(0) * 10 ** (gain / 10)
     loud = audible & (total > np.sort(total)[-1 - len(total) // 20] * _BELOW_SPEECH)
-    return Activity(speech, logits > CLEAR_LOGIT, gain, level + gain, audible, loud)
+    clear = logits > CLEAR_LOGIT
+    return Activity(speech, clear, gain, level + gain, audible, loud, asides(power, level, clear & audible))
 
 
 def quietness(level: NDArray[np.float64]) -> NDArray[np.float64]:

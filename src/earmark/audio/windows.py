@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark.audio.activity import Activity, deepest_pause, measure
 from earmark.audio.frames import HOP, STEP, runs
@@ -44,7 +45,14 @@ class Window:
 
     @property
     def speech(self) -> list[Span]:
-        return [(self.start + a * STEP, self.start + b * STEP) for a, b in runs(self.activity.clear_speech)]
+        return self._spans(self.activity.clear_speech)
+
+    @property
+    def asides(self) -> list[Span]:
+        return self._spans(self.activity.aside)
+
+    def _spans(self, marked: NDArray[np.bool_]) -> list[Span]:
+        return [(self.start + first * STEP, self.start + stop * STEP) for first, stop in runs(marked)]
 
 
 def cut_windows(blocks: Iterable[Samples]) -> Iterator[Window]:

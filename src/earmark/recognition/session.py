@@ -24,6 +24,7 @@ class Started(NamedTuple):
 
     passages: Future[list[Passage]]
     speech: list[Span]
+    asides: list[Span]
 
 
 class Session:
@@ -47,7 +48,7 @@ class Session:
         for window in cut_windows(blocks):
             future = self._submit(window, self._language)
             future.add_done_callback(lambda _, length=window.end - reached: heard(length))  # type: ignore[misc]
-            started.append(Started(future, window.speech))
+            started.append(Started(future, window.speech, window.asides))
             reached = window.end
         return started
 
@@ -58,7 +59,8 @@ class Session:
         if not self._language:
             passages = self._with_strays_checked(passages, language, recording)
         words = tuple(word for passage in passages for word in passage.words)
-        missed = wordless([span for window in started for span in window.speech], words)
+        speech = [span for window in started for span in window.speech]
+        missed = wordless(speech, words, [span for window in started for span in window.asides])
         notices = [f"what sounds like speech gave no words {list_spans(missed)}"] if missed else []
         return Transcript(words, language, recogniser=self.recogniser.name, warnings=tuple(notices))
 

@@ -3,14 +3,16 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from earmark.audio.activity import Activity
-from earmark.audio.frames import Run, frames_in, runs
+from earmark.audio.frames import STEP, Run, frames_in, runs
 from earmark.core.records import Word
+from earmark.recognition.coverage import is_last_syllable
 from earmark.recognition.whisper.search import Draft
 from earmark.recognition.whisper.timing import Spoken
 
@@ -18,11 +20,14 @@ _RUN = 6
 _LEAST_FRAMES_A_WORD = 1.5
 _SKIPPED_SOUND = frames_in(1.2)
 _SKIPPED_SPEECH = frames_in(0.4)
+_SKIPPED_ASIDE = frames_in(0.3)
 _SLACK = frames_in(0.4)
 _WITHIN_AN_UTTERANCE = frames_in(2.0)
 _LONGEST_ECHO = 3
 _WITHIN_A_WORD = frames_in(0.25)
 _MARGIN = frames_in(0.3)
+_EARLY = frames_in(0.1)
+_LONG_WORD = frames_in(0.8)
 
 
 def is_speech(draft: Draft, margin: float) -> bool:
@@ -43,8 +48,40 @@ def crammed(words: Sequence[Spoken]) -> set[int]:
     }
 
 
-def skipped(words: Sequence[Spoken], activity: Activity) -> list[Run]:
-    """Stretches without words that sound as if something was said in them."""
+def missed_asides(words: Sequence[Spoken], activity: Activity) -> list[Run]:
+    """Faint utterances, or long parts of them, that hold no word.
+
+    A word that reaches in from outside does not count: its times are stretched over what was left out.
+    """
+    free, unexplained = activity.aside.copy(), activity.clear_speech & activity.audible
+    for first, stop in runs(activity.aside):
+        for word in words:
+            overlap = min(word.end, stop) - max(word.start, first - _EARLY)
+            length = word.end - word.start
+            if overlap == length or length <= min(2 * overlap, _LONG_WORD):
+                free[word.start : word.end] = False
+                unexplained[max(word.start - _SLACK, 0) : word.end + _SLACK] = False
+    ends = [word.end * STEP for word in words]
+    return [
+        (first, stop)
+        for first, stop in runs(free)
+        if unexplained[first:stop].sum() >= _SKIPPED_ASIDE
+        and not is_last_syllable((first * STEP, stop * STEP), ends)
+    ]
+
+
+def clear_of(asides: Sequence[Run], word: Spoken) -> Spoken:
+    """The word, without any end that reaches into one of them."""
+    for first, stop in asides:
+        if word.start < stop and first < word.end:
+            before, after = first - word.start, word.end - stop
+            if max(before, after) > 0:
+                word = replace(word, end=first) if before > after else replace(word, start=stop)
+    return word
+
+
+def skipped(words: Sequence[Spoken], activity: Activity, asides: Sequence[Run]) -> list[Run]:
+    """Stretches without words that sound as if something was said in them. The missed `asides` are such."""
     frames = len(activity.loud)
     edges = [(0, 0), *((word.start, word.end) for word in words), (frames, frames)]
     found = []
@@ -64,7 +101,24 @@ def skipped(words: Sequence[Spoken], activity: Activity) -> list[Run]:
         ]
         # The detector can miss speech, as under music, so a long loud gap is tried too.
         found += utterances or [(first, last)] * bool(words and gap.loud.sum() >= _SKIPPED_SOUND)
-    return [run for run in found if run != (0, frames)]
+    # An aside is heard alone, as with the edge of a loud neighbour it could not be raised.
+    # A longer passage is heard better whole.
+    gaps = [
+        gap for gap in found if gap != (0, frames) and not any(_is_all_of(a, gap, activity) for a in asides)
+    ]
+    alone = [aside for aside in asides if not any(_overlap(aside, gap) for gap in gaps)]
+    return sorted([*gaps, *(aside for aside in alone if aside != (0, frames))])
+
+
+def _overlap(one: Run, other: Run) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _is_all_of(aside: Run, gap: Run, activity: Activity) -> bool:
+    """Whether the gap has no speech but the aside, and the edges of the words around it."""
+    others = activity.clear_speech & activity.audible
+    others[slice(*aside)] = False
+    return _overlap(aside, gap) and others[gap[0] + _SLACK : gap[1] - _SLACK].sum() < _SKIPPED_SPEECH
 
 
 def _reach(loud: NDArray[np.bool_]) -> int:

@@ -140,7 +140,8 @@ class Whisper:
             yield Read(spec.start, 0)
 
         draft = yield from write_down(spec, guess.language, frames, no_speech)
-        spoken = timed_words(spec, draft, activity) if checks.is_speech(draft, attempt.margin) else []
+        margin = 0.0 if activity.aside.all() else attempt.margin  # It was passed over for being faint.
+        spoken = timed_words(spec, draft, activity) if checks.is_speech(draft, margin) else []
         retry = replace(attempt, retries=attempt.retries - 1)
         # A loop's text cannot be trusted, and music can hide speech. Halves seldom fail in the same way.
         crammed = checks.crammed(spoken)
@@ -150,10 +151,12 @@ class Whisper:
             return _Outcome([], [(0, middle), (middle, frames)], retry)
 
         spoken = [word for index, word in enumerate(spoken) if index not in crammed]
+        asides = checks.missed_asides(spoken, activity)
+        spoken = [checks.clear_of(asides, word) for word in spoken]
         words = [word.word(window.start) for word in spoken]
         if words:
             retry = replace(retry, margin=_GAP_MARGIN, surrounding_language=guess.language)
-        gaps = checks.skipped(spoken, activity) if attempt.retries else []
+        gaps = checks.skipped(spoken, activity, asides) if attempt.retries else []
         return _Outcome([_Heard(word, guess) for word in words], gaps, retry)
 
 
