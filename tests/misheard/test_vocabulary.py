@@ -4,6 +4,8 @@ import pytest
 from misheard.talks import repairs, spoken
 
 import earmark
+from earmark.text import language_for
+from earmark.text.respelling import vocabulary_of
 from earmark.text.sounds import sounds_of
 from earmark.transcripts import from_text
 
@@ -57,3 +59,8 @@ def test_another_language_is_respelt_by_its_letters():
 def test_like_sounds(pair):
     first, second, other = sounds_of([*pair.split(), "safe"], "en")
     assert first == second != other
+
+
+def test_a_term_that_is_spelt_rightly_is_not_offered_to_another():
+    vocabulary = vocabulary_of(("spacecraft", "Spacekraft"), language_for("en"))
+    assert vocabulary.sound_alikes(["of", "a", "spacecraft", "that"], 0.6) == []

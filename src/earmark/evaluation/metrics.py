@@ -13,9 +13,11 @@ from itertools import islice
 import numpy as np
 import Stemmer
 
+from earmark.core.scripts import HAN, HIRAGANA, KATAKANA
+
 _WORD = re.compile(r"\w+")
 # Chinese and Japanese have no spaces, so their error rate goes by characters.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED = HAN + HIRAGANA + KATAKANA
 _SPOKEN_UNIT = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+")
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from earmark.core.errors import InputError
+from earmark.core.scripts import UNSPACED_LETTERS
 from earmark.system.files import folded_name
 from earmark.transcripts import read_transcript, sniff
 
@@ -21,7 +22,7 @@ WordPairs: TypeAlias = Counter[tuple[str, str]]
 
 _FINEST_FIRST = ("words", "cues", "text")
 _LEAST_SHARED = 0.8
-_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|\w+")
+_WORD = re.compile(rf"[{UNSPACED_LETTERS}]|\w+")
 
 # What follows a recording's name in the names of its other files.
 _LANGUAGE = r"[a-z]{2}(?:[-_][a-z0-9]+)*|eng|deu|ger|fra|fre|spa|por|ita|nld|dut|rus|zho|chi|jpn"

@@ -59,8 +59,11 @@ def read_text(path: StrPath) -> str:
 
 def read_head(path: StrPath) -> str | None:
     """The start of a text file, as `read_text` would give it; None if the file is not text."""
-    with naming(path), Path(path).open("rb") as file:
-        return _decode(file.read(HEAD_BYTES))
+    with naming(path):
+        if Path(path).is_fifo():  # Its start would be lost to the reader that follows.
+            raise InputError("is a pipe, not a file")
+        with Path(path).open("rb") as file:
+            return _decode(file.read(HEAD_BYTES))
 
 
 def is_binary(path: StrPath) -> bool:

@@ -103,10 +103,14 @@ class Vocabulary:
         changes: dict[tuple[int, int, str], Respelling] = {}
         for first, last, term, alike in sorted(found, key=lambda match: (-match[3], match[1] - match[0])):
             change = self._narrowed(words, Respelling(first, last, " ".join(term), alike))
-            if change and (
-                change.text.lower() == " ".join(words[change.first : change.last]).lower()
-                or not right.issuperset(range(change.first, change.last))
-            ):
+            if change is None:
+                continue
+            span = range(change.first, change.last)
+            # A term that is spelt rightly stays, even where another resembles it with a word beside it.
+            is_right = not right.isdisjoint(span) and all(
+                place in right or self._language.is_stop(words[place]) for place in span
+            )
+            if not is_right or change.text.lower() == " ".join(words[change.first : change.last]).lower():
                 changes.setdefault(change[:3], change)
         return list(changes.values())
 
