@@ -54,6 +54,8 @@ class Example(NamedTuple):
 
 def fit(data: Path, work: Path, model: Path, *, recognisers: str = "base tiny") -> None:
     examples = list(_examples(data, [f"openai/whisper-{size}" for size in recognisers.split()]))
+    if not any(example.is_right.any() for example in examples):
+        raise SystemExit(f"{data}: no term of its scripts was misheard, so there is nothing to learn from")
     asking = _regression(
         [example.features for example in examples], [example.is_right for example in examples]
     )

@@ -51,7 +51,9 @@ class Hearing:
                 raise InputError(f"{name or 'the source'}: it is a transcript already, so it takes no other")
             return lambda: _finished(Heard(self._read(words)), name, [])
         recording = replace(recording, track=self.track)
-        recording, notice = choose_track(recording, self.language, self.transcriber.languages_in)
+        recording, notice = choose_track(
+            recording, self.language, self.transcriber.languages_in, abandoned=self.abandoned
+        )
         recording = replace(recording, channel=None if self.channel == "each" else self.channel)
         notices = [notice] if notice else []
         if (given := self.transcript) is not None:
