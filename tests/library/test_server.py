@@ -12,7 +12,7 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 from library.shelf import CUE_SECONDS, TOPICS, talk, wait_for, write_captions, write_silence, write_talks
 from playwright.sync_api import expect
-from sound import TINY, load, onsets, silence, tone, write_tracks
+from sound import TINY, load, onsets, silence, tone, write, write_tracks
 
 from earmark import Library, OptionError
 from earmark.server import Settings, create_app, open_socket
@@ -152,6 +152,13 @@ def test_the_track_that_was_heard_is_the_one_that_plays(tmp_path):
         with client_for(library) as client:
             (tmp_path / "played").write_bytes(client.get("/media/1").content)
         assert onsets(load(tmp_path / "played")) == pytest.approx([track - 1], abs=0.1)
+
+
+def test_a_wav_with_a_stale_header_is_converted(tmp_path):
+    path = write(tmp_path / "crashed.wav", tone(2))
+    assert playable_type(Version(path, 0)) == "audio/wav"
+    path.write_bytes(path.read_bytes() + bytes(32_000))
+    assert playable_type(Version(path, 1)) is None
 
 
 def test_an_mp3_is_converted_only_if_its_bit_rate_varies(tmp_path):

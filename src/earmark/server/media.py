@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
+from io import FileIO
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ from fastapi.responses import FileResponse
 
 from earmark.audio import open_container
 from earmark.audio.container import sound_track
+from earmark.audio.lengths import corrected_size
 from earmark.core.errors import InputError
 from earmark.library import Library
 
@@ -103,6 +105,9 @@ def indexed_media(library: Library, recording: int) -> Version:
 
 @lru_cache(maxsize=1024)
 def playable_type(version: Version) -> str | None:
+    with FileIO(version.path) as file:
+        if corrected_size(file):
+            return None  # Browsers stop where a stale header says that the sound ends.
     with open_container(version.path) as container:
         kind, sounds, pictures = _PLAYABLE.get(container.format.name.partition(",")[0], ("", set(), set()))
         sound = sound_track(container, version.path)
