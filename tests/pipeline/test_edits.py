@@ -65,6 +65,21 @@ def test_words_changed_by_hand_stay_and_the_other_edits_hold():
     assert plain.text.startswith("w0 w1 mine w3 w4 added w5 w6 w7 w8 w9 w10")
 
 
+def test_a_user_may_add_an_edit_and_name_the_speakers():
+    document = export.to_json(with_edits(HEARD, [Edit((2, 4), "first", "repair")]))
+    document["edits"].append({"span": [8, 9], "text": "mine", "author": "user"})
+    for word in document["words"]:
+        word["speaker"] = "Ann"
+    plain = withdraw_edits(export.from_json(document).transcript, "repair")
+    assert plain.text.startswith("w0 w1 w2 w3 w4 w5 w6 w7 mine w9")
+    assert {word.speaker for word in plain.words} == {"Ann"}
+    assert earmark.transcribe(replace(HEARD, edits=(Edit((0, 1), "Mine", "user"),))).text.startswith(
+        "Mine w1"
+    )
+    with pytest.raises(InputError, match="covers none of the 20 words"):
+        earmark.transcribe(replace(HEARD, edits=(Edit((20, 21), "Mine", "user"),)))
+
+
 def test_an_edit_that_makes_no_sense_is_refused():
     document = export.to_json(with_edits(HEARD, [Edit((2, 3), "first", "repair")]))
     document["edits"][0]["author"] = "nobody"
@@ -84,6 +99,44 @@ def test_repairs_are_edits_which_another_filter_withdraws(misheard):
     }
     assert earmark.extract(result.transcript) == result
     assert earmark.extract(reloaded(result.transcript), filter="none").transcript.text == misheard.text
+
+
+def test_the_vocabulary_overrules_an_earlier_repair(misheard):
+    repaired = earmark.extract(misheard).transcript
+    assert earmark.extract(repaired, vocabulary=["deptors"]).transcript.text == misheard.text
+    assert "Depters" in earmark.transcribe(repaired, vocabulary=["Depters"]).text
+    assert earmark.transcribe(repaired) == repaired
+
+
+def test_the_vocabulary_is_no_evidence_for_itself():
+    heard = spoken(STORAGE.format("Cubernedus", "Kubernales"), ["Cubernedus", "Kubernales"])
+    once = earmark.transcribe(heard, vocabulary=["Kubernetes"])
+    assert once.edits
+    assert earmark.transcribe(once, vocabulary=["Kubernetes"]) == once
+
+
+@pytest.mark.parametrize(
+    ("word", "heard", "source", "author"),
+    [
+        ("debtors,", "deptors,", "talk.mp3", "repair"),
+        ('"Ceph"', '"Sef"', "talk.mp3", "vocabulary"),
+        ("warders,", "deptors,", "talk.mp3", "user"),
+        ("Lustre", "Luster", "talk.json", "user"),
+    ],
+)
+def test_only_a_clear_repair_in_a_first_release_file_is_withdrawn(word, heard, source, author):
+    settings = {"filter": "auto", "vocabulary": ["Ceph"]}
+    document = {
+        "format": 1,
+        "source": source,
+        "settings": settings,
+        "words": [{"text": word, "heard": heard}],
+    }
+    transcript = export.from_json(document).transcript
+    assert [edit.author for edit in transcript.edits] == [author]
+    assert earmark.extract(transcript, filter="none").transcript.text == (
+        heard if author == "repair" else word
+    )
 
 
 def test_a_word_that_says_what_was_heard_stops_no_repair(misheard):

@@ -5,6 +5,7 @@ from typing import get_args
 
 import pytest
 from misheard.talks import PRISON, STORAGE, spoken
+from sound import TINY
 
 import earmark
 from earmark import Library, ModelError, Options, export
@@ -13,8 +14,9 @@ from earmark.pipeline.hearing import open_hearing
 from earmark.pipeline.options import Method
 from earmark.pipeline.rankers import RANKERS
 from earmark.pipeline.recognising import open_session
-from earmark.pipeline.redo import Redo, what_to_redo
+from earmark.pipeline.redo import Redo, analyse_again, what_to_redo
 from earmark.recognition import registry
+from earmark.recognition.whisper import Whisper
 
 
 class Parrot:
@@ -46,21 +48,63 @@ def test_every_method_has_a_ranker():
     ],
 )
 def test_a_change_redoes_no_more_than_it_touches(changed, options, redo):
-    assert what_to_redo({changed}, Options(**options)) == redo
+    assert what_to_redo({changed}, Options(**options), was_recognised=True) == redo
 
 
-def test_a_library_withdraws_the_edits_of_options_that_no_longer_hold(tmp_path):
-    talk = spoken(f"{PRISON.format('deptors')} {STORAGE.format('Sef', 'Sef')}", ["deptors", "Sef"])
+def authors(library):
+    return {edit.author for edit in library.result(1).transcript.edits}
+
+
+@pytest.fixture
+def library(tmp_path):
+    return Library(tmp_path / "library.sqlite")
+
+
+@pytest.fixture
+def talk():
+    return spoken(f"{PRISON.format('deptors')} {STORAGE.format('Sef', 'Sef')}", ["deptors", "Sef"])
+
+
+def test_a_library_withdraws_the_edits_of_options_that_no_longer_hold(talk, library, tmp_path):
     export.write(talk, tmp_path / "talk.json")
-    library = Library(tmp_path / "library.sqlite")
-    for options, words in [
-        ({"vocabulary": ["Ceph"]}, {"Ceph"}),
-        ({"filter": "none"}, {"Ceph", "deptors"}),
-        ({"vocabulary": []}, {"Sef", "deptors"}),
+    for options, expected in [
+        ({"vocabulary": ["Ceph"]}, {"vocabulary", "repair"}),
+        ({"filter": "none"}, {"vocabulary"}),
+        ({"filter": "auto", "vocabulary": ["Ceph", "deptors"]}, {"vocabulary"}),
+        ({"filter": "none", "vocabulary": []}, set()),
     ]:
         assert not library.index(tmp_path / "talk.json", **options).failed
-        text = library.result(1).transcript.text
-        assert {word for word in ("Ceph", "Sef", "deptors") if word in text} == words
+        assert authors(library) == expected
+    assert library.result(1).transcript.text == talk.text
+
+
+def test_a_files_own_spellings_outlast_a_librarys_vocabulary(talk, library, tmp_path):
+    export.write(earmark.transcribe(talk, vocabulary=["Ceph"]), tmp_path / "talk.json")
+    library.index(tmp_path / "talk.json")
+    library.index(tmp_path / "talk.json", vocabulary=["Newgate"])
+    assert "Ceph" in library.result(1).transcript.text
+
+
+def test_a_librarys_recording_takes_a_new_vocabulary_from_its_stored_words(example, library, monkeypatch):
+    library.index(example, model=TINY, cache=False, intonation=False)
+    before = library.result(1)
+    monkeypatch.setattr(Whisper, "passages", lambda *_: pytest.fail("recognised again"))
+    monkeypatch.setattr(
+        Whisper, "rescore", lambda _, __, texts, ___: [-20.0 * ("Spacekraft" not in t) for t in texts]
+    )
+    for vocabulary in (["Spacekraft"], []):
+        options = Options(model=TINY, intonation=False, top=20, vocabulary=vocabulary)
+        after = analyse_again(before, options, example)
+        assert ("Spacekraft" in after.transcript.text) == bool(vocabulary)
+        before = after
+    assert "never measured" in library.rerank(intonation=True).failed[0]
+    assert example.name in library.index(example, method="intonation").failed[0]
+
+
+def test_another_recognisers_words_are_not_rescored(example):
+    result = earmark.extract(example, model=Parrot(), intonation=False)
+    again = analyse_again(result, Options(model="./no such model", vocabulary=["Ceph"]), example)
+    assert again.transcript.text == result.transcript.text
 
 
 def test_a_family_of_recognisers_claims_its_names(example, monkeypatch):

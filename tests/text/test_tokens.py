@@ -168,3 +168,8 @@ def test_any_words_give_tokens_in_order(words, language):
     assert all(0 <= place < len(words) for place in places)
     assert all(token.text and token.key for token in found)
     assert not found or found[-1].ends_run
+
+
+def test_thai_keeps_its_space_beside_a_latin_word():
+    words = tuple(map(Word, ["วิเคราะห์ข้อมูล", "machine", "โรงพยาบาล"]))
+    assert text.join_tokens(text.tokenize(Transcript(words, "th"))[:]) == "วิเคราะห์ข้อมูล machine โรงพยาบาล"

@@ -34,9 +34,13 @@ class Piece(NamedTuple):
 
 class TrackReader:
     def __init__(self, path: StrPath, container: "InputContainer", track: "AudioStream") -> None:
+        import av
+
+        self._error = av.FFmpegError
         self.extent = Extent()
         self._path, self._container, self._track = path, container, track
         self._kind = container.format.name
+        self._tick = float(track.time_base or 0)
         self._holes = Holes()
         self._skipped = _SkippedBytes()
         self._expected_time: Seconds | None = None
@@ -49,14 +53,13 @@ class TrackReader:
 
     def pieces(self, wanted: Callable[[], bool]) -> Iterator[Piece]:
         """The whole track in order, whether or not each piece of it can be decoded."""
-        import av
-
+        index = self._track.index
         with ExitStack() as stack:
             self._holes = self._holes_for_kind(stack)
             for _ in range(_MAX_FAILED_READS):
                 try:
                     for packet in self._container.demux():
-                        if packet.stream_index == self._track.index:
+                        if packet.stream_index == index:
                             yield from self._pieces_of(packet, wanted)
                         else:
                             self._skipped.count(packet)
@@ -64,7 +67,7 @@ class TrackReader:
                     if self.extent.place is not None:
                         self.extent.place = max(self.extent.place, self._holes.last_byte)
                     return
-                except (av.FFmpegError, IndexError):  # PyAV raises IndexError when a stream appears midway.
+                except (self._error, IndexError):  # PyAV raises IndexError when a stream appears midway.
                     yield Piece(None, 0.0, None, damaged=True)
 
     def _holes_for_kind(self, stack: ExitStack) -> Holes:
@@ -77,9 +80,7 @@ class TrackReader:
         return StreamHoles(self._path, file, has_header=is_wrapped)
 
     def _pieces_of(self, packet: "Packet[Any]", wanted: Callable[[], bool]) -> Iterator[Piece]:
-        import av
-
-        holes, tick = self._holes, float(self._track.time_base or 0)
+        holes, tick = self._holes, self._tick
         time, length = None if packet.pts is None else packet.pts * tick, (packet.duration or 0) * tick
         skipped = self._skipped.before(packet)
         if self._expected_time is None and self._is_after_lost_start(packet):
@@ -95,14 +96,14 @@ class TrackReader:
             return
         try:
             frames = cast("list[AudioFrame]", packet.decode())
-        except av.FFmpegError:
+        except self._error:
             yield Piece(None, length, None, damaged=not holes.is_filler(packet))
             return
         self.extent.include(packet)
         # In a WAV file the mark means only that the last packet is short.
         damaged = packet.is_corrupt and self._kind != "wav"
         for frame in frames:
-            time = None if frame.time is None else frame.time + holes.total
+            time = None if frame.pts is None else frame.pts * tick + holes.total
             yield Piece(time, frame.samples / frame.sample_rate, frame, damaged, after_loss)
 
     def _is_after_loss(self, time: Seconds | None, skipped: range) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import get_args
 
+from earmark.core.errors import InputError
 from earmark.core.records import Author, Edit, Transcript, Word
 
 _PRECEDENCE = get_args(Author)
@@ -19,14 +20,24 @@ def with_edits(transcript: Transcript, edits: Iterable[Edit]) -> Transcript:
 
     Of two that overlap, the one whose author comes first in `Author` stays, or else the first given.
     """
-    chosen = _without_overlaps(sorted(edits, key=lambda edit: _PRECEDENCE.index(edit.author)))
-    if not chosen and not transcript.edits:
+    if not (edits := list(edits)) and not transcript.edits:
         return transcript
     heard = heard_words(transcript)
+    for edit in edits:
+        check_edit(edit)
+        if not 0 <= edit.span[0] < edit.span[1] <= len(heard):
+            raise InputError(f"the edit {edit.text!r} covers none of the {len(heard)} words that were heard")
+    chosen = _without_overlaps(sorted(edits, key=lambda edit: _PRECEDENCE.index(edit.author)))
     placed = tuple(replace(edit, heard=heard[slice(*edit.span)]) for edit in chosen)
     return replace(
         transcript, words=_spliced(heard, [(edit.span, _shown(edit)) for edit in placed]), edits=placed
     )
+
+
+def check_edit(edit: Edit) -> Edit:
+    if edit.author not in _PRECEDENCE or not edit.text.strip():
+        raise InputError(f"an edit needs a text, and one of {', '.join(_PRECEDENCE)} as its author")
+    return edit
 
 
 def add_edits(transcript: Transcript, edits: Iterable[Edit]) -> Transcript:
@@ -72,21 +83,29 @@ def edits_for(
 
 
 def reconciled(transcript: Transcript) -> Transcript:
-    """A user may have changed the words. Only the edits that they still show are kept."""
+    """A transcript that a user may have changed: edits stay if its words still show them, and new ones apply.
+
+    A new edit is one that has no `heard` yet.
+    """
+    if not transcript.edits:
+        return transcript
     # An edit is known by its first word, wherever that has moved to.
-    by_first_word = {_identity(_shown(edit)[0]): edit for edit in transcript.edits}
+    by_first_word = {_identity(_shown(edit)[0]): edit for edit in transcript.edits if edit.heard}
     words, kept, shift, reached = transcript.words, [], 0, 0
-    for index, word in enumerate(words if by_first_word else ()):
+    for index, word in enumerate(words):
         if word.heard and index >= reached and (edit := by_first_word.get(_identity(word))):
             stop = index + len(edit.text.split())
             if _text_of(words[index:stop]) == edit.text:
-                kept.append(replace(edit, span=(index - shift, index - shift + len(edit.heard))))
-                shift, reached = shift + stop - index - len(edit.heard), stop
-    return replace(transcript, edits=tuple(kept))
+                heard = tuple(replace(covered, speaker=word.speaker) for covered in edit.heard)
+                kept.append(replace(edit, span=(index - shift, index - shift + len(heard)), heard=heard))
+                shift, reached = shift + stop - index - len(heard), stop
+    new = [edit for edit in transcript.edits if not edit.heard]
+    transcript = replace(transcript, edits=tuple(kept))
+    return with_edits(transcript, [*new, *kept]) if new else transcript
 
 
 def _identity(word: Word) -> tuple[object, ...]:
-    return word.text, word.heard, word.start, word.speaker, word.break_after
+    return word.text, word.heard, word.start, word.break_after
 
 
 def spread(texts: Sequence[str], over: Sequence[Word]) -> list[Word]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
+from earmark.core.errors import OptionError
 from earmark.inputs import find_items, never_read
 from earmark.library.choices import Choices
 from earmark.library.records import IndexReport
@@ -72,7 +73,7 @@ def make_plan(
         if force or not intact or number in damaged:
             plan.tasks.append(Task(source, stamp, options))
         elif changes:
-            plan.tasks.append(_again(Task(source, stamp, options), number, changes, choices))
+            plan.tasks.append(_again(Task(source, stamp, options), number, changes, choices, stored))
         elif stored.source.path == source.path:
             plan.report.unchanged.append(str(source.path))
 
@@ -84,7 +85,7 @@ def make_plan(
     for source in found.values():
         try:
             consider(source)
-        except OSError as error:
+        except (OptionError, OSError) as error:
             plan.report.failed.append(describe(source.path, error))
     plan.report.missing = [
         str(path)
@@ -95,20 +96,28 @@ def make_plan(
     return plan
 
 
-def _again(task: Task, recording: int, changes: Collection[str], choices: Choices) -> Task:
+def _again(task: Task, recording: int, changes: Collection[str], choices: Choices, stored: Stored) -> Task:
     """The task itself if the item must be made anew, or else one that starts from its stored words."""
     from earmark.pipeline.redo import Redo, what_to_redo  # An unchanged library needs none of the stages.
 
-    redo = what_to_redo(changes, Options(**{**task.options, **choices.passing}))
+    was_recognised = stored.recognised or stored.source.transcript is None
+    redo = what_to_redo(
+        changes, Options(**{**task.options, **choices.passing}), was_recognised=was_recognised
+    )
     if redo == Redo.EVERYTHING:
         return task
     return replace(task, recording=recording, with_sound=redo == Redo.ANALYSIS_WITH_SOUND)
 
 
 def plan_reranking(items: Mapping[int, Stored], choices: Choices) -> Plan:
-    return Plan(
-        tasks=[Task(item.source, item.stamp, choices.over(item.options), n) for n, item in items.items()]
-    )
+    plan = Plan()
+    for number, item in items.items():
+        options = choices.over(item.options)
+        if item.source.has_media and options.get("intonation", True) > item.options.get("intonation", True):
+            plan.report.failed.append(f"{item.source.path}: its tones were never measured, so index it again")
+        else:
+            plan.tasks.append(Task(item.source, item.stamp, options, number))
+    return plan
 
 
 def _sources(

@@ -76,6 +76,9 @@ class ConfidenceEstimator:
             trusted.update(np.flatnonzero(is_own).tolist())
         return trusted
 
+    def trusts(self, word: str) -> bool:
+        return not self.trusted.isdisjoint(self.index.terms_in(word))
+
     def error_probabilities(self, terms: Sequence[int]) -> list[float]:
         """Each term is estimated once, and many at a time cost less."""
         if new := [term for term in dict.fromkeys(terms) if term not in self._estimates]:

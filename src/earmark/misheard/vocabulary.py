@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from earmark.core.edits import edits_for
+from earmark.core.edits import edits_for, heard_words
 from earmark.core.records import Edit, Transcript, Word
 from earmark.misheard.biasing import supported_by_sound
 from earmark.misheard.model import load_tables
@@ -49,7 +49,7 @@ def _supported_by_text(transcript: Transcript, terms: Sequence[str]) -> list[Res
     language, words = language_for(transcript.language), transcript.words
     texts = [word.text for word in words]
     alikes = vocabulary_of(tuple(terms), language).sound_alikes(texts, _LEAST_IF_SAID)
-    written = f" {' '.join(map(bare, texts))} "
+    written = f" {' '.join(bare(word.text) for word in heard_words(transcript))} "
     is_said = {text: f" {text} " in written for text in {change.text for change in alikes}}
     return [
         change

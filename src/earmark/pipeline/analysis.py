@@ -87,9 +87,13 @@ def repair(
     if filter != "auto":
         return job
     estimator = _estimator(job, vocabulary, background)
-    found = misheard.find_repairs(estimator, job.ranked or (), top, _rescorer(job.heard))
-    # Earlier repairs may rest on sound that is no longer at hand.
-    repaired = add_edits(job.transcript, [*job.earlier_repairs, *found])
+    rescorer = _rescorer(job.heard)
+    found = misheard.find_repairs(estimator, job.ranked or (), top, rescorer)
+    # Earlier repairs may rest on sound that is no longer at hand, so they stay unless the user objects.
+    earlier = [
+        edit for edit in job.earlier_repairs if not rescorer and not estimator.trusts(edit.heard[0].text)
+    ]
+    repaired = add_edits(job.transcript, [*earlier, *found])
     return replace(job, estimator=estimator).with_words(repaired)
 
 

@@ -10,6 +10,7 @@ from threading import Event
 from typing import Any, TypeAlias, TypeVar
 
 from earmark.coherence import load_background
+from earmark.core.edits import add_edits
 from earmark.core.errors import EarmarkError, InputError
 from earmark.core.records import Result, Transcript, Word
 from earmark.core.version import VERSION
@@ -103,7 +104,9 @@ def _run(
 
 
 def _words(heard: Heard, options: Options) -> Transcript:
-    return analysis.apply_vocabulary(options, analysis.Analysis.of(heard)).transcript
+    job = analysis.withdraw_repairs(options, analysis.Analysis.of(heard))
+    job = analysis.apply_vocabulary(options, job)
+    return add_edits(job.transcript, job.earlier_repairs)
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 from enum import Enum, auto
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 
 from earmark.audio import Recording
@@ -32,14 +32,15 @@ class Redo(Enum):
     ANALYSIS_WITH_SOUND = auto()
     """The stored words serve, but a stage goes back to the recording."""
     EVERYTHING = auto()
+    """Also for words that came from a file, which is quickly read and may have edits of its own."""
 
 
-def what_to_redo(changed: Collection[str], options: Options) -> Redo:
+def what_to_redo(changed: Collection[str], options: Options, *, was_recognised: bool) -> Redo:
     is_steered = not isinstance(options.model, str | PathLike) and uses_vocabulary(options.model)
     if not (_OF_HEARING if is_steered else _OF_HEARING - {"vocabulary"}).isdisjoint(changed):
         return Redo.EVERYTHING
     if options.method in NEEDING_SOUND or not WITHOUT_SOUND.issuperset(changed):
-        return Redo.ANALYSIS_WITH_SOUND
+        return Redo.ANALYSIS_WITH_SOUND if was_recognised else Redo.EVERYTHING
     return Redo.ANALYSIS
 
 
@@ -52,7 +53,11 @@ def analyse_again(earlier: Result, options: Options, media: Path | None = None) 
         channel = None if options.channel == "each" else options.channel
         recording = Recording(media, track=earlier.settings.get("track"), channel=channel)
         channels = channel_speakers(recording.info().channels) if options.channel == "each" else {}
-        recogniser = load_recogniser(options.model, options.threads) if transcript.recogniser else None
+        # Only the model that wrote the words can say how else they might be spelt.
+        name = fspath(options.model) if isinstance(options.model, str | PathLike) else options.model.name
+        recogniser = (
+            load_recogniser(options.model, options.threads) if name == transcript.recogniser else None
+        )
         heard = replace(heard, recording=recording, recogniser=recogniser, channels=channels)
     result = analyse(heard, options)
     # The words are still the work of the first run.

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain
+from tempfile import gettempdir
 from typing import Any
 
 from earmark.core.records import Transcript, Word, joined
+from earmark.system.writing import writing_to
 from earmark.text.languages import (
     UNKNOWN,
     bare_word,
@@ -99,4 +101,5 @@ def _identify(sample: Sequence[str]) -> str:
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
+    with writing_to(f"the working files in {gettempdir()}"):  # It unpacks its model there.
+        return LanguageIdentifier.from_model_file(MODEL_FILE)

@@ -14,7 +14,7 @@ from earmark.text.frequencies import simplify, word_frequencies
 from earmark.text.languages import Language
 from earmark.text.pieces import Piece, ends_sentence, make_piece, split_word
 
-UNSPACED = ("zh", "ja", "th")
+_SEGMENTED = ("zh", "ja", "th")
 _STRETCH = re.compile(f"([{UNSPACED_LETTERS}]+)")
 _KATAKANA = re.compile(f"([{KATAKANA}]+)")
 _INFLECTED = re.compile(f"[{HIRAGANA}]\u30fc*$")
@@ -24,7 +24,7 @@ _UNLISTED = 1e-9
 
 
 def is_unspaced(language: Language) -> bool:
-    return language.list_code in UNSPACED
+    return language.list_code in _SEGMENTED
 
 
 def split_unspaced(
@@ -43,7 +43,10 @@ def split_unspaced(
     for unspaced, group in groupby(parts, key=lambda part: bool(_STRETCH.match(part[0]))):
         stretch = list(group)
         if unspaced:
-            found += _cut_letters(stretch, language)
+            cut = list(_cut_letters(stretch, language))
+            if found and _is_spaced(language, found[-1], stretch[0][1]):
+                cut[0] = cut[0][0]._replace(glued=False), *cut[0][1:]
+            found += cut
             continue
         for part, index in stretch:
             pieces = split_word(part, language)
@@ -55,9 +58,16 @@ def split_unspaced(
                     span[1],
                 )
             for piece in pieces:
-                glued = bool(found and _STRETCH.match(found[-1][0].text))
+                glued = bool(found and _STRETCH.match(found[-1][0].text)) and not _is_spaced(
+                    language, found[-1], index
+                )
                 found.append((piece._replace(glued=glued), index, index))
     return iter(found)
+
+
+def _is_spaced(language: Language, before: tuple[Piece, int, int], word: int) -> bool:
+    """Thai, unlike Chinese and Japanese, keeps the space between its own letters and a Latin word."""
+    return language.code == "th" and before[2] != word
 
 
 def _cut_letters(parts: Sequence[tuple[str, int]], language: Language) -> Iterator[tuple[Piece, int, int]]:

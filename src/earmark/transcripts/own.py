@@ -1,18 +1,22 @@
 """A transcript in Earmark's own JSON, written and read."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Any, get_args
 
-from earmark.core.edits import reconciled, spread
+from earmark.core.edits import check_edit, reconciled, spread
 from earmark.core.errors import InputError
 from earmark.core.language_codes import language_code
 from earmark.core.records import Author, Edit, Tone, Transcript, Word
 from earmark.transcripts.values import clean, probability, seconds, speaker_name
 
 FORMAT = 1
+_WORD = re.compile(r"\w{2,}")
+_LIKE_A_REPAIR = 0.7
 _TONES = (None, *get_args(Tone))
 
 
@@ -130,24 +134,33 @@ def _edit_entry(edit: Edit) -> dict[str, Any]:
 
 
 def _edit(entry: Mapping[str, Any]) -> Edit:
-    (first, stop), text, heard = entry["span"], clean(entry["text"]), tuple(map(_word, entry["heard"]))
-    if entry["author"] not in get_args(Author) or not text.strip() or not heard:
-        raise InputError(f"an edit needs a text, what was heard, and one of {', '.join(get_args(Author))}")
-    return Edit((first, stop), text, entry["author"], probability(entry.get("confidence")), heard)
+    (first, stop), text = map(int, entry["span"]), " ".join(clean(entry["text"]).split())
+    heard = tuple(map(_word, entry.get("heard") or ()))
+    return check_edit(Edit((first, stop), text, entry["author"], probability(entry.get("confidence")), heard))
 
 
 def _implied_edits(transcript: Transcript, document: Mapping[str, Any]) -> Iterator[Edit]:
     """The first release kept only `heard`, on each word of an edit. `reconciled` finds the spans."""
-    settings = document.get("settings")
-    terms = {part.lower() for term in (settings or {}).get("vocabulary") or () for part in term.split()}
+    settings = document.get("settings") or {}
+    terms = set(_WORD.findall(" ".join(settings.get("vocabulary") or ()).lower()))
+    # Words that were read from an earlier file may hold anyone's changes.
+    was_repaired = settings.get("filter") == "auto" and not (transcript.source or "").lower().endswith(
+        ".json"
+    )
     for heard, group in groupby(transcript.words, lambda word: word.heard):
         if not heard or not heard.strip():
             continue
         run = list(group)
         is_repeated = len({word.text for word in run}) == 1
         for words in [[word] for word in run] if is_repeated else [run]:
-            # Only a result has settings, and only a result had repairs.
-            is_term = settings is None or any(words[0].text.lower().startswith(term) for term in terms)
-            covered = [replace(word, heard=None) for word in spread(heard.split(), words)]
             text = " ".join(word.text for word in words)
-            yield Edit((0, 0), text, "vocabulary" if is_term else "repair", heard=tuple(covered))
+            covered = tuple(replace(word, heard=None) for word in spread(heard.split(), words))
+            yield Edit((0, 0), text, _likely_author(text, heard, terms, was_repaired), heard=covered)
+
+
+def _likely_author(text: str, heard: str, terms: set[str], was_repaired: bool) -> Author:
+    """In doubt the user's, whose edits nothing withdraws."""
+    if terms.intersection(_WORD.findall(text.lower())):
+        return "vocabulary"
+    is_respelling = " " not in text + heard and SequenceMatcher(None, text, heard).ratio() >= _LIKE_A_REPAIR
+    return "repair" if was_repaired and is_respelling else "user"

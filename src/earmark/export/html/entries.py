@@ -79,7 +79,7 @@ def _repairs(words: Sequence[Word]) -> dict[tuple[str, str], list[Mention]]:
             indexes = list(group)
             run = [words[index] for index in indexes]
             text = " ".join(word.text for word in run).rstrip(".,;:!?")
-            heard = " ".join(word.heard for word in run if word.heard).rstrip(".,;:!?")
+            heard = " ".join(dict.fromkeys(word.heard for word in run if word.heard)).rstrip(".,;:!?")
             span = (indexes[0], indexes[-1] + 1)
             mention = Mention(text, run[0].start, run[-1].end, span, run[0].speaker, run[-1].tone)
             repairs.setdefault((text, heard), []).append(mention)

@@ -7,10 +7,10 @@ from itertools import groupby
 from markupsafe import Markup, escape
 
 from earmark.core.records import Result, Word
+from earmark.core.scripts import UNSPACED_LANGUAGES
 from earmark.core.types import Seconds
 from earmark.export.html.entries import Entry
 from earmark.text.pieces import ends_sentence
-from earmark.text.unspaced import UNSPACED
 
 DOUBTFUL = 0.5
 """A word is marked when the recogniser's confidence is below this."""
@@ -49,7 +49,7 @@ def marked_words(result: Result, keyphrases: Sequence[Entry]) -> list[MarkedWord
         for place in entry["mentions"]
     ]
     hues = {index: hue for span, hue in sorted(spans, key=lambda pair: len(pair[0])) for index in span}
-    unspaced = result.language in UNSPACED
+    unspaced = result.language in UNSPACED_LANGUAGES
     return [
         MarkedWord(_span(word), "" if unspaced and not word.text.isascii() else " ", hues.get(index))
         for index, word in enumerate(result.words)

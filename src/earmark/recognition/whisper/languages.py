@@ -18,6 +18,7 @@ from earmark.recognition.whisper.spec import Spec
 
 _PHRASE = frames_in(1.8)
 _SHORT_PHRASE = frames_in(0.6)
+_BEYOND_DOUBT = 0.995  # Even a short turn in another language lowers the whole window's probability.
 _SUSPICIOUS = 0.65
 _FLOOR = 0.02  # No phrase alone rules a language out.
 # Languages change where speakers do, so a switch costs least in a long pause.
@@ -36,9 +37,9 @@ def guess_language(spec: Spec, first_step: Step) -> Guess:
 
 
 def language_turns(spec: Spec, activity: Activity, whole: Guess) -> Decoding[list[Run]]:
-    """The window cut where its language changes. The start token must be read again afterwards."""
+    """The window cut where its language changes. The decoder is left as it was after the start token."""
     everything = [(0, len(activity.speech))]
-    if len(coarse := phrases(activity, _PHRASE)) < 2:
+    if whole.probability >= _BEYOND_DOUBT or len(coarse := phrases(activity, _PHRASE)) < 2:
         return everything
     chances = yield from _probe(spec, coarse)
     likeliest = list(spec.languages).index(whole.language)
@@ -59,6 +60,7 @@ def _probe(spec: Spec, parts: Sequence[Run]) -> Decoding[NDArray[np.float64]]:
     rows = []
     for part in parts:
         rows.append(_chances(spec, (yield Read(spec.start, 0, part))))
+    yield Read(spec.start, 0)
     return np.array(rows)
 
 

@@ -137,7 +137,6 @@ class Whisper:
             attempt = replace(attempt, may_change_language=False)
             if len(turns) > 1:
                 return _Outcome([], turns, attempt, parts_are_turns=True)
-            yield Read(spec.start, 0)
 
         draft = yield from write_down(spec, guess.language, frames, no_speech)
         margin = 0.0 if activity.aside.all() else attempt.margin  # It was passed over for being faint.

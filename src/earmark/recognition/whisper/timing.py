@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from earmark.audio.activity import Activity
 from earmark.core.records import Word
+from earmark.core.scripts import UNSPACED_LANGUAGES
 from earmark.core.types import Seconds
 from earmark.recognition.whisper.search import Draft
 from earmark.recognition.whisper.spec import FRAME_SECONDS, Spec
 
-_UNSPACED = {"zh", "ja", "th", "lo", "my", "yue", "km", "bo"}
 _PAUSE = 8
 _LONGEST_EDGE = 30  # The frames that a word may reach beyond where its tokens were heard.
 _FLOOR = 0.1
@@ -94,7 +94,9 @@ def _group(spec: Spec, draft: Draft) -> list[tuple[str, list[int]]]:
         if not (piece := decoder.decode(spec.pieces[token].encode("latin-1"))):
             continue  # One letter may take several tokens.
         places = waiting if any(unicodedata.category(letter)[0] not in "PZC" for letter in piece) else []
-        starts_word = piece[0].isspace() or (draft.language in _UNSPACED and places and piece[0] > "\u0e00")
+        starts_word = piece[0].isspace() or (
+            draft.language in UNSPACED_LANGUAGES and places and piece[0] > "\u0e00"
+        )
         if not groups or (starts_word and groups[-1][1]):
             groups.append(("", []))
         groups[-1] = groups[-1][0] + piece, groups[-1][1] + places
