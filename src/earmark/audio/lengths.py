@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass
 from io import FileIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from earmark.audio.framing import MUCH_BYTES, TAG, has_index_or_tag, read_at, tag_end
 from earmark.core.types import Seconds, StrPath
 
 if TYPE_CHECKING:
-    from av import AudioStream, Packet
+    from av import AudioStream
     from av.container import InputContainer
 
 BARE_STREAMS = {"mp3", "aac", "loas", "ac3", "eac3", "amr", "dts"}
@@ -47,13 +47,14 @@ class Extent:
     place: int | None = None
     time: Seconds = 0.0
 
-    def include(self, packet: "Packet[Any]") -> None:
-        if packet.pos is not None:
-            self.place = max(self.place or 0, packet.pos + packet.size)
-        elif self.place is not None:
-            self.place += packet.size
-        if packet.pts is not None:
-            self.time = max(self.time, (packet.pts + (packet.duration or 0)) * float(packet.time_base))
+    def include(self, place: int | None, size: int, end: Seconds) -> None:
+        """Called for every packet, so it takes plain numbers."""
+        if place is None:
+            self.place = self.place and self.place + size
+        elif self.place is None or place + size > self.place:
+            self.place = place + size
+        if end > self.time:
+            self.time = end
 
 
 def stated_length(container: "InputContainer", track: "AudioStream") -> Seconds:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from earmark.audio.damage import AviHoles, Holes, StreamHoles
 from earmark.audio.framing import MUCH_BYTES, has_first_chunk, is_whole, read_at
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 JITTER: Seconds = 0.06
 """Timestamps wobble by a packet or two; only a larger step is a gap."""
 
+_NONE_SKIPPED = range(0)
 _MAX_FAILED_READS = 1000
 _GAPLESS = {"ogg", "flac"}  # Their only gaps are what was lost.
 _FRAMED_CODECS = {"mp2", "mp3", "ac3"}  # In a WAV file, they are a bare stream behind a header.
@@ -63,7 +64,8 @@ class TrackReader:
                             yield from self._pieces_of(packet, wanted)
                         else:
                             self._skipped.count(packet)
-                            self.extent.include(packet)
+                            ticks = (packet.pts or 0) + (packet.duration or 0)
+                            self.extent.include(packet.pos, packet.size, ticks * float(packet.time_base or 0))
                     if self.extent.place is not None:
                         self.extent.place = max(self.extent.place, self._holes.last_byte)
                     return
@@ -87,19 +89,19 @@ class TrackReader:
             self._start_is_lost = True
             yield Piece(None, 0.0, None, damaged=True)
         after_loss = self._is_after_loss(time, skipped)
-        self._expected_time = (time or 0.0) + length
+        end = self._expected_time = (time or 0.0) + length
         if (missing := holes.time_before(packet, skipped)) is not None:
             yield Piece(None, missing, None, damaged=True)
         if length and not wanted():
-            self.extent.include(packet)
+            self.extent.include(packet.pos, packet.size, end)
             yield Piece(None if time is None else time + holes.total, length, None)
             return
         try:
-            frames = cast("list[AudioFrame]", packet.decode())
+            frames: list[Any] = packet.decode()
         except self._error:
             yield Piece(None, length, None, damaged=not holes.is_filler(packet))
             return
-        self.extent.include(packet)
+        self.extent.include(packet.pos, packet.size, end)
         # In a WAV file the mark means only that the last packet is short.
         damaged = packet.is_corrupt and self._kind != "wav"
         for frame in frames:
@@ -138,7 +140,7 @@ class _SkippedBytes:
         """From the track's packet before, or the start of the file, to this one, if such bytes lie there."""
         if packet.pos is None:
             self.count(packet)
-            return range(0)
-        skipped = range(self._place, packet.pos) if packet.pos > self._accounted_for else range(0)
+            return _NONE_SKIPPED
+        skipped = range(self._place, packet.pos) if packet.pos > self._accounted_for else _NONE_SKIPPED
         self._place, self._accounted_for = packet.pos, packet.pos + packet.size + 2 * _FRAMING_BYTES
         return skipped

@@ -19,6 +19,7 @@ from earmark.recognition.whisper.spec import Spec
 _PHRASE = frames_in(1.8)
 _SHORT_PHRASE = frames_in(0.6)
 _BEYOND_DOUBT = 0.995  # Even a short turn in another language lowers the whole window's probability.
+_LIKELY = 0.9
 _SUSPICIOUS = 0.65
 _FLOOR = 0.02  # No phrase alone rules a language out.
 # Languages change where speakers do, so a switch costs least in a long pause.
@@ -41,6 +42,8 @@ def language_turns(spec: Spec, activity: Activity, whole: Guess) -> Decoding[lis
     everything = [(0, len(activity.speech))]
     if whole.probability >= _BEYOND_DOUBT or len(coarse := phrases(activity, _PHRASE)) < 2:
         return everything
+    if whole.probability >= _LIKELY:
+        coarse = [*coarse[:-1:2], coarse[-1]]  # Each probe costs a step, and a turn spans several phrases.
     chances = yield from _probe(spec, coarse)
     likeliest = list(spec.languages).index(whole.language)
     rivals = {int(row.argmax()) for row in chances if row.max() >= _SUSPICIOUS} - {likeliest}
