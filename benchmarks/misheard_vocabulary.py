@@ -20,7 +20,7 @@ from earmark.system import files
 from earmark.text import language_for
 
 sys.path.append(str(Path(__file__).parent.parent))
-from recipes.misheard_data import AD_LIBBED, american, recognise
+from recipes.misheard_data import AD_LIBBED, normalised, recognise
 
 RARE = 100
 
@@ -33,7 +33,7 @@ def rare_terms(script: str) -> list[str]:
     return [
         word
         for word in dict.fromkeys(words)
-        if background.count(american(word)) < RARE
+        if max(map(background.count, (word.lower(), normalised(word)))) < RARE
         and not language_for("en").is_stop(word)
         and (counts[word.lower()] > 1 if word.islower() else word.lower() not in words)
     ]
@@ -56,14 +56,14 @@ def unrelated_terms(data: Path, scripts: list[str]) -> list[str]:
 
 def spelt_right(script: str, heard: str, terms: list[str]) -> Rate:
     """Mentions in the script whose every word is matched at that place in the transcript."""
-    said, written = stems(american(script)), stems(american(heard))
+    said, written = stems(normalised(script)), stems(normalised(heard))
     blocks = Levenshtein.opcodes(said, written)
     matched = {
         place for block in blocks if block.tag == "equal" for place in range(block.src_start, block.src_end)
     }
     mentions = [
         range(start, start + len(term))
-        for term in {stems(american(term)) for term in terms}
+        for term in {stems(normalised(term)) for term in terms}
         for start in range(len(said))
         if said[start : start + len(term)] == term
     ]
@@ -88,7 +88,7 @@ def main(data: Path, names: list[str]) -> None:
             rates = {
                 "terms right": spelt_right(script, heard.text, own),
                 "rare terms right": spelt_right(script, heard.text, rare),
-                "WER": word_errors(american(script), american(heard.text)),
+                "WER": word_errors(normalised(script), normalised(heard.text)),
                 "respelt": Rate(sum(bool(word.heard) for word in heard.words), len(heard.words)),
             }
             counts = ", ".join(f"{name} {rate.count}/{rate.total}" for name, rate in rates.items())

@@ -15,44 +15,38 @@ from earmark.evaluation import metrics
 from earmark.evaluation.datasets import RecognisedDocument, read_labelled, read_recognised
 from earmark.pipeline import api
 from earmark.system import files
+from earmark.text.regional import one_spelling
 
 FOLDS = 4
 AD_LIBBED = "talk-ceph"
 
-_AMERICAN = [
-    (re.compile(british), american)
-    for british, american in [
-        (r"(?<=\w{3})our(?=(?:s|ed|ing|able|ites?|al|hoods?|ful|less|ers?)?\b)", "or"),
-        (r"(?<=\w{2}[iy])s(?=(?:e[sdr]?|ers|ing|ations?|ational)\b)", "z"),
-        (r"(?<=\w[tb])re(?=s?\b)", "er"),
-        (r"(?<=\w{3}[ea])ll(?=(?:ed|ing|ers?|ors?)\b)", "l"),
-        (r"(?<=arch)ae|(?<=pal)ae(?=o)|(?<=h)ae(?=m)|(?<=p)ae(?=d)|(?<=medi)ae", "e"),
-        (r"(?<=gram)me(?=s?\b)|(?<=alog)ue(?=s?\b)", ""),
-        (r"(?<=defen|offen|licen)c", "s"),
-        (r"\bgrey", "gray"),
-    ]
+# Regional spellings that are too rare to matter in ranking, but would be false labels here.
+_RARER_SPELLINGS = [
+    (re.compile(r"(?<=arch)ae|(?<=pal)ae(?=o)|(?<=h)ae(?=m)|(?<=p)ae(?=d)|(?<=medi)ae"), "e"),
+    (re.compile(r"(?<=gram)me(?=s?\b)|(?<=alog)ue(?=s?\b)"), ""),
+    (re.compile(r"\bgrey"), "gray"),
 ]
 _STORIES_JOINED = 8
 _LARGEST_SET = 600
 
 
-def american(text: str) -> str:
-    """In lower case, with British endings in their American spelling."""
-    text = text.lower()
-    for british, ending in _AMERICAN:
-        text = british.sub(ending, text)
+def normalised(text: str) -> str:
+    """In lower case, and the same whether the spelling was British or American."""
+    text = one_spelling(text.lower())
+    for pattern, replacement in _RARER_SPELLINGS:
+        text = pattern.sub(replacement, text)
     return text
 
 
 def keywords(phrases: Iterable[str]) -> set[str]:
-    return metrics.keywords([american(" ".join(phrases))])
+    return metrics.keywords([normalised(" ".join(phrases))])
 
 
 class Reference:
     """What was said. British and American spellings count alike."""
 
     def __init__(self, text: str) -> None:
-        self._stems = {*metrics.stems(text), *metrics.stems(american(text))}
+        self._stems = {*metrics.stems(text), *metrics.stems(normalised(text))}
 
     def unsaid(self, phrases: Iterable[str]) -> set[str]:
         words = (
