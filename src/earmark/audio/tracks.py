@@ -24,13 +24,13 @@ T = TypeVar("T")
 def choose_track(
     recording: Recording,
     language: str | None = None,
-    languages_of: Callable[[Recording], Sequence[str]] = lambda _: (),
+    language_of: Callable[[Recording], str | None] = lambda _: None,
     *,
     abandoned: Event | None = None,
 ) -> tuple[Recording, str | None]:
     """The track with speech, in `language` if there is one, and a notice that names the others.
 
-    `languages_of` is asked only where the tracks' tags do not settle it.
+    `language_of` is asked only where the tracks' tags do not settle it.
     Raises `CancelledError` once `abandoned` is set.
     """
     tracks = recording.info().tracks
@@ -41,9 +41,8 @@ def choose_track(
     spoken = [track for track in tracks if speech[track] >= _LEAST_SPEECH]
     fitting = spoken
     if language and len(spoken) > 1:
-        fitting = [t for t in spoken if t.language and nearest_code(language, [t.language])] or [
-            t for t in spoken if nearest_code(language, languages_of(versions[t])[:1])
-        ]
+        fitting = [track for track in spoken if _is_same(language, track.language)]
+        fitting = fitting or [track for track in spoken if _is_same(language, language_of(versions[track]))]
     chosen = _first_with_most(fitting or spoken or tracks, speech)
     others = (
         f"{track}{'' if track in spoken else ', with no speech'}" for track in tracks if track != chosen
@@ -63,6 +62,10 @@ def sample_windows(recording: Recording) -> Iterator[Window]:
 
 def speech_in(window: Window) -> Seconds:
     return sum(end - start for start, end in window.speech)
+
+
+def _is_same(language: str, other: str | None) -> bool:
+    return bool(other and nearest_code(language, [other]))
 
 
 def _speech(recording: Recording, abandoned: Event | None) -> Seconds:

@@ -55,6 +55,10 @@ class Window:
         return [(self.start + first * STEP, self.start + stop * STEP) for first, stop in runs(marked)]
 
 
+def speech_spans(blocks: Iterable[Samples]) -> list[Span]:
+    return [span for window in cut_windows(blocks) for span in window.speech]
+
+
 def cut_windows(blocks: Iterable[Samples]) -> Iterator[Window]:
     """Windows in order, leaving out only silence and steady noise. Block sizes have no effect on them."""
     stream = iter(blocks)

@@ -168,12 +168,11 @@ def _analyse(item: Item, settings: Settings, arguments: Namespace) -> "Report":
 
 def _captions(path: Path, recording: "Recording", tier: str | None) -> Transcript:
     """The user did not choose these, so they must fit the speech. Its language takes a recogniser to tell."""
-    from earmark.audio.windows import cut_windows
+    from earmark.audio.windows import speech_spans
     from earmark.inputs.captions import mismatch
 
     transcript = read_transcript(path, tier=tier)
-    speech = [span for window in cut_windows(recording.blocks()) for span in window.speech]
-    if fault := mismatch(transcript, speech, None):
+    if fault := mismatch(transcript, speech_spans(recording.blocks()), None):
         raise InputError(f"{path.name} {fault}")
     return transcript
 

@@ -7,12 +7,20 @@ always be had back, and any edit withdrawn, with no need of the sound.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from typing import get_args
+from typing import Protocol, TypeVar, get_args
 
 from earmark.core.errors import InputError
 from earmark.core.records import Author, Edit, Transcript, Word
 
 _PRECEDENCE = get_args(Author)
+
+
+class _Spanning(Protocol):
+    @property
+    def span(self) -> tuple[int, int]: ...
+
+
+_Change = TypeVar("_Change", bound=_Spanning)
 
 
 def with_edits(transcript: Transcript, edits: Iterable[Edit]) -> Transcript:
@@ -27,7 +35,8 @@ def with_edits(transcript: Transcript, edits: Iterable[Edit]) -> Transcript:
         check_edit(edit)
         if not 0 <= edit.span[0] < edit.span[1] <= len(heard):
             raise InputError(f"the edit {edit.text!r} covers none of the {len(heard)} words that were heard")
-    chosen = _without_overlaps(sorted(edits, key=lambda edit: _PRECEDENCE.index(edit.author)))
+    chosen = without_overlaps(sorted(edits, key=lambda edit: _PRECEDENCE.index(edit.author)))
+    chosen.sort(key=lambda edit: edit.span)
     placed = tuple(replace(edit, heard=heard[slice(*edit.span)]) for edit in chosen)
     return replace(
         transcript, words=_spliced(heard, [(edit.span, _shown(edit)) for edit in placed]), edits=placed
@@ -152,13 +161,14 @@ def _spliced(
     return (*spliced, *words[reached:])
 
 
-def _without_overlaps(edits: Iterable[Edit]) -> list[Edit]:
+def without_overlaps(changes: Iterable[_Change]) -> list[_Change]:
+    """Of two that overlap, the earlier in the list stays."""
     kept, taken = [], set[int]()
-    for edit in edits:
-        if taken.isdisjoint(span := range(*edit.span)):
-            kept.append(edit)
+    for change in changes:
+        if taken.isdisjoint(span := range(*change.span)):
+            kept.append(change)
             taken.update(span)
-    return sorted(kept, key=lambda edit: edit.span)
+    return kept
 
 
 def _text_of(words: Iterable[Word]) -> str:

@@ -16,12 +16,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from earmark.core.edits import without_overlaps
 from earmark.core.records import Transcript, Word
+from earmark.misheard.forest import sigmoid
 from earmark.misheard.rescoring import AcousticRescorer, Context, Question
 from earmark.recognition.protocol import TokenCounter
 from earmark.text import Language, language_for
 from earmark.text.frequencies import zipf_frequencies
-from earmark.text.respelling import Respelling, bare, vocabulary_of, without_overlaps
+from earmark.text.respelling import Respelling, bare, vocabulary_of
 from earmark.text.sounds import likeness, sounds_of
 from earmark.text.unspaced import is_unspaced
 
@@ -57,7 +59,7 @@ def supported_by_sound(
         return []
     scores = logits(weights.deciding, sound_features(transcript, changes, rescorer))
     accepted = (row for row in np.argsort(-scores, kind="stable") if scores[row] > _ACCEPTED)
-    return [(changes[row], round(1 / (1 + math.exp(-scores[row])), 4)) for row in accepted]
+    return [(changes[row], round(float(sigmoid(scores[row])), 4)) for row in accepted]
 
 
 def candidates(transcript: Transcript, terms: Sequence[str]) -> list[Respelling]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from earmark.core.edits import edits_for, heard_words
+from earmark.core.edits import edits_for, heard_words, without_overlaps
 from earmark.core.records import Edit, Transcript, Word
 from earmark.misheard.biasing import supported_by_sound
 from earmark.misheard.model import load_tables
@@ -11,7 +11,7 @@ from earmark.misheard.rescoring import AcousticRescorer
 from earmark.text import Language, language_for
 from earmark.text.bigrams import hash_forms, hash_pairs, log_counts
 from earmark.text.frequencies import zipf_frequencies
-from earmark.text.respelling import Respelling, bare, vocabulary_of, without_overlaps, written_over
+from earmark.text.respelling import Respelling, bare, vocabulary_of, written_over
 from earmark.text.sounds import sounds_of
 
 _LEAST_LIKENESS = 0.85

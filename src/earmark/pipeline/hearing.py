@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 from earmark.audio import Recording
 from earmark.audio.spans import list_spans
 from earmark.audio.tracks import choose_track
-from earmark.audio.windows import cut_windows
+from earmark.audio.windows import speech_spans
 from earmark.core.edits import reconciled
 from earmark.core.errors import InputError
 from earmark.core.records import Transcript
@@ -52,7 +52,7 @@ class Hearing:
             return lambda: _finished(Heard(self._read(words)), name, [])
         recording = replace(recording, track=self.track)
         recording, notice = choose_track(
-            recording, self.language, self.transcriber.languages_in, abandoned=self.abandoned
+            recording, self.language, self.transcriber.language_of, abandoned=self.abandoned
         )
         recording = replace(recording, channel=None if self.channel == "each" else self.channel)
         notices = [notice] if notice else []
@@ -92,10 +92,10 @@ class Hearing:
         except InputError as error:
             raise _UnfitCaptionsError(f"its captions cannot be read: {error}") from error
         sound = self._pass(recording)
-        speech = [span for window in cut_windows(sound) for span in window.speech]
+        speech = speech_spans(sound)
         fault = mismatch(transcript, speech, self.language)
         if not fault and not self.language:
-            fault = mismatch(transcript, speech, next(iter(self.transcriber.languages_in(recording)), None))
+            fault = mismatch(transcript, speech, self.transcriber.language_of(recording))
         if fault:
             raise _UnfitCaptionsError(f"{captions.name} {fault}")
         if missed := uncovered(transcript.words, speech):

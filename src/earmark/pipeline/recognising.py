@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from os import PathLike, fspath
 from threading import Event
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from earmark.pipeline.options import Options
 from earmark.pipeline.stage import Stage
 from earmark.recognition import Recogniser, speech_cache
 from earmark.recognition.protocol import uses_vocabulary
-from earmark.recognition.registry import load_recogniser
+from earmark.recognition.registry import load_recogniser, model_name
 from earmark.recognition.session import Session, Started
 
 _LANGUAGE_SAMPLES = 3
@@ -72,21 +71,24 @@ class Transcriber:
             return lambda: known
         return partial(self._finish, sound, self._session.start(sound, advance), version)
 
-    def languages_in(self, recording: Recording) -> list[str]:
-        """The language of most of a few samples; none, on a machine that has no model."""
-        model = self._options.model
-        name = fspath(model) if isinstance(model, str | PathLike) else self.recogniser.name
-        key = speech_cache.cache_key("language", recording.digest(), recording.track, recording.channel, name)
-        known = speech_cache.recall(key) if self._options.cache else None
-        if known is None:
-            fullest = sorted(sample_windows(recording), key=speech_in, reverse=True)[:_LANGUAGE_SAMPLES]
-            try:
-                known = Transcript((), next(iter(self._session.languages_in(fullest)), None))
-            except ModelError:
-                return []
-            if self._options.cache:
-                speech_cache.remember(key, known)
-        return [known.language] if known.language else []
+    def language_of(self, recording: Recording) -> str | None:
+        """That of most of a few samples. None if they hold no words, or this machine has no model."""
+        key = None
+        if self._options.cache:
+            name = model_name(self._options.model)
+            key = speech_cache.cache_key(
+                "language", recording.digest(), recording.track, recording.channel, name
+            )
+            if (known := speech_cache.recall(key)) is not None:
+                return known.language
+        fullest = sorted(sample_windows(recording), key=speech_in, reverse=True)[:_LANGUAGE_SAMPLES]
+        try:
+            language = self._session.language_of(fullest)
+        except ModelError:
+            return None
+        if key is not None:
+            speech_cache.remember(key, Transcript((), language))
+        return language
 
     def _finish(self, sound: Pass, started: Sequence[Started], version: _Version | None) -> Transcript:
         transcript = sound.describe(self._session.finish(started, sound.recording))

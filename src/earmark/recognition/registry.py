@@ -36,6 +36,11 @@ FAMILIES = [
 ]
 
 
+def model_name(model: StrPath | Recogniser) -> str:
+    """As a transcript records it. No weights are loaded."""
+    return fspath(model) if isinstance(model, str | PathLike) else load_recogniser(model).name
+
+
 def load_recogniser(model: StrPath | Recogniser, threads: int | None = None) -> Recogniser:
     if not isinstance(model, str | PathLike):
         if not isinstance(model, Recogniser):

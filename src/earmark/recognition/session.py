@@ -64,11 +64,11 @@ class Session:
         notices = [f"what sounds like speech gave no words {list_spans(missed)}"] if missed else []
         return Transcript(words, language, recogniser=self.recogniser.name, warnings=tuple(notices))
 
-    def languages_in(self, windows: Iterable[Window]) -> list[str]:
-        """The languages that are heard in some samples of a recording, commonest first."""
+    def language_of(self, windows: Iterable[Window]) -> str | None:
+        """That of most of the speech in some samples of a recording."""
         futures = [self._submit(window, None) for window in windows]
         passages = [passage for future in futures for passage in future.result() if passage.words]
-        return [language for language, _ in _votes(passages).most_common() if language]
+        return _main_language(passage for passage in passages if passage.language)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
@@ -107,15 +107,10 @@ class Session:
         return [_placed(Passage(window.start, window.end, heard.words, heard.language), window.start)]
 
 
-def _votes(passages: Iterable[Passage]) -> Counter[str | None]:
+def _main_language(passages: Iterable[Passage]) -> str | None:
     votes: Counter[str | None] = Counter()
     for passage in passages:
         votes[passage.language] += round(1000 * passage.confidence * (passage.end - passage.start)) + 1
-    return votes
-
-
-def _main_language(passages: Iterable[Passage]) -> str | None:
-    votes = _votes(passages)
     return max(votes, key=votes.__getitem__, default=None)
 
 

@@ -1,7 +1,7 @@
 """Finding the words that sound like a term of the user's vocabulary, and writing one spelling for another."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -28,6 +28,10 @@ class Respelling(NamedTuple):
     text: str
     likeness: float = 1.0
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.first, self.last
+
 
 def bare(word: str) -> str:
     """Without clinging punctuation or a possessive ending."""
@@ -46,16 +50,6 @@ def written_over(words: Sequence[str], text: str) -> list[str]:
     if text.endswith("s") and not last.endswith("s"):  # The term's own ending was taken for a possessive.
         closing = closing.removeprefix("'s").removeprefix("’s")
     return f"{_edges(words[0])[0]}{text}{closing}".split()
-
-
-def without_overlaps(changes: Iterable[Respelling]) -> list[Respelling]:
-    """Of two that overlap, the earlier in the list stays."""
-    kept, taken = [], set[int]()
-    for change in changes:
-        if taken.isdisjoint(span := range(change.first, change.last)):
-            kept.append(change)
-            taken.update(span)
-    return kept
 
 
 class Vocabulary:
