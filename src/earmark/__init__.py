@@ -9,7 +9,18 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 from earmark.core.errors import EarmarkError, InputError, ModelError, OptionError, OutputError
 from earmark.core.lazy import lazy_names
-from earmark.core.records import Edit, Keyphrase, Mention, Rejection, Result, Section, Transcript, Word
+from earmark.core.records import (
+    Edit,
+    Keyphrase,
+    Mention,
+    Rejection,
+    Result,
+    Section,
+    Sentence,
+    Speaker,
+    Transcript,
+    Word,
+)
 from earmark.core.version import VERSION
 from earmark.pipeline.options import Options
 
@@ -32,6 +43,8 @@ __all__ = [
     "Rejection",
     "Result",
     "Section",
+    "Sentence",
+    "Speaker",
     "Transcript",
     "Word",
     "extract",

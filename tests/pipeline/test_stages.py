@@ -11,6 +11,7 @@ import earmark
 from earmark import Library, ModelError, Options, export
 from earmark.pipeline import analysis
 from earmark.pipeline.hearing import open_hearing
+from earmark.pipeline.listening import open_listening
 from earmark.pipeline.options import Method
 from earmark.pipeline.rankers import RANKERS
 from earmark.pipeline.recognising import open_session
@@ -27,7 +28,8 @@ class Parrot:
 
 
 def test_every_option_that_changes_a_result_belongs_to_a_stage():
-    declared = set().union(*(stage.options for stage in (open_hearing, open_session, *analysis.STAGES)))
+    stages = (open_hearing, open_listening, open_session, *analysis.STAGES)
+    declared = set().union(*(stage.options for stage in stages))
     assert {field.name for field in fields(Options)} - declared == {"cache", "threads"}
 
 

@@ -60,6 +60,7 @@ def add_ranking_options(parser: ArgumentParser, *, top: int = Options.top) -> No
     add("--no-intonation", dest="intonation", action="store_false", help="rank by the text alone")
     add("--exclude", metavar="FILE", help="phrases never to list, one on each line")
     add("--sections", type=int, metavar="N", help="split into N sections (default: where the topic changes)")
+    add("--summary", type=int, metavar="N", help="how many key sentences (default: follows the length)")
     add("--background", metavar="PATH", help="word statistics made by 'earmark background build'")
     add("--ranker", metavar="PATH", help="a model made by 'earmark train'")
 
@@ -69,6 +70,9 @@ def add_recognition_options(parser: ArgumentParser) -> None:
     add("--language", metavar="CODE", help="such as en or de (default: detected)")
     add("--model", metavar="ID", help=f"a Whisper checkpoint's hub id or folder (default: {DEFAULT_MODEL})")
     add("--vocabulary", metavar="FILE", help="names and jargon to listen for, one on each line")
+    add("--corrections", metavar="FILE", help="lines such as 'Seth => Ceph' and 'Speaker 1 => Ann'")
+    add("--speakers", type=_speakers_value, metavar="N", help="tell voices apart: how many, or auto")
+    add("--speaker-model", metavar="ID", help="a WeSpeaker or 3D-Speaker ONNX model's hub id or file")
     add("--track", type=int, metavar="N", help="a sound track, counted from 1 (default: the one with speech)")
     add(
         "--channel",
@@ -98,3 +102,11 @@ def channel_value(text: str) -> int | str:
     if not name.isdecimal():
         raise ArgumentTypeError(f"use a number from 1 up, left, right or each, not {text!r}")
     return int(name)
+
+
+def _speakers_value(text: str) -> int | str:
+    if text.lower() == "auto":
+        return "auto"
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"use auto or a number from 1 up, not {text!r}")
+    return int(text)

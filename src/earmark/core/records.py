@@ -107,6 +107,18 @@ class Mention:
 
 
 @dataclass(frozen=True, slots=True)
+class Sentence:
+    """Something that was said, fit to be quoted."""
+
+    text: str
+    """The words of its span, less any fillers and false starts."""
+    start: Seconds | None
+    end: Seconds | None
+    span: tuple[int, int]
+    speaker: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Keyphrase:
     """A phrase in its commonest spoken form, with every mention in order."""
 
@@ -118,6 +130,8 @@ class Keyphrase:
     """The probability that the phrase was heard correctly."""
     evidence: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     """Why the phrase ranks where it does, by the name of each signal."""
+    quote: Sentence | None = None
+    """The sentence that best explains it."""
 
     @property
     def best_mention(self) -> Mention:
@@ -144,6 +158,19 @@ class Section:
     keyphrases: tuple[str, ...]
     span: tuple[int, int]
     """The section is `transcript.words[span[0]:span[1]]`."""
+    summary: tuple[Sentence, ...] = ()
+    """Its key sentences, best first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    """One of the people who talk."""
+
+    name: str
+    seconds: Seconds | None
+    """How long they talk."""
+    keyphrases: tuple[str, ...] = ()
+    """What they, more than the others, talk about."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +185,10 @@ class Result:
     """The options and models that made the result, as JSON values."""
     media: Path | None = field(default=None, compare=False)
     """The recording, if there is one. It is never written into an export."""
+    summary: tuple[Sentence, ...] = ()
+    """Key sentences, best first, so that any opening part is a shorter summary."""
+    speakers: tuple[Speaker, ...] = ()
+    """In order of appearance."""
 
     @property
     def words(self) -> tuple[Word, ...]:

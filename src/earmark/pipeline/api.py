@@ -17,6 +17,7 @@ from earmark.core.version import VERSION
 from earmark.pipeline import analysis
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.hearing import Pending, open_hearing
+from earmark.pipeline.listening import open_listening
 from earmark.pipeline.lookahead import start_ahead
 from earmark.pipeline.options import Options
 from earmark.pipeline.rankers import NEEDING_SOUND
@@ -88,7 +89,7 @@ def _run(
     """Finish each source while later ones are heard. `meanwhile` is called before waiting on a recogniser."""
     abandoned = Event()
     transcriber = Transcriber(options, abandoned)
-    hearing = open_hearing(options, transcriber, abandoned)
+    hearing = open_hearing(options, transcriber, open_listening(options), abandoned)
 
     def start(index: int, source: Source) -> Pending:
         return hearing.start(source, partial(progress or (lambda *_: None), index))
@@ -127,7 +128,7 @@ def _check_models(options: Options) -> None:
 def _settings(options: Options, heard: Heard) -> dict[str, Any]:
     """Every option that a stage depends on, as JSON values that give away no folder."""
     settings = {"earmark": VERSION}
-    for stage in (open_hearing, open_session, *analysis.STAGES):
+    for stage in (open_hearing, open_listening, open_session, *analysis.STAGES):
         settings |= stage.settings(options)
     del settings["transcript"]  # The transcript names its own origin.
     return settings | {

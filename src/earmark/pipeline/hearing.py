@@ -18,7 +18,7 @@ from earmark.core.types import Seconds, StrPath
 from earmark.inputs.captions import mismatch, uncovered
 from earmark.pipeline.channels import channel_speakers, join_channels
 from earmark.pipeline.heard import Heard
-from earmark.pipeline.listening import Listener, Pass, PitchListener
+from earmark.pipeline.listening import Listening, Pass
 from earmark.pipeline.recognising import Transcriber
 from earmark.pipeline.sources import Source, parts_of
 from earmark.pipeline.stage import Stage
@@ -34,6 +34,7 @@ _OVERRUN: Seconds = 5.0
 @dataclass(frozen=True)
 class Hearing:
     transcriber: Transcriber
+    listening: Listening
     abandoned: Event
     _: KW_ONLY
     transcript: StrPath | Transcript | None
@@ -41,7 +42,6 @@ class Hearing:
     language: str | None
     track: int | None
     channel: int | Literal["each"] | None
-    intonation: bool
 
     def start(self, source: Source, report: Callable[[float], object]) -> Pending:
         """`report` is told how much of the source is done, from any thread."""
@@ -67,8 +67,7 @@ class Hearing:
         return lambda: _finished(pending(), name, notices)
 
     def _pass(self, recording: Recording) -> Pass:
-        listeners: list[Listener] = [PitchListener()] if self.intonation else []
-        return Pass(recording, listeners, self.abandoned)
+        return Pass(recording, self.listening.listeners(recording), self.abandoned)
 
     def _read(self, words: StrPath | Transcript) -> Transcript:
         transcript = (

@@ -1,7 +1,7 @@
 """One pass through a recording's sound, shared by the recogniser and any listeners."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from threading import Event
 from typing import Protocol
 
@@ -10,6 +10,7 @@ from earmark.audio import RATE, Recording, Samples
 from earmark.core.edits import with_edits
 from earmark.core.records import Transcript
 from earmark.pipeline.heard import Heard
+from earmark.pipeline.stage import Stage
 
 
 class Listener(Protocol):
@@ -39,6 +40,19 @@ class PitchListener:
     def annotate(self, heard: Heard) -> Heard:
         annotated = intonation.annotate(heard.transcript, self._contour)
         return replace(heard, transcript=annotated, contour=self._contour)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listening:
+    """Chooses what is measured beside the words."""
+
+    intonation: bool
+
+    def listeners(self, recording: Recording) -> list[Listener]:
+        return [PitchListener()] if self.intonation else []
+
+
+open_listening = Stage(Listening)
 
 
 class Pass:

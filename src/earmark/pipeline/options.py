@@ -43,7 +43,15 @@ class Options:
     """Names and jargon: a file with one on each line, or a list."""
     exclude: StrPath | Sequence[str] = ()
     """Phrases never to list: a file with one on each line, or a list."""
+    corrections: StrPath | Sequence[str] = ()
+    """Lines such as "Seth => Ceph" and "Speaker 1 => Ann": a file of them, or a list."""
     sections: int | None = None
+    summary: int | None = None
+    """How many key sentences. By default, it follows the length."""
+    speakers: int | Literal["auto"] | None = None
+    """Tell voices apart in one channel: how many there are, or "auto"."""
+    speaker_model: StrPath | None = None
+    """A WeSpeaker or 3D-Speaker ONNX model's hub id or file."""
     track: int | None = None
     """A sound track, counted from 1. By default, the one with speech."""
     channel: int | Literal["each"] | None = None
@@ -56,9 +64,11 @@ class Options:
         for name, choices in (("method", get_args(Method)), ("filter", get_args(Filter))):
             if (value := getattr(self, name)) not in choices:
                 raise OptionError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-        counts = {"top": self.top, "sections": self.sections, "track": self.track, "threads": self.threads}
+        counts = {name: getattr(self, name) for name in ("top", "sections", "summary", "track", "threads")}
         if self.channel != "each":
             counts["channel"] = self.channel
+        if self.speakers != "auto":
+            counts["speakers"] = self.speakers
         for name, count in counts.items():
             if (count is not None or name == "top") and (not isinstance(count, int) or count < 1):
                 raise OptionError(f"{name} must be a whole number from 1 up, not {count!r}")
@@ -67,5 +77,9 @@ class Options:
                 raise OptionError("threshold applies to the sum and max filters only")
             if not 0 <= self.threshold < math.inf:
                 raise OptionError(f"threshold must be a percentage from 0 up, not {self.threshold!r}")
+        if self.speakers is None and self.speaker_model is not None:
+            raise OptionError('a speaker model needs speakers too: "auto", or how many there are')
+        if self.speakers is not None and self.channel == "each":
+            raise OptionError('speakers tells voices apart in one channel, so channel cannot be "each"')
         if self.method == "intonation" and not self.intonation:
             raise OptionError("the intonation method cannot run with intonation turned off")

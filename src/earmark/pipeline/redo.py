@@ -14,6 +14,7 @@ from earmark.pipeline.api import analyse, with_lists_read
 from earmark.pipeline.channels import channel_speakers
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.hearing import open_hearing
+from earmark.pipeline.listening import open_listening
 from earmark.pipeline.options import Options
 from earmark.pipeline.rankers import NEEDING_SOUND
 from earmark.pipeline.recognising import open_session
@@ -21,7 +22,7 @@ from earmark.recognition.protocol import uses_vocabulary
 from earmark.recognition.registry import load_recogniser, model_name
 
 _OF_ANALYSIS = frozenset().union(*(stage.options for stage in analysis.STAGES))
-_OF_HEARING = open_hearing.options | open_session.options
+_OF_HEARING = open_hearing.options | open_listening.options | open_session.options
 
 WITHOUT_SOUND = _OF_ANALYSIS - analysis.apply_vocabulary.options
 """The options that can be applied to stored words alone."""
