@@ -10,6 +10,7 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 from earmark.core.errors import EarmarkError, InputError, ModelError, OptionError, OutputError
 from earmark.core.lazy import lazy_names
 from earmark.core.records import (
+    Correction,
     Edit,
     Keyphrase,
     Mention,
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 __version__ = VERSION
 __all__ = [
+    "Correction",
     "EarmarkError",
     "Edit",
     "InputError",

@@ -22,6 +22,7 @@ from earmark.server import create_app
 
 on_unix = pytest.mark.skipif(os.name == "nt", reason="needs pipes or Unix permissions")
 AS_FORMAT_1 = """
+    DROP TABLE corrections; DROP TABLE corrected;
     DROP TABLE checksums; DROP TABLE state; CREATE TABLE state (weighed INTEGER NOT NULL);
     INSERT INTO state VALUES (1); ALTER TABLE recordings DROP COLUMN recognised; PRAGMA user_version = 1;
 """

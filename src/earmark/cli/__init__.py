@@ -19,6 +19,7 @@ COMMANDS = {
     "index": "add recordings to a searchable library",
     "search": "find the moments where something is talked about",
     "list": "show what a library holds",
+    "correct": "fix words and name speakers in a library",
     "remove": "take recordings out of a library",
     "serve": "browse and search a library in the browser",
     "evaluate": "measure results with the two papers' metrics",

@@ -50,9 +50,10 @@ def _work_through(
     """Whether every item was delivered."""
     sources = [item for item, _ in work]
     finished, printed = True, 0
+    notices: list[str] = []
     with (
         closing(ProgressBar([item.name for item in sources], list(map(_size, sources)))) as bar,
-        closing(job(sources, progress=bar.update)) as outcomes,
+        closing(job(sources, progress=bar.update, notify=notices.append)) as outcomes,
     ):
         for index, outcome in enumerate(outcomes):
             item, own = work[index]
@@ -64,6 +65,8 @@ def _work_through(
                 else:
                     finished &= _deliver(outcome, item, own, several=several, first=not printed)
                     printed += 1
+    for notice in notices:
+        say(notice)
     return finished
 
 

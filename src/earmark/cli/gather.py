@@ -20,7 +20,7 @@ from earmark.inputs import Item, Skipped, find_items, item_for, never_read, refu
 from earmark.system.files import naming
 from earmark.system.writing import writing_to
 
-_FILE_OPTIONS = ("transcript", "vocabulary", "exclude", "ranker", "background")
+_FILE_OPTIONS = ("transcript", "vocabulary", "corrections", "exclude", "ranker", "background")
 _WRITER_SECONDS = 10
 
 
@@ -43,6 +43,8 @@ class Gathered:
 
 def gather(inputs: Sequence[str], language: str | None, stack: ExitStack) -> Gathered:
     """The items of a command line. Copies of streams last as long as `stack`."""
+    from earmark.corrections.folders import without_rule_files
+
     if inputs.count("-") > 1:
         raise OptionError("standard input can be read only once")
     items: dict[str, Item] = {}
@@ -53,7 +55,8 @@ def gather(inputs: Sequence[str], language: str | None, stack: ExitStack) -> Gat
             if name == "-" or _is_pipe(name):
                 items[name] = _spooled(name, stack)
                 continue
-            if not (found := find_items([name], language=language, skipped=skipped.append)):
+            found = find_items([name], language=language, skipped=skipped.append)
+            if not (found := without_rule_files(found, [name], skipped.append)):
                 raise InputError(f"{name}: holds no recordings or transcripts")
             for item in found:
                 items.setdefault(os.path.realpath(item.name), item)
@@ -65,8 +68,11 @@ def gather(inputs: Sequence[str], language: str | None, stack: ExitStack) -> Gat
 
 def survey(paths: Sequence[StrPath], language: str | None = None) -> Gathered:
     """For a command whose own search of these paths does not say what it skips."""
+    from earmark.corrections.folders import without_rule_files
+
     skipped: list[Skipped] = []
-    return Gathered(find_items(paths, language=language, skipped=skipped.append), skipped)
+    found = find_items(paths, language=language, skipped=skipped.append)
+    return Gathered(without_rule_files(found, paths, skipped.append), skipped)
 
 
 def files_read(items: Sequence[Item], arguments: Namespace) -> Identities:

@@ -70,6 +70,14 @@ def shown_spans(transcript: Transcript) -> Iterator[tuple[tuple[int, int], Edit]
         shift += length - len(edit.heard)
 
 
+def heard_spans(transcript: Transcript) -> list[tuple[int, int]]:
+    """For each shown word, the heard words that it stands for."""
+    spans = [(place or 0, (place or 0) + 1) for place in _heard_places(transcript)]
+    for (first, stop), edit in shown_spans(transcript):
+        spans[first:stop] = [edit.span] * (stop - first)
+    return spans
+
+
 def edits_for(
     transcript: Transcript, changes: Iterable[tuple[int, int, str, float | None]], author: Author
 ) -> Iterator[Edit]:
@@ -105,7 +113,10 @@ def reconciled(transcript: Transcript) -> Transcript:
         if word.heard and index >= reached and (edit := by_first_word.get(_identity(word))):
             stop = index + len(edit.text.split())
             if _text_of(words[index:stop]) == edit.text:
-                heard = tuple(replace(covered, speaker=word.speaker) for covered in edit.heard)
+                heard = tuple(
+                    replace(covered, speaker=word.speaker, heard_speaker=word.heard_speaker)
+                    for covered in edit.heard
+                )
                 kept.append(replace(edit, span=(index - shift, index - shift + len(heard)), heard=heard))
                 shift, reached = shift + stop - index - len(heard), stop
     new = [edit for edit in transcript.edits if not edit.heard]

@@ -46,6 +46,8 @@ class Word:
     """No phrase runs past this word: a paragraph or a major prosodic phrase ends here."""
     estimated: bool = False
     """The times are a guess from the cue or from the neighbours."""
+    heard_speaker: str | None = None
+    """What its speaker was first called, if a correction has renamed them."""
 
 
 def time_span(first: Word, last: Word | None = None) -> tuple[Seconds, Seconds]:
@@ -66,6 +68,18 @@ class Edit:
     """The probability that the text is right, if its author has one."""
     heard: tuple[Word, ...] = field(default=(), repr=False)
     """The words that it covers, once it is applied."""
+    rule: str | None = None
+    """The line of the corrections that made it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """One of the user's rules that bears on a transcript."""
+
+    rule: str
+    """Such as "Seth => Ceph"."""
+    matches: int
+    """How many places and speakers it named; 0 if only its right side was heard."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +99,9 @@ class Transcript:
     captions: str | None = None
     """The name of the file that gave a recording's words."""
     edits: tuple[Edit, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+    overruled: tuple[Edit, ...] = field(default=(), repr=False)
+    """The edits that gave way to corrections. They return if those are withdrawn."""
 
     @property
     def text(self) -> str:

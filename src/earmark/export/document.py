@@ -11,6 +11,7 @@ from earmark.transcripts.own import finite, read_own, rounded, tone, transcript_
 from earmark.transcripts.values import clean, expecting, probability, seconds, speaker_name
 
 _ENTRIES_AT_ONCE = 1000
+_FIRST_KEYS = {"sections": "start", "edits": "span", "overruled": "span", "corrections": "rule"}
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=str).encode
 
 
@@ -35,7 +36,7 @@ def json_text(result: Result | Transcript) -> str:
     parts: list[str] = []
     for key, value in _members(result).items():
         parts.append(f',\n  "{key}": ' if parts else f'{{\n  "{key}": ')
-        opening = {"sections": '{"start": ', "edits": '{"span": '}.get(key, '{"text": ')
+        opening = f'{{"{_FIRST_KEYS.get(key, "text")}": '
         parts += _list_text(value, opening) if isinstance(value, map) else [_encode(value)]
     return "".join([*parts, "\n}\n"])
 

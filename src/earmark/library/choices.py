@@ -1,12 +1,13 @@
 """The options that an item was indexed with, in the form in which the library keeps them."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from earmark.core.errors import OptionError
+from earmark.corrections import read_rules
 from earmark.pipeline.options import Options
 from earmark.system.files import read_list
 
@@ -22,6 +23,8 @@ class Choices:
     """JSON values, which mean the same in any working folder."""
     passing: Mapping[str, Any]
     """For this run only: the cache, the cores, and a recogniser that is a Python object."""
+    corrections: Sequence[str] | None = None
+    """If they were given. They are kept with the library's other corrections."""
 
     def over(self, earlier: Mapping[str, Any]) -> dict[str, Any]:
         """An item keeps the options that it was given before, unless they are given anew."""
@@ -41,10 +44,13 @@ def choices_from(options: Mapping[str, Any]) -> Choices:
         raise OptionError("a library finds a transcript by its name: put talk.vtt beside talk.mp3")
     kept: dict[str, Any] = {}
     passing = {}
+    corrections = None
     for name, value in options.items():
         is_text = isinstance(value, str | os.PathLike)
         if name in ("cache", "threads") or (name == "model" and not is_text):
             passing[name] = value
+        elif name == "corrections":
+            corrections = None if value in (None, ()) else [rule.line for rule in read_rules(value)]
         elif name in ("vocabulary", "exclude"):
             kept[name] = read_list(value) if is_text else list(value)
         elif name in ("model", "background", "ranker") and is_text:
@@ -53,4 +59,4 @@ def choices_from(options: Mapping[str, Any]) -> Choices:
             kept[name] = str(Path(value).resolve()) if Path(value).exists() else os.fspath(value)
         else:
             kept[name] = value
-    return Choices(kept, passing)
+    return Choices(kept, passing, corrections)

@@ -22,6 +22,14 @@ _NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "afp", "afs", "webdav", "9p", "ceph", 
 # Terms arrive stemmed and spaced, so SQLite need only split them.
 _SPLIT = """tokenize = "ascii tokenchars '+#&_'", columnsize = 0"""
 
+CORRECTION_TABLES = (
+    # A rule is a line of a corrections file, so a new kind of correction needs no new column.
+    "CREATE TABLE corrections (id INTEGER PRIMARY KEY AUTOINCREMENT, recording INTEGER,"
+    " from_index INTEGER NOT NULL, rule TEXT NOT NULL)",
+    "CREATE INDEX corrections_by_recording ON corrections (recording)",
+    "CREATE TABLE corrected (recording INTEGER PRIMARY KEY, json TEXT NOT NULL)",
+)
+
 # Paths are bytes, because old archives hold names that are not valid Unicode.
 _SCHEMA = f"""
 CREATE TABLE recordings (
@@ -50,6 +58,7 @@ CREATE INDEX spellings_by_ending ON spellings (language, length, backwards);
 CREATE TABLE state (weighed INTEGER NOT NULL, terms INTEGER NOT NULL DEFAULT 1);
 INSERT INTO state VALUES (1, {terms.VERSION});
 CREATE TABLE checksums (recording INTEGER PRIMARY KEY, checksum BLOB NOT NULL);
+{";".join(CORRECTION_TABLES)};
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT}
 """

@@ -13,13 +13,12 @@ from typing import Any, TypeAlias
 import psutil
 
 from earmark.core.errors import InputError
-from earmark.library import store
+from earmark.library import corrections, store
 from earmark.library.database import is_corruption, transaction
-from earmark.library.plan import Plan
+from earmark.library.plan import Plan, plan_correcting
 from earmark.library.records import IndexReport
-from earmark.library.rows import Rows
 from earmark.library.sources import describe
-from earmark.library.tasks import Task, perform
+from earmark.library.tasks import Done, Task, perform
 from earmark.library.weights import reweigh
 from earmark.system.cores import available_cores
 from earmark.workers import run_tasks
@@ -90,6 +89,25 @@ def carry_out(
     return report
 
 
+def catch_up(
+    db: Connection, report: IndexReport, threads: int | None = None, progress: Progress | None = None
+) -> None:
+    """Bring every item into line with the corrections, which others may be changing meanwhile."""
+    while True:
+        with transaction(db):
+            items, book = store.stored_items(db), corrections.Book(db)
+        plan = plan_correcting(items, book, IndexReport())
+        failed = "\n" + "\n".join(report.failed)
+        plan.tasks = [task for task in plan.tasks if f"\n{task.source.path}" not in failed]
+        if not plan.tasks:
+            return
+        done = carry_out(db, plan, {"threads": threads}, None, progress)
+        report.failed += done.failed
+        told, changed = {*report.added, *report.updated}, set(done.updated)
+        report.updated += [source for source in done.updated if source not in told]
+        report.unchanged = [source for source in report.unchanged if source not in changed]
+
+
 def _share_cores(tasks: int, cores: int | None) -> tuple[int, int]:
     """How many workers, with how many threads each."""
     cores = cores or available_cores()
@@ -97,9 +115,7 @@ def _share_cores(tasks: int, cores: int | None) -> tuple[int, int]:
     return processes, cores // processes
 
 
-def _record(
-    db: Connection, task: Task, outcome: tuple[store.Stored | None, Rows] | Exception, report: IndexReport
-) -> None:
+def _record(db: Connection, task: Task, outcome: Done | Exception, report: IndexReport) -> None:
     source = task.source
     try:
         if task.stored_result is None and not isinstance(outcome, Exception) and source.stamp() != task.stamp:
@@ -109,12 +125,20 @@ def _record(
     if isinstance(outcome, Exception):
         report.failed.append(describe(source.path, outcome))
         return
-    stored, rows = outcome
+    stored, rows, applied = outcome
     with transaction(db):
         if stored is None:
             if task.recording is None or store.packed_result(db, task.recording) != task.stored_result:
                 return  # Another run removed or replaced it meanwhile.
             stored = replace(store.stored_item(db, task.recording), options=task.options)
-        is_new = store.save(db, stored, rows)
+        is_new = rows is not None and store.save(db, stored, rows)
+        recording = store.find(db, stored.source.path)
+        assert recording is not None
+        corrections.note(db, recording, applied, task.wanted.given)
+    if rows is None:
+        report.unchanged.append(str(source.path))
+        return
     (report.added if is_new else report.updated).append(str(source.path))
-    report.warnings += (describe(source.path, InputError(warning)) for warning in json.loads(rows.warnings))
+    if not task.only_corrections:
+        warnings = json.loads(rows.warnings)
+        report.warnings += (describe(source.path, InputError(warning)) for warning in warnings)

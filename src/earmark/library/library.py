@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from earmark.core.errors import OptionError
 from earmark.core.records import Result
 from earmark.core.types import StrPath
-from earmark.library import store, topics
-from earmark.library.choices import choices_from
+from earmark.corrections import parse_rule, read_rules, unmatched_notices
+from earmark.library import corrections, store, topics
+from earmark.library.choices import Choices, choices_from
+from earmark.library.corrections import Book, Row
 from earmark.library.database import NotIndexedError, default_path, reading, transaction
 from earmark.library.exporting import export_items
 from earmark.library.migration import searching, updating
-from earmark.library.records import Hit, IndexReport, Phrase, Recording, Related, Totals
+from earmark.library.records import Hit, IndexReport, KeptCorrection, Phrase, Recording, Related, Totals
 from earmark.library.relocation import relocate
 from earmark.library.search import search
 from earmark.library.sources import absolute, exists
@@ -22,6 +24,7 @@ from earmark.library.weights import reweigh
 
 if TYPE_CHECKING:
     from earmark.library.indexing import Progress
+    from earmark.library.plan import Plan
 
 Paths: TypeAlias = StrPath | Iterable[StrPath]
 Which: TypeAlias = Recording | int | StrPath
@@ -57,25 +60,23 @@ class Library:
         is every item with `force`. A file that fails is named in the report and stops nothing.
         """
         # Workers and their libraries would slow the start of every search.
-        from earmark.library.indexing import carry_out
         from earmark.library.plan import make_plan
 
         choices, places = choices_from(options), _places(paths)
         with updating(self.path, create=True) as db:
-            items = store.stored_items(db)
+            items, book = store.stored_items(db), Book(db)
             named = (number for number, item in items.items() if any(map(item.is_under, places)))
             damaged = {number for number in named if store.is_damaged(db, number)}
         # The library may lie among the files that are looked into, and on Unix closing a file
         # drops all of a process's locks on it. So no connection is open meanwhile.
-        plan = make_plan(places, items, choices, damaged=damaged, force=force)
+        plan = make_plan(places, items, choices, book, damaged=damaged, force=force)
         with updating(self.path) as db:
-            return carry_out(db, plan, choices.passing, scheduler, progress)
+            return _work(db, plan, choices, scheduler, progress)
 
     def rerank(
         self, *paths: Paths, scheduler: str | None = None, progress: "Progress | None" = None, **options: Any
     ) -> IndexReport:
         """Rank everything, or what lies under `paths`, again from its stored words. No audio is needed."""
-        from earmark.library.indexing import carry_out
         from earmark.library.plan import plan_reranking
         from earmark.pipeline.redo import WITHOUT_SOUND
 
@@ -83,8 +84,57 @@ class Library:
         if others := choices.kept.keys() - WITHOUT_SOUND:
             raise OptionError(f"{min(others)} needs the recordings themselves, so index them again instead")
         with updating(self.path) as db:
-            plan = plan_reranking(self._select(db, paths), choices)
-            return carry_out(db, plan, choices.passing, scheduler, progress)
+            plan = plan_reranking(self._select(db, paths), choices, Book(db))
+            return _work(db, plan, choices, scheduler, progress)
+
+    def correct(
+        self, *rules: str, recording: Which | None = None, progress: "Progress | None" = None
+    ) -> IndexReport:
+        """Keep rules such as "Seth => Ceph", for one recording or for all, and apply them."""
+        from earmark.library.indexing import catch_up
+
+        lines = [rule.line for rule in read_rules(rules)]
+        if recording is None and (timed := [line for line in lines if parse_rule(line).time is not None]):
+            raise OptionError(f"'{timed[0]}' has a time, so name the recording that it is for")
+        with updating(self.path, create=recording is None) as db:
+            with transaction(db):
+                number = None if recording is None else self._id(db, recording)
+                report = IndexReport(corrections=corrections.keep(db, lines, number))
+            catch_up(db, report, progress=progress)
+            report.warnings += _unmatched(db, lines, store.stored_items(db) if number is None else [number])
+        return report
+
+    def withdraw(
+        self, *which: int | str, recording: Which | None = None, progress: "Progress | None" = None
+    ) -> IndexReport:
+        """Take back corrections by id or by rule, wherever they are kept or only for one recording."""
+        from earmark.library.indexing import catch_up
+
+        with updating(self.path) as db:
+            with transaction(db):
+                number = None if recording is None else self._id(db, recording)
+                rows = [row for row in Book(db).rows if number in (None, row.recording)]
+                gone = dict.fromkeys(row for one in which for row in _named(rows, one))
+                corrections.withdraw(db, gone)
+            report = IndexReport(corrections=[row.id for row in gone])
+            catch_up(db, report, progress=progress)
+        return report
+
+    def corrections(self, recording: Which | None = None) -> list[KeptCorrection]:
+        """All of them, or those that hold for one recording. Those for all recordings come first."""
+        with reading(self.path) as db:
+            book, items = Book(db), store.stored_items(db)
+            number = None if recording is None else self._id(db, recording)
+        return [
+            KeptCorrection(
+                row.id,
+                row.rule,
+                str(items[row.recording].source.path) if row.recording else None,
+                row.recording,
+                book.matches(row.rule, [only] if (only := row.recording or number) else items),
+            )
+            for row in (book.rows if number is None else book.rows_for(number))
+        ]
 
     def relocate(self, old: StrPath, new: StrPath) -> IndexReport:
         """Point what was under the folder `old` at the same files under `new`, without reading them."""
@@ -173,6 +223,34 @@ class Library:
                 raise NotIndexedError(f"{place}: is not in the library")
             chosen |= under
         return {number: item for number, item in items.items() if number in chosen or not paths}
+
+
+def _work(
+    db: Connection, plan: "Plan", choices: Choices, scheduler: str | None, progress: "Progress | None"
+) -> IndexReport:
+    from earmark.library.indexing import carry_out, catch_up
+
+    report = carry_out(db, plan, choices.passing, scheduler, progress)
+    if choices.corrections:
+        sources = (*report.added, *report.updated, *report.moved, *report.unchanged)
+        numbers = filter(None, (store.find(db, Path(source)) for source in sources))
+        report.warnings += _unmatched(db, choices.corrections, numbers)
+    catch_up(db, report, choices.passing.get("threads"))
+    return report
+
+
+def _unmatched(db: Connection, lines: Iterable[str], recordings: Iterable[int]) -> list[str]:
+    book = Book(db)
+    counts = [book.applied[recording].matches for recording in recordings]
+    matched = {rule for matches in counts for rule, count in matches.items() if count}
+    return unmatched_notices(lines, matched) if counts else []
+
+
+def _named(rows: Iterable[Row], which: int | str) -> list[Row]:
+    line = parse_rule(which).line.casefold() if isinstance(which, str) else None
+    if found := [row for row in rows if row.id == which or row.rule.casefold() == line]:
+        return found
+    raise NotIndexedError(f"{which}: there is no such correction; 'earmark correct' lists them")
 
 
 def _places(paths: Iterable[Paths]) -> list[Path]:

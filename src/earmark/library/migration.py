@@ -9,6 +9,7 @@ from pathlib import Path
 
 from earmark.library import store, terms
 from earmark.library.database import (
+    CORRECTION_TABLES,
     FORMAT,
     DamagedItemError,
     LibraryError,
@@ -25,6 +26,7 @@ _FROM_FORMAT_1 = (
     "ALTER TABLE recordings ADD COLUMN recognised INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE state ADD COLUMN terms INTEGER NOT NULL DEFAULT 1",
     "CREATE TABLE checksums (recording INTEGER PRIMARY KEY, checksum BLOB NOT NULL)",
+    *CORRECTION_TABLES,
 )
 
 _copy_in_use = threading.Lock()

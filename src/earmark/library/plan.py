@@ -6,10 +6,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from earmark.core.errors import OptionError
+from earmark.corrections.folders import without_rule_files
 from earmark.inputs import find_items, never_read
 from earmark.library.choices import Choices
+from earmark.library.corrections import Book
 from earmark.library.records import IndexReport
 from earmark.library.sources import Source, Stamp, describe, exists, is_under, source_of
 from earmark.library.store import Stored
@@ -29,6 +32,7 @@ def make_plan(
     paths: Sequence[Path],
     items: Mapping[int, Stored],
     choices: Choices,
+    book: Book,
     *,
     damaged: Collection[int],
     force: bool,
@@ -53,14 +57,21 @@ def make_plan(
         free = (number for number in same if number not in plan.places)
         return min(free, key=lambda number: items[number].source.path.name != source.path.name, default=None)
 
+    def anew(source: Source, stamp: Stamp, options: Mapping[str, Any], number: int | None) -> Task:
+        names = book.names_for(options.get("vocabulary", ()))
+        wanted = replace(book.wanted(number, choices.corrections), names=names)
+        return Task(source, stamp, options, wanted=wanted)
+
     def consider(source: Source) -> None:
         stamp = source.stamp()
         number = by_path.get(source.path) or moved_to(source, stamp)
         if number is None:
-            plan.tasks.append(Task(source, stamp, choices.over({})))
+            plan.tasks.append(anew(source, stamp, choices.over({}), None))
             return
         stored = items[number]
         options, changes = choices.over(stored.options), choices.changes(stored.options)
+        if book.is_stale(number, choices.corrections):
+            changes.add("corrections")
         intact = (stored.source, stored.stamp) == (source, stamp)
         if not intact and stored.stamp.size == stamp.size:
             intact = stored.source.path != source.path or stored.digest == source.digest()
@@ -71,9 +82,11 @@ def make_plan(
         if number in damaged:
             plan.report.warnings.append(f"{source.path}: its result in the library was damaged")
         if force or not intact or number in damaged:
-            plan.tasks.append(Task(source, stamp, options))
+            plan.tasks.append(anew(source, stamp, options, number))
         elif changes:
-            plan.tasks.append(_again(Task(source, stamp, options), number, changes, choices, stored))
+            plan.tasks.append(
+                _again(anew(source, stamp, options, number), number, changes, choices, stored, book)
+            )
         elif stored.source.path == source.path:
             plan.report.unchanged.append(str(source.path))
 
@@ -96,7 +109,9 @@ def make_plan(
     return plan
 
 
-def _again(task: Task, recording: int, changes: Collection[str], choices: Choices, stored: Stored) -> Task:
+def _again(
+    task: Task, recording: int, changes: set[str], choices: Choices, stored: Stored, book: Book
+) -> Task:
     """The task itself if the item must be made anew, or else one that starts from its stored words."""
     from earmark.pipeline.redo import Redo, what_to_redo  # An unchanged library needs none of the stages.
 
@@ -106,17 +121,34 @@ def _again(task: Task, recording: int, changes: Collection[str], choices: Choice
     )
     if redo == Redo.EVERYTHING:
         return task
-    return replace(task, recording=recording, with_sound=redo == Redo.ANALYSIS_WITH_SOUND)
+    return replace(
+        task,
+        recording=recording,
+        with_sound=redo == Redo.ANALYSIS_WITH_SOUND,
+        wanted=book.wanted(recording, choices.corrections),
+        only_corrections=changes == {"corrections"},
+    )
 
 
-def plan_reranking(items: Mapping[int, Stored], choices: Choices) -> Plan:
+def plan_correcting(items: Mapping[int, Stored], book: Book, report: IndexReport) -> Plan:
+    """For the items whose corrections have changed since they were made."""
+    plan = Plan(report)
+    for number, item in items.items():
+        if book.is_stale(number):
+            task = Task(item.source, item.stamp, item.options, wanted=book.wanted(number))
+            plan.tasks.append(_again(task, number, {"corrections"}, Choices({}, {}), item, book))
+    return plan
+
+
+def plan_reranking(items: Mapping[int, Stored], choices: Choices, book: Book) -> Plan:
     plan = Plan()
     for number, item in items.items():
         options = choices.over(item.options)
         if item.source.has_media and options.get("intonation", True) > item.options.get("intonation", True):
             plan.report.failed.append(f"{item.source.path}: its tones were never measured, so index it again")
         else:
-            plan.tasks.append(Task(item.source, item.stamp, options, number))
+            wanted = book.wanted(number, choices.corrections)
+            plan.tasks.append(Task(item.source, item.stamp, options, number, wanted=wanted))
     return plan
 
 
@@ -143,7 +175,7 @@ def _sources(
         except OSError as error:
             report.failed.append(describe(path, error))
             continue
-        if not found:
+        if not (found := without_rule_files(found, [path], report.skipped.append, known)):
             report.failed.append(f"{path}: holds no recordings or transcripts")
         for source in map(source_of, found):
             # Naming one half of an indexed pair must not part it from the other.

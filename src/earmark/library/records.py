@@ -85,6 +85,20 @@ class Related:
 
 
 @dataclass(frozen=True, slots=True)
+class KeptCorrection:
+    """A correction that a library keeps."""
+
+    id: int
+    """It is never used again."""
+    rule: str
+    source: str | None
+    """The recording that it is for, or None for all."""
+    recording: int | None
+    matches: int
+    """How many places and speakers it names."""
+
+
+@dataclass(frozen=True, slots=True)
 class Totals:
     recordings: int
     duration: Seconds
@@ -107,3 +121,5 @@ class IndexReport:
     """About items that were stored, such as "no speech"; each starts with its path."""
     skipped: list[Skipped] = field(default_factory=list, repr=False)
     """What the search of folders passed over, each with its `path` and `reason`."""
+    corrections: list[int] = field(default_factory=list, repr=False)
+    """The ids of those that `correct` kept, or that `withdraw` took back."""

@@ -58,8 +58,7 @@ def save(db: Connection, stored: Stored, rows: Rows) -> bool:
     source = stored.source
     recording = find(db, source.path)
     captions = source.transcript if source.has_media and not stored.recognised else None
-    if captions and (alone := find(db, captions)):
-        delete(db, [alone])  # The transcript was indexed by itself, and now has its recording.
+    alone = captions and find(db, captions)
     former = _clear(db, recording) if recording else {}
     number = db.execute(
         "REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -74,6 +73,9 @@ def save(db: Connection, stored: Stored, rows: Rows) -> bool:
         ),
     ).lastrowid
     assert number is not None
+    if alone:  # The transcript was indexed by itself, and now has its recording.
+        db.execute("UPDATE corrections SET recording = ? WHERE recording = ?", (number, alone))
+        delete(db, [alone])
     db.execute("INSERT INTO results VALUES (?, ?)", (number, rows.result))
     _note_checksum(db, number, rows.result)
     replace_terms(db, number, rows)
@@ -130,6 +132,8 @@ def delete(db: Connection, recordings: Iterable[int]) -> None:
     for recording in recordings:
         former |= _clear(db, recording)
         db.execute("DELETE FROM recordings WHERE id = ?", (recording,))
+        for table in ("corrections", "corrected"):
+            db.execute(f"DELETE FROM {table} WHERE recording = ?", (recording,))
         db.execute("UPDATE state SET weighed = 0")
     _forget_spellings(db, former)
 

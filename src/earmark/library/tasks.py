@@ -1,11 +1,15 @@
 """The work on one item. It runs in a worker, perhaps on another machine, and never opens the library."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from earmark.core.errors import EarmarkError
+from earmark.core.errors import EarmarkError, InputError
+from earmark.core.records import Result
+from earmark.corrections import with_corrections
 from earmark.library.choices import TOP
+from earmark.library.corrections import Applied, Wanted, in_force
 from earmark.library.rows import Rows, make_rows
 from earmark.library.sources import Source, Stamp
 from earmark.library.store import Stored, unpacked
@@ -23,21 +27,70 @@ class Task:
     with_sound: bool = False
     """The stages may then go back to the recording. Otherwise its files stay unopened."""
     stored_result: bytes | None = field(default=None, repr=False)
+    wanted: Wanted = field(default_factory=Wanted)
+    only_corrections: bool = False
+    """Nothing else has changed, so the item stays as it is if they do not touch it."""
 
 
-def perform(task: Task, passing: Mapping[str, Any]) -> tuple[Stored | None, Rows]:
-    """What to note of the item's files, if they were read, and its rows."""
+class Done(NamedTuple):
+    stored: Stored | None
+    """What to note of the item's files, if they were read."""
+    rows: Rows | None
+    """None if the stored ones are still right."""
+    applied: Applied
+
+
+def perform(task: Task, passing: Mapping[str, Any]) -> Done:
+    vocabulary = list(dict.fromkeys([*task.options.get("vocabulary", ()), *task.wanted.names]))
+    options = {"top": TOP, **task.options, **passing, "vocabulary": vocabulary}
+    if task.stored_result is None:
+        return _from_files(task, options)
+    return _from_stored_words(task, unpacked(task.stored_result, task.source), options)
+
+
+def _from_files(task: Task, options: Mapping[str, Any]) -> Done:
     from earmark.pipeline.api import extract_many
-    from earmark.pipeline.redo import analyse_again
 
-    options = {"top": TOP, **task.options, **passing}
-    if task.stored_result is not None:
-        earlier, media = unpacked(task.stored_result, task.source), task.source.media
-        return None, make_rows(analyse_again(earlier, Options(**options), media if task.with_sound else None))
-    (outcome,) = extract_many([task.source.item()], progress=lambda _, done: report_progress(done), **options)
+    own = _own_corrections(task.source)
+    (outcome,) = extract_many(
+        [task.source.item()],
+        progress=lambda _, done: report_progress(done),
+        notify=lambda _: None,  # A correction may yet match in another item.
+        corrections=in_force([*own, *task.wanted.rules]),
+        **options,
+    )
     if isinstance(outcome, EarmarkError):
         raise outcome
     # Last, so that a file which is refused is not read through. The writer checks that it has not changed.
     digest = task.source.digest()
     recognised = task.source.has_media and outcome.transcript.captions is None
-    return Stored(task.source, task.stamp, digest, task.options, recognised), make_rows(outcome)
+    stored = Stored(task.source, task.stamp, digest, task.options, recognised)
+    return Done(stored, make_rows(outcome), _applied(task, () if recognised else own, outcome))
+
+
+def _from_stored_words(task: Task, earlier: Result, options: Mapping[str, Any]) -> Done:
+    from earmark.pipeline.redo import analyse_again
+
+    own, rules = task.wanted.own, in_force([*task.wanted.own, *task.wanted.rules])
+    if task.only_corrections and options["vocabulary"] == earlier.settings.get("vocabulary", []):
+        corrected = with_corrections(earlier.transcript, rules)
+        if corrected.corrections == earlier.transcript.corrections:
+            return Done(None, None, _applied(task, own, earlier))
+    media = task.source.media if task.with_sound else None
+    result = analyse_again(earlier, Options(**options, corrections=rules), media)
+    return Done(None, make_rows(result), _applied(task, own, result))
+
+
+def _own_corrections(source: Source) -> list[str]:
+    """Those in a saved result. The library's are added to them."""
+    from earmark.transcripts import read_transcript
+
+    if source.transcript and source.transcript.suffix.lower() == ".json":
+        with suppress(InputError):  # The main job will say so, or do without the file.
+            return [correction.rule for correction in read_transcript(source.transcript).corrections]
+    return []
+
+
+def _applied(task: Task, own: Sequence[str], result: Result) -> Applied:
+    matches = {correction.rule: correction.matches for correction in result.transcript.corrections}
+    return Applied(task.wanted.fingerprint, task.wanted.names, own, matches)

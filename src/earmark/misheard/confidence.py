@@ -9,6 +9,7 @@ import numpy as np
 from earmark.coherence import Background, load_background
 from earmark.core.edits import shown_spans
 from earmark.core.records import Transcript
+from earmark.corrections import users_words
 from earmark.misheard.context import Context
 from earmark.misheard.evidence import Features, first_mentions, portable_features
 from earmark.misheard.forest import sigmoid
@@ -65,9 +66,14 @@ class ConfidenceEstimator:
         return dict(confidences)
 
     @cached_property
+    def corrected(self) -> set[int]:
+        """The terms that the user has written in a correction."""
+        return set(self.index.terms_in(*users_words(self.index.transcript)))
+
+    @cached_property
     def trusted(self) -> set[int]:
-        """The terms in the user's vocabulary, and those that only the user's background model knows."""
-        trusted = set(self.index.terms_in(*self._vocabulary))
+        """The terms in the user's corrections and vocabulary, and those that only their background knows."""
+        trusted = self.corrected | set(self.index.terms_in(*self._vocabulary))
         if self.background is not None:
             forms = [word.form for word in self.index.headwords]
             is_own = self.background.knows(forms)

@@ -93,9 +93,13 @@ class _DecisionRule:
         for place in range(1, len(words)):
             for cut, rest in ((words[:place], words[place:]), (words[place:], words[:place])):
                 adds_a_keyword = not elsewhere.issuperset(self._keywords_in(*rest))
-                if adds_a_keyword and self._stands_alone(rest):
+                if self._has_correction(rest) or (adds_a_keyword and self._stands_alone(rest)):
                     cuts.append(cut)
+        cuts = [cut for cut in cuts if not self._has_correction(cut)]
         return max(cuts, key=lambda cut: self._expected_gain(cut, phrase.score, elsewhere))
+
+    def _has_correction(self, words: Sequence[str]) -> bool:
+        return not self._estimator.corrected.isdisjoint(self._estimator.index.terms_in(*words))
 
     def _expected_gain(self, cut: Sequence[str], score: float, elsewhere: Container[int]) -> float:
         """The errors that go, less the cost of the good keywords that leave the list with them."""

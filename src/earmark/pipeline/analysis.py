@@ -4,18 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from earmark import misheard
-from earmark.coherence import filter_keyphrases, load_background
+from earmark.coherence import find_outliers, load_background
+from earmark.coherence.filtering import keywords_of, remove_outliers
 from earmark.core.edits import add_edits, withdraw_edits
 from earmark.core.errors import InputError
 from earmark.core.records import Edit, Keyphrase, Rejection, Section, Transcript
 from earmark.core.types import StrPath
+from earmark.corrections import spelt_as_corrected, users_words, with_corrections, without_corrections
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.options import Filter, Method
 from earmark.pipeline.rankers import RANKERS
 from earmark.pipeline.stage import Stage
 from earmark.recognition import Rescorer
 from earmark.sections import find_sections
-from earmark.text import TextView
+from earmark.text import TextView, tokenize_phrase
 
 _LEAST_DEPTH = 50
 _WORDS_PER_PHRASE = 40
@@ -27,6 +29,7 @@ class Analysis:
     view: TextView
     """Of the words as they now stand. Stages read this, so that the text is cut up only once."""
     earlier_repairs: Sequence[Edit] = ()
+    earlier_corrections: Sequence[str] = ()
     ranked: Sequence[Keyphrase] | None = None
     """Deeper than the user sees: the rest refills the top, and names the sections. None until ranked."""
     estimator: misheard.ConfidenceEstimator | None = None
@@ -44,11 +47,17 @@ class Analysis:
 
     def with_words(self, transcript: Transcript) -> "Analysis":
         """All that was worked out from other words is dropped."""
-        if transcript.edits == self.transcript.edits:
+        if transcript == self.transcript:
             return self
-        return Analysis(
-            replace(self.heard, transcript=transcript), TextView(transcript), self.earlier_repairs
-        )
+        heard = replace(self.heard, transcript=transcript)
+        return Analysis(heard, TextView(transcript), self.earlier_repairs, self.earlier_corrections)
+
+
+@Stage
+def withdraw_corrections(job: Analysis) -> Analysis:
+    """Until `correct`, the stages see the same words with or without corrections, so make the same edits."""
+    earlier = [correction.rule for correction in job.transcript.corrections]
+    return replace(job.with_words(without_corrections(job.transcript)), earlier_corrections=earlier)
 
 
 @Stage
@@ -98,6 +107,18 @@ def repair(
 
 
 @Stage
+def correct(job: Analysis, *, corrections: Sequence[str] | None) -> Analysis:
+    """After every other edit, so that the user has the last word. None keeps a saved result's own."""
+    lines = job.earlier_corrections if corrections is None else corrections
+    return job.with_words(with_corrections(job.transcript, lines))
+
+
+@Stage
+def spell_as_corrected(job: Analysis) -> Analysis:
+    return replace(job, ranked=spelt_as_corrected(job.ranked or (), job.transcript))
+
+
+@Stage
 def screen(
     job: Analysis,
     *,
@@ -120,9 +141,11 @@ def screen(
             f"the {filter} filter has no word statistics for the language {language!r}: "
             "make them with 'earmark background build' and give them as --background"
         )
-    shown, rejected = filter_keyphrases(
-        ranked[:top], job.view, statistics, variant=filter, threshold=threshold, exclude=exclude
-    )
+    keywords = keywords_of(ranked[:top], statistics.language)
+    found = find_outliers(keywords, statistics, variant=filter, threshold=threshold)
+    corrected = _stems(" ".join(users_words(job.transcript)), job.view)
+    outliers = {word: score for word, score in found.items() if corrected.isdisjoint(_stems(word, job.view))}
+    shown, rejected = remove_outliers(ranked[:top], job.view, outliers, statistics.language, exclude=exclude)
     return replace(job, ranked=[*shown, *ranked[top:]], shown=shown, rejected=rejected)
 
 
@@ -131,8 +154,23 @@ def divide(job: Analysis, *, sections: int | None) -> Analysis:
     return replace(job, sections=find_sections(job.view, job.ranked or (), sections))
 
 
-STAGES = (withdraw_repairs, apply_vocabulary, rank, repair, rank, screen, divide)
-"""In order. The second `rank` has work only if a repair changed the words."""
+STAGES = (
+    withdraw_corrections,
+    withdraw_repairs,
+    apply_vocabulary,
+    rank,
+    repair,
+    correct,
+    rank,
+    spell_as_corrected,
+    screen,
+    divide,
+)
+"""In order. The second `rank` has work only if a repair or a correction changed the words."""
+
+
+def _stems(text: str, view: TextView) -> set[str]:
+    return {token.key for token in tokenize_phrase(text, view.language)}
 
 
 def _estimator(

@@ -1,5 +1,6 @@
 """The main job as Python users call it."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -14,6 +15,7 @@ from earmark.core.edits import add_edits
 from earmark.core.errors import EarmarkError, InputError
 from earmark.core.records import Result, Transcript, Word
 from earmark.core.version import VERSION
+from earmark.corrections import Tally, read_rules
 from earmark.pipeline import analysis
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.hearing import Pending, open_hearing
@@ -27,34 +29,47 @@ from earmark.system.files import read_list
 
 Progress: TypeAlias = Callable[[int, float], object]
 """Told the index of a source and how much of it is done, from any thread."""
+Notify: TypeAlias = Callable[[str], object]
+"""Told, after the last source, what concerns them all: such as a correction that matched in none."""
 
-_Outcome = TypeVar("_Outcome")
+_Outcome = TypeVar("_Outcome", Result, Transcript)
 
 
 def extract(source: Source, **options: Any) -> Result:
     """The keyphrases of a path, a `Transcript` or `(samples, rate)`. The keywords are those of `Options`."""
-    return _only(extract_many([source], **options))
+    notices: list[str] = []
+    result = _only(extract_many([source], notify=notices.append, **options))
+    return replace(result, transcript=_warned(result.transcript, notices))
 
 
 def transcribe(source: Source, **options: Any) -> Transcript:
     """The words of a path or `(samples, rate)`, with their times, confidences and tones."""
-    return _only(transcribe_many([source], **options))
+    notices: list[str] = []
+    return _warned(_only(transcribe_many([source], notify=notices.append, **options)), notices)
 
 
 def extract_many(
-    sources: Iterable[Source], *, progress: Progress | None = None, **options: Any
+    sources: Iterable[Source],
+    *,
+    progress: Progress | None = None,
+    notify: Notify = warnings.warn,
+    **options: Any,
 ) -> Iterator[Result | EarmarkError]:
     """A result for each source in order, or the error that it gave. Quicker than a call for each."""
     chosen = with_lists_read(Options(**options))
     _check_models(chosen)
-    yield from _run(sources, chosen, progress, analyse, meanwhile=_warm_up)
+    yield from _run(sources, chosen, progress, notify, analyse, meanwhile=_warm_up)
 
 
 def transcribe_many(
-    sources: Iterable[Source], *, progress: Progress | None = None, **options: Any
+    sources: Iterable[Source],
+    *,
+    progress: Progress | None = None,
+    notify: Notify = warnings.warn,
+    **options: Any,
 ) -> Iterator[Transcript | EarmarkError]:
     """A transcript for each source in order, or the error that it gave."""
-    yield from _run(sources, with_lists_read(Options(**options)), progress, _words)
+    yield from _run(sources, with_lists_read(Options(**options)), progress, notify, _words)
 
 
 def analyse(heard: Heard, options: Options) -> Result:
@@ -67,7 +82,7 @@ def analyse(heard: Heard, options: Options) -> Result:
         keyphrases=tuple(job.shown),
         rejected=tuple(job.rejected),
         sections=job.sections,
-        settings=_settings(options, heard),
+        settings=_settings(options, replace(heard, transcript=job.transcript)),
         media=content if isinstance(content, Path) else None,
     )
 
@@ -76,6 +91,9 @@ def with_lists_read(options: Options) -> Options:
     lists: dict[str, Any] = {name: getattr(options, name) for name in ("vocabulary", "exclude")}
     for name, entries in lists.items():
         lists[name] = read_list(entries) if isinstance(entries, str | PathLike) else list(entries)
+    # An empty list withdraws a saved result's corrections, whereas the default leaves them.
+    is_given = options.corrections not in (None, ())
+    lists["corrections"] = [rule.line for rule in read_rules(options.corrections)] if is_given else None
     return replace(options, **lists)
 
 
@@ -83,6 +101,7 @@ def _run(
     sources: Iterable[Source],
     options: Options,
     progress: Progress | None,
+    notify: Notify,
     finish: Callable[[Heard, Options], _Outcome],
     meanwhile: Callable[[], object] = lambda: None,
 ) -> Iterator[_Outcome | EarmarkError]:
@@ -94,20 +113,35 @@ def _run(
     def start(index: int, source: Source) -> Pending:
         return hearing.start(source, partial(progress or (lambda *_: None), index))
 
+    tally = Tally(analysis.correct.settings(options)["corrections"] or ())
     with closing(transcriber), closing(start_ahead(sources, start, abandoned)) as started:
         for pending in started:
             if transcriber.is_loaded:
                 meanwhile()
             try:
-                yield pending if isinstance(pending, InputError) else finish(pending(), options)
+                if isinstance(pending, InputError):
+                    raise pending
+                heard = pending()
+                outcome = finish(heard, options)
             except InputError as error:
                 yield error
+            else:
+                tally.add(heard.transcript, outcome.transcript if isinstance(outcome, Result) else outcome)
+                yield outcome
+    for notice in tally.notices():
+        notify(notice)
 
 
 def _words(heard: Heard, options: Options) -> Transcript:
-    job = analysis.withdraw_repairs(options, analysis.Analysis.of(heard))
-    job = analysis.apply_vocabulary(options, job)
-    return add_edits(job.transcript, job.earlier_repairs)
+    job = analysis.Analysis.of(heard)
+    for stage in (analysis.withdraw_corrections, analysis.withdraw_repairs, analysis.apply_vocabulary):
+        job = stage(options, job)
+    job = job.with_words(add_edits(job.transcript, job.earlier_repairs))
+    return analysis.correct(options, job).transcript
+
+
+def _warned(transcript: Transcript, notices: Iterable[str]) -> Transcript:
+    return replace(transcript, warnings=(*transcript.warnings, *notices))
 
 
 @cache
@@ -132,6 +166,7 @@ def _settings(options: Options, heard: Heard) -> dict[str, Any]:
         settings |= stage.settings(options)
     del settings["transcript"]  # The transcript names its own origin.
     return settings | {
+        "corrections": [correction.rule for correction in heard.transcript.corrections],
         "model": heard.transcript.recogniser,
         "track": heard.recording and heard.recording.track,
         "background": options.background and Path(options.background).name,

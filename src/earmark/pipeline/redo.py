@@ -1,14 +1,16 @@
 """Bringing a stored result up to date with new options, from the earliest stage that they touch."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from enum import Enum, auto
 from os import PathLike
 from pathlib import Path
 
 from earmark.audio import Recording
-from earmark.core.edits import withdraw_edits
-from earmark.core.records import Result
+from earmark.core.edits import with_edits, withdraw_edits
+from earmark.core.records import Result, Transcript
+from earmark.corrections import with_corrections, without_corrections
+from earmark.corrections.atoms import keys_of
 from earmark.pipeline import analysis
 from earmark.pipeline.api import analyse, with_lists_read
 from earmark.pipeline.channels import channel_speakers
@@ -48,8 +50,16 @@ def what_to_redo(changed: Collection[str], options: Options, *, was_recognised: 
 def analyse_again(earlier: Result, options: Options, media: Path | None = None) -> Result:
     """With no recognition. `media` lets the stages go back to the sound."""
     options, transcript = with_lists_read(options), earlier.transcript
-    is_new_vocabulary = options.vocabulary != earlier.settings.get("vocabulary", [])
-    heard = Heard(withdraw_edits(transcript, "vocabulary") if is_new_vocabulary else transcript)
+    before, terms = (
+        earlier.settings.get("vocabulary", []),
+        analysis.apply_vocabulary.settings(options)["vocabulary"],
+    )
+    if terms != before:
+        plain = without_corrections(transcript)
+        # An edit that rests on the sound cannot be made again without it.
+        plain = withdraw_edits(plain, "vocabulary") if media else _without_terms(plain, before, terms)
+        transcript = with_corrections(plain, [correction.rule for correction in transcript.corrections])
+    heard = Heard(transcript)
     if media is not None:
         channel = None if options.channel == "each" else options.channel
         recording = Recording(media, track=earlier.settings.get("track"), channel=channel)
@@ -62,3 +72,13 @@ def analyse_again(earlier: Result, options: Options, media: Path | None = None) 
     # The words are still the work of the first run.
     kept = {name: earlier.settings[name] for name in (_OF_HEARING - _OF_ANALYSIS) & earlier.settings.keys()}
     return replace(result, settings={**result.settings, **kept})
+
+
+def _without_terms(transcript: Transcript, before: Iterable[str], now: Iterable[str]) -> Transcript:
+    """Less the edits for terms that have left the vocabulary."""
+    gone = set(keys_of(" ".join(before))) - set(keys_of(" ".join(now)))
+    edits = transcript.edits
+    return with_edits(
+        transcript,
+        [edit for edit in edits if edit.author != "vocabulary" or gone.isdisjoint(keys_of(edit.text))],
+    )

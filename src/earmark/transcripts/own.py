@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Any, get_args
@@ -11,7 +11,7 @@ from typing import Any, get_args
 from earmark.core.edits import check_edit, reconciled, spread
 from earmark.core.errors import InputError
 from earmark.core.language_codes import language_code
-from earmark.core.records import Author, Edit, Tone, Transcript, Word
+from earmark.core.records import Author, Correction, Edit, Tone, Transcript, Word
 from earmark.transcripts.values import clean, probability, seconds, speaker_name
 
 FORMAT = 1
@@ -40,6 +40,8 @@ def read_own(document: Mapping[str, Any]) -> Transcript:
         recogniser=_text(document.get("recogniser")),
         warnings=tuple(map(clean, document.get("warnings") or ())),
         captions=_text(document.get("captions")),
+        corrections=tuple(map(_correction, document.get("corrections") or ())),
+        overruled=tuple(map(_edit, document.get("overruled") or ())),
     )
     edits = map(_edit, document["edits"]) if "edits" in document else _implied_edits(transcript, document)
     return reconciled(replace(transcript, edits=tuple(edits)))
@@ -56,6 +58,8 @@ def transcript_members(transcript: Transcript) -> dict[str, Any]:
         "captions": transcript.captions,
         "warnings": list(transcript.warnings),
         "edits": map(_edit_entry, transcript.edits),
+        **({"corrections": map(asdict, transcript.corrections)} if transcript.corrections else {}),
+        **({"overruled": map(_edit_entry, transcript.overruled)} if transcript.overruled else {}),
         "words": map(_word_entry, transcript.words),
     }
 
@@ -96,6 +100,7 @@ def _word(entry: Mapping[str, Any]) -> Word:
         pitch=tuple(finite(reading) or 0.0 for reading in entry["pitch"]) if get("pitch") else None,
         break_after=bool(get("break_after")),
         estimated=bool(get("estimated")),
+        heard_speaker=speaker_name(get("heard_speaker")),
     )
 
 
@@ -120,6 +125,8 @@ def _word_entry(word: Word) -> dict[str, Any]:
         entry["break_after"] = True
     if word.estimated:
         entry["estimated"] = True
+    if word.heard_speaker:
+        entry["heard_speaker"] = word.heard_speaker
     return entry
 
 
@@ -130,13 +137,19 @@ def _edit_entry(edit: Edit) -> dict[str, Any]:
         "author": edit.author,
         "confidence": rounded(edit.confidence, 4),
         "heard": list(map(_word_entry, edit.heard)),
+        **({"rule": edit.rule} if edit.rule else {}),
     }
 
 
 def _edit(entry: Mapping[str, Any]) -> Edit:
     (first, stop), text = map(int, entry["span"]), " ".join(clean(entry["text"]).split())
     heard = tuple(map(_word, entry.get("heard") or ()))
-    return check_edit(Edit((first, stop), text, entry["author"], probability(entry.get("confidence")), heard))
+    confidence, rule = probability(entry.get("confidence")), _text(entry.get("rule"))
+    return check_edit(Edit((first, stop), text, entry["author"], confidence, heard, rule))
+
+
+def _correction(entry: Mapping[str, Any]) -> Correction:
+    return Correction(clean(entry["rule"]), int(entry.get("matches") or 0))
 
 
 def _implied_edits(transcript: Transcript, document: Mapping[str, Any]) -> Iterator[Edit]:

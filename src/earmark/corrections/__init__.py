@@ -1,0 +1,19 @@
+"""The user's corrections: rules such as "Seth => Ceph", read from a file and laid over what was heard."""
+
+from earmark.corrections.applying import with_corrections, without_corrections
+from earmark.corrections.notices import Tally, unmatched_notices
+from earmark.corrections.rules import Rule, parse_rule, read_rules
+from earmark.corrections.spellings import names_in, spelt_as_corrected, users_words
+
+__all__ = [
+    "Rule",
+    "Tally",
+    "names_in",
+    "parse_rule",
+    "read_rules",
+    "spelt_as_corrected",
+    "unmatched_notices",
+    "users_words",
+    "with_corrections",
+    "without_corrections",
+]

@@ -1,0 +1,152 @@
+"""Finding where rules apply in a transcript's words."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from earmark.core.edits import without_overlaps
+from earmark.core.records import Word
+from earmark.core.types import Seconds
+from earmark.corrections.atoms import Atom, atoms_of, contains
+from earmark.corrections.boundaries import is_whole
+from earmark.corrections.chains import in_loops
+from earmark.corrections.rules import Rule
+from earmark.text import Language
+
+NEAR: Seconds = 3.0
+"""How far from its time a rule looks. Times are read off a player, and another model moves them a little."""
+
+_BREAK = "\n"
+_SPACES_AND_HYPHENS = re.compile(r"[ \-‐‑–]")
+_MARGIN = 200
+"""Characters on each side of the words near a time, for a rule of several words and its context."""
+
+
+class Match(NamedTuple):
+    span: tuple[int, int]
+    """Of characters, in the reading's `text`."""
+    rule: Rule
+
+
+class Reading:
+    """Words as one text, in which no match runs across a break or a change of speaker."""
+
+    def __init__(self, words: Sequence[Word], language: Language) -> None:
+        self.words, self.language = words, language
+        gaps = [
+            _BREAK if one.break_after or one.speaker != after.speaker else " "
+            for one, after in pairwise(words)
+        ]
+        self.text = "".join(word.text + gap for word, gap in zip(words, [*gaps, ""], strict=False))
+        self.starts = list(accumulate((len(word.text) + 1 for word in words), initial=0))
+        self.atoms = atoms_of(self.text)
+        self._atom_starts = [atom.start for atom in self.atoms]
+
+    def words_at(self, span: tuple[int, int]) -> range:
+        return range(bisect_right(self.starts, span[0]) - 1, bisect_left(self.starts, span[1]))
+
+    def everywhere(self, rules: Sequence[Rule]) -> list[Match]:
+        """The longest match has each place. These rules have no time."""
+        # "Jon => Jon Smith" must not add a second "Smith".
+        guards = [_keeping(rule) for rule in rules if contains(rule.new_keys, rule.old_keys)]
+        found = _longest(self._find(self.atoms, [*rules, *guards]))
+        return [match for match in found if match.rule.kind != "guard"]
+
+    def as_corrected(self, rules: Sequence[Rule]) -> list[Match]:
+        """Where the words are already what a rule would make them."""
+        origins = {_keeping(rule): rule for rule in rules}
+        return [Match(span, origins[guard]) for span, guard in self._find(self.atoms, origins)]
+
+    def nearest(self, rule: Rule, chosen: Sequence[Match] = ()) -> Match | None:
+        """The one place for a rule with a time: in the words, or in what `chosen` makes of them."""
+        assert rule.time is not None
+        # A player shows 12:34 for a whole second.
+        time = rule.time + 0.5 * (rule.time % 1 == 0)
+        distances = {
+            index: abs(word.start - time)
+            for index, word in enumerate(self.words)
+            if word.start is not None and abs(word.start - time) <= NEAR
+        }
+        if not distances:
+            return None
+        first = bisect_left(self._atom_starts, self.starts[min(distances)] - _MARGIN)
+        stop = bisect_left(self._atom_starts, self.starts[max(distances)] + _MARGIN)
+        atoms = self.atoms[first:stop]
+        found = [*self._find(atoms, [rule]), *self._find(_rewritten(atoms, chosen), [rule])]
+        near = [match for match in found if self.words_at(match.span)[0] in distances]
+        return min(near, key=lambda match: distances[self.words_at(match.span)[0]], default=None)
+
+    def matches(self, rules: Sequence[Rule]) -> tuple[list[Match], Counter[Rule]]:
+        """What is to be rewritten, in order, and how often each rule applied on the way there."""
+        untimed = [rule for rule in rules if rule.time is None]
+        chosen = self.everywhere(untimed)
+        counts = Counter(match.rule for match in chosen)
+        while chosen and (latest := self._following(chosen, untimed)):
+            counts.update(match.rule for match in latest)
+            chosen = without_overlaps([*latest, *chosen])
+        for rule in rules:
+            if rule.time is not None and (match := self.nearest(rule, chosen)):
+                counts[rule] += 1
+                chosen = without_overlaps([match, *chosen])
+        return sorted(chosen, key=lambda match: match.span), counts
+
+    def _following(self, chosen: Sequence[Match], rules: Sequence[Rule]) -> list[Match]:
+        """Where a later rule names what an earlier one wrote."""
+        order, looped = {rule: place for place, rule in enumerate(rules)}, in_loops(rules)
+        authors = {match.span[0]: match.rule for match in chosen}
+
+        def follows(match: Match) -> bool:
+            earlier = [authors[at] for at in range(*match.span) if at in authors]
+            return bool(earlier) and all(order[rule] < order[match.rule] for rule in earlier)
+
+        found = self._find(_rewritten(self.atoms, chosen), [rule for rule in rules if rule not in looped])
+        return _longest(filter(follows, found))
+
+    def _find(self, atoms: Sequence[Atom], rules: Iterable[Rule]) -> Iterator[Match]:
+        by_first = defaultdict(list)
+        for rule in rules:
+            by_first[rule.old_keys[0]].append(rule)
+        keys = tuple(atom.key for atom in atoms)
+        for first, key in enumerate(keys):
+            for rule in by_first.get(key, ()):
+                stop = first + len(rule.old_keys)
+                if keys[first:stop] == rule.old_keys and self._fits(atoms, first, stop, rule):
+                    yield Match((atoms[first].start, atoms[stop - 1].stop), rule)
+
+    def _fits(self, atoms: Sequence[Atom], first: int, stop: int, rule: Rule) -> bool:
+        # The atoms that one rule wrote share a start, and are corrected together or not at all.
+        if any(0 < at < len(atoms) and atoms[at - 1].start == atoms[at].start for at in (first, stop)):
+            return False
+        for said, typed in zip(atoms[first + 1 : stop], atoms_of(rule.old)[1:], strict=True):
+            if _marks(said.gap) not in ("", _marks(typed.gap)):
+                return False
+        return is_whole(atoms, first, stop, self.language)
+
+
+def _keeping(rule: Rule) -> Rule:
+    return replace(rule, old=rule.new, kind="guard")
+
+
+def _longest(matches: Iterable[Match]) -> list[Match]:
+    return without_overlaps(sorted(matches, key=lambda match: -len(match.rule.old_keys)))
+
+
+def _marks(gap: str) -> str:
+    return _SPACES_AND_HYPHENS.sub("", gap).replace("’", "'")
+
+
+def _rewritten(atoms: Sequence[Atom], matches: Iterable[Match]) -> list[Atom]:
+    """The atoms once the matches are applied. Each new one has the whole span of its match."""
+    by_start = {match.span[0]: match for match in matches}
+    rewritten: list[Atom] = []
+    for atom in atoms:
+        if match := by_start.get(atom.start):
+            new = [one._replace(start=atom.start, stop=match.span[1]) for one in atoms_of(match.rule.new)]
+            rewritten += [new[0]._replace(gap=atom.gap), *new[1:]]
+        elif not rewritten or atom.start >= rewritten[-1].stop:
+            rewritten.append(atom)
+    return rewritten

@@ -1,0 +1,232 @@
+"""What corrections do to words, speakers and results."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from misheard.talks import PRISON, STORAGE, spoken, texts
+
+import earmark
+from earmark import Edit, Transcript, Word, export
+from earmark.core.edits import heard_words, with_edits
+from earmark.corrections import with_corrections, without_corrections
+
+
+def reloaded(outcome):
+    return export.from_json(json.loads(export.render(outcome, "json"))).transcript
+
+
+def dialogue(*turns):
+    words = [(speaker, text) for speaker, said in turns for text in said.split()]
+    return Transcript(
+        tuple(Word(text, at, at + 0.5, speaker=who) for at, (who, text) in enumerate(words)), "en"
+    )
+
+
+def speakers(transcript):
+    return list(dict.fromkeys(word.speaker for word in transcript.words))
+
+
+@pytest.mark.parametrize(
+    ("language", "heard", "rules", "expected"),
+    [
+        (
+            "en",
+            "“Seth,” SETH's (seth) Seth-based Seth’ll.",
+            "Seth => Ceph",
+            "“Ceph,” Ceph's (Ceph) Ceph-based Ceph’ll.",
+        ),
+        ("en", "Sethe Elspeth seth.com O'Seth", "Seth => Ceph", None),
+        ("en", "Don don't", "don => Dawn", "Dawn don't"),
+        ("en", "see C++ and C.", "word: C => Sea", "see C++ and Sea."),
+        (
+            "en",
+            "cube control, cube-control. cube. Control",
+            "cube control => kubectl",
+            "kubectl, kubectl. cube. Control",
+        ),
+        (
+            "en",
+            "Cube control runs. Their is their",
+            "cube control => kubectl|their => there",
+            "kubectl runs. There is there",
+        ),
+        ("en", "in newyork.", "newyork => New York", "in New York."),
+        ("en", "Jon met Jon Smith", "Jon => Jon Smith", "Jon Smith met Jon Smith"),
+        ("en", "Seth Rogen uses Seth", "Seth Rogen => Seth Rogen|Seth => Ceph", "Seth Rogen uses Ceph"),
+        ("en", "Sef and Seth FS", "Sef => Seth|Seth => Ceph|Ceph FS => CephFS", "Ceph and CephFS"),
+        ("en", "May June", "June => July|May => June", "June July"),
+        ("en", "left right", "left => right|right => left", "right left"),
+        ("en", "Seth or Seth.", "Seth. => Ceph.", "Ceph or Ceph."),
+        ("en", "the U.S. and ink.", "U.S. => US|ink => Inc.", "the US and Inc."),
+        ("en", "Macdonald's and Macdonald", "Macdonald => McDonald's", "McDonald's and McDonald's"),
+        ("fr", "l'Otan d’Otan", "otan => OTAN", "l'OTAN d’OTAN"),
+        ("de", "STRASSE", "Straße => Gasse", "Gasse"),
+        ("tr", "IŞIK İzmir'de", "ışık => Işıl|izmir => İzmit", "Işıl İzmit'de"),
+        ("ru", "Сет, сеть", "сет => Ceph", "Ceph, сеть"),
+        ("hi", "राम रामू", "राम => श्याम", "श्याम रामू"),
+        ("zh", "我们用赛 夫存储，赛夫很快。", "赛夫 => 塞弗", "我们用塞弗存储，塞弗很快。"),
+        ("zh", "用Seth存储", "Seth => Ceph", "用Ceph存储"),
+        ("ja", "セスのプロセス", "セス => セフ", "セフのプロセス"),
+        ("ja", "東京都と京都", "京都 => 奈良", "東京都と奈良"),
+        ("ko", "세스는 프로세스 세스코 세스", "세스 => 세프", "세프는 프로세스 세스코 세프"),
+        ("th", "คุณสมชายไปตลาด", "สมชาย => สมชัย", "คุณสมชัยไปตลาด"),
+    ],
+)
+def test_whole_words_are_corrected_inside_their_punctuation(language, heard, rules, expected):
+    assert with_corrections(spoken(heard, language=language), rules.split("|")).text == (expected or heard)
+
+
+def test_words_keep_their_times():
+    heard = spoken("the rados block devise of newyork")
+    words = with_corrections(
+        heard, ["rados block devise => RADOS block device", "of newyork => of New York"]
+    ).words
+    assert [word.start for word in words[:6]] == [word.start for word in heard.words]
+    assert words[-1].end == heard.words[-1].end
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        (["Seth => Ceph @ 0:02"], "Seth and Ceph and Seth"),
+        (["Seth => Seth @ 0:04", "Seth => Ceph"], "Ceph and Ceph and Seth"),
+        (["Seth => Ceph", "Ceph => Seth @ 0:00"], "Seth and Ceph and Ceph"),
+        (["Seth => Sef @ 0:02", "Sef => Ceph @ 0:02"], "Seth and Ceph and Seth"),
+        (["Seth => Ceph @ 0:30"], "Seth and Seth and Seth"),
+    ],
+)
+def test_a_time_picks_one_place(rules, expected):
+    assert with_corrections(dialogue((None, "Seth and Seth and Seth")), rules).text == expected
+
+
+def test_speakers_are_named_merged_and_swapped():
+    call = dialogue(("A", "a host"), ("Host", "ask Jon"), ("Jon", "plan B"), ("SPEAKER_1", "yes"))
+    named = with_corrections(call, ["A => Ann", "host => Ann", "Jon => John", "Speaker 1 => Bo", "B => Cy"])
+    assert (speakers(named), named.text) == (["Ann", "John", "Bo"], "a host ask John plan B yes")
+    assert without_corrections(reloaded(named)) == call
+    assert speakers(with_corrections(call, ["A => Host", "Host => A"]))[:2] == ["Host", "A"]
+    assert speakers(with_corrections(call, ["A => Host", "Host => Ann"]))[:2] == ["Ann", "Jon"]
+    assert speakers(with_corrections(call, ["word: Jon => John"])) == speakers(call)
+
+
+def test_changes_by_hand_to_a_corrected_result_stay():
+    call = dialogue(("A", "Seth and Seth"), ("B", "yes"))
+    document = export.to_json(with_corrections(call, ["Seth => Ceph", "A => Ann", "B => Bo"]))
+    document["words"][2] |= {"text": "Seth", "speaker": "Bo"}
+    again = earmark.transcribe(export.from_json(document).transcript)
+    assert (again.text, [word.speaker for word in again.words]) == (
+        "Ceph and Seth yes",
+        ["Ann", "Ann", "Bo", "Bo"],
+    )
+
+
+_SIDES = st.lists(
+    st.sampled_from(["Seth", "ceph", "store", "赛", "夫", "A", "B"]), min_size=1, max_size=2
+).map(" ".join)
+_RULES = st.lists(
+    st.builds("{} => {}{}".format, _SIDES, _SIDES, st.sampled_from(["", "", " @ 0:01", " @ 0:06"])),
+    max_size=5,
+)
+_SAID = st.lists(
+    st.sampled_from(["Seth", "Seth's", "(ceph),", "store.", "Seth-store", "赛夫", "赛"]),
+    min_size=4,
+    max_size=6,
+)
+_EDITS = st.lists(
+    st.builds(
+        lambda first, length, text, author: Edit((first, first + length), text, author),
+        *(st.integers(0, 2), st.integers(1, 2), _SIDES, st.sampled_from(["user", "vocabulary", "repair"])),
+    ),
+    max_size=2,
+)
+
+
+@given(_SAID, _SAID, _EDITS, _RULES, _RULES)
+def test_withdrawing_gives_the_first_transcript_back(one, other, edits, rules, later):
+    first = with_edits(dialogue(("A", " ".join(one)), ("B", " ".join(other))), edits)
+    corrected = reloaded(with_corrections(first, rules))
+    assert [word.text for word in heard_words(corrected)] == one + other
+    assert without_corrections(corrected) == first
+    assert with_corrections(corrected, later) == with_corrections(first, later)
+    assert with_corrections(first, [one.rule for one in corrected.corrections]).words == corrected.words
+
+
+@pytest.fixture(scope="module")
+def talk():
+    heard = spoken(f"{PRISON.format('deptors')} {STORAGE.format('Sef', 'Seth')}", ["deptors", "Sef"])
+    return replace(
+        heard, words=tuple(replace(word, speaker=f"Speaker {1 + (word.start > 30)}") for word in heard.words)
+    )
+
+
+@pytest.fixture(scope="module")
+def first(talk):
+    return earmark.extract(reloaded(earmark.extract(talk, vocabulary=["Ceph"])))
+
+
+_NAMED = ["Seth", "Sef", "Ceph", "deptors", "debtors", "storage system", "Speaker 1", "Speaker 2"]
+
+
+@settings(max_examples=12)
+@given(
+    st.dictionaries(st.sampled_from(_NAMED), st.sampled_from([*_NAMED, "Ann Lee"]), min_size=1, max_size=4)
+)
+def test_withdrawing_gives_the_first_result_back(first, rules):
+    corrected = earmark.extract(
+        first.transcript, corrections=[f"{old} => {new}" for old, new in rules.items()]
+    )
+    saved = reloaded(corrected)
+    assert earmark.extract(saved).keyphrases == corrected.keyphrases
+    assert export.to_json(earmark.extract(saved, corrections=[])) == export.to_json(first)
+
+
+@pytest.mark.parametrize(
+    "rule", ["deptors => Depters", "debtors => Depters", "Sef => Depters", "Ceph => Depters"]
+)
+def test_a_rule_names_a_word_as_heard_or_as_shown(talk, rule):
+    plain = earmark.extract(talk, vocabulary=["Ceph"])
+    assert {edit.author for edit in plain.transcript.edits} == {"vocabulary", "repair"}
+    result = earmark.extract(talk, vocabulary=["Ceph"], corrections=[rule])
+    heard = "deptors" if rule.startswith("d") else "Sef"
+    changed = [word.text for word in result.words if (word.heard or "").startswith(heard)]
+    assert changed and all(text.startswith("Depters") for text in changed)
+    assert not result.transcript.warnings
+
+
+def test_the_users_spelling_is_not_repaired(talk):
+    result = earmark.extract(talk, corrections=["debters => deptors"])
+    assert result.transcript.text.count("deptors") == 2
+
+
+@pytest.mark.parametrize("options", [{}, {"filter": "sum", "threshold": 500}, {"method": "extractor"}])
+def test_the_users_word_is_listed_and_never_rejected(options):
+    heard = spoken(STORAGE.format("zorbulax", "Seth"), ["zorbulax", "Seth"])
+    result = earmark.extract(heard, corrections=["Seth => ZorbuLax"], **options)
+    assert "ZorbuLax" in " ".join(texts(result))
+    assert "zorbulax" not in [rejection.text.lower() for rejection in result.rejected]
+
+
+def test_notices(first):
+    result = earmark.extract(first.transcript, corrections=["Seth => Ceph", "Nobody => Ann"])
+    assert result.transcript.warnings == ("the correction 'Nobody => Ann' matches nothing",)
+    [notice] = earmark.transcribe(reloaded(result), corrections=["Speaker 1 => Ann"]).warnings
+    assert "'Seth => Ceph' is withdrawn" in notice
+
+
+def test_a_folder_follows_its_corrections_file_and_gets_one_notice(cli, tmp_path):
+    folder, out = tmp_path / "talks", tmp_path / "out"
+    folder.mkdir()
+    export.write(spoken(STORAGE.format("Seth", "Seth")), folder / "storage.vtt")
+    export.write(spoken(PRISON.format("deptors")), folder / "prison.vtt")
+    for name in ("Ceph", "Lustre"):
+        (folder / "fixes.txt").write_text(f"Seth => {name}\ndeptors => debtors\nNobody => Ann\n")
+        run = cli("transcribe", folder, "-o", out, "--corrections", folder / "fixes.txt")
+        notices = [line for line in run.stderr.splitlines() if "correction" in line]
+        assert (run.returncode, notices) == (0, ["earmark: the correction 'Nobody => Ann' matches nothing"])
+        assert (out / "storage.txt").read_text().count(name) == 5
+    assert sorted(path.name for path in out.glob("*.txt")) == ["prison.txt", "storage.txt"]
+    run = cli(folder / "storage.vtt", "--corrections", folder / "fixes.txt", "-o", folder / "fixes.txt")
+    assert "never overwritten" in run.stderr
