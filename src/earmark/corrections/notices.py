@@ -46,7 +46,6 @@ def _hint(rule: Rule) -> str:
     if rule.time is not None:
         return f" within {NEAR:.0f} s of that time"
     if not applies_to_words(rule, names_a_speaker=False):
-        return ": no speaker has that name" + (
-            "" if rule.kind else "; for a word, start the line with 'word:'"
-        )
+        may_be_a_word = rule.kind is None and len(rule.old) <= 2
+        return ": no speaker has that name" + "; for a word, start the line with 'word:'" * may_be_a_word
     return ": give each spelling a line of its own" if set(rule.old) & set(",;|/") else ""

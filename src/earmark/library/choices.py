@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from earmark.core.errors import OptionError
-from earmark.corrections import read_rules
 from earmark.pipeline.options import Options
 from earmark.system.files import read_list
 
@@ -39,6 +38,8 @@ class Choices:
 
 
 def choices_from(options: Mapping[str, Any]) -> Choices:
+    from earmark.corrections import read_rules  # It would slow the start of every search.
+
     Options(**options)
     if options.get("transcript") is not None:
         raise OptionError("a library finds a transcript by its name: put talk.vtt beside talk.mp3")

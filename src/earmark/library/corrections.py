@@ -14,8 +14,6 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
-from earmark.corrections import names_in, parse_rule
-
 
 class Row(NamedTuple):
     id: int
@@ -67,6 +65,8 @@ class Book:
 
     @cached_property
     def _names(self) -> dict[str, list[str]]:
+        from earmark.corrections import names_in  # It would slow the start of every search.
+
         return names_in(dict.fromkeys(row.rule for row in self.rows))
 
     def rows_for(self, recording: int | None) -> list[Row]:
@@ -100,6 +100,8 @@ class Book:
 
 def in_force(rules: Iterable[str]) -> list[str]:
     """Of two that correct the same thing, the later."""
+    from earmark.corrections import parse_rule
+
     latest: dict[object, str] = {}
     for rule in rules:
         subject = parse_rule(rule).subject

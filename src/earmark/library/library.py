@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from earmark.core.errors import OptionError
 from earmark.core.records import Result
 from earmark.core.types import StrPath
-from earmark.corrections import parse_rule, read_rules, unmatched_notices
 from earmark.library import corrections, store, topics
 from earmark.library.choices import Choices, choices_from
 from earmark.library.corrections import Book, Row
@@ -91,6 +90,7 @@ class Library:
         self, *rules: str, recording: Which | None = None, progress: "Progress | None" = None
     ) -> IndexReport:
         """Keep rules such as "Seth => Ceph", for one recording or for all, and apply them."""
+        from earmark.corrections import parse_rule, read_rules
         from earmark.library.indexing import catch_up
 
         lines = [rule.line for rule in read_rules(rules)]
@@ -240,6 +240,8 @@ def _work(
 
 
 def _unmatched(db: Connection, lines: Iterable[str], recordings: Iterable[int]) -> list[str]:
+    from earmark.corrections import unmatched_notices
+
     book = Book(db)
     counts = [book.applied[recording].matches for recording in recordings]
     matched = {rule for matches in counts for rule, count in matches.items() if count}
@@ -247,6 +249,8 @@ def _unmatched(db: Connection, lines: Iterable[str], recordings: Iterable[int]) 
 
 
 def _named(rows: Iterable[Row], which: int | str) -> list[Row]:
+    from earmark.corrections import parse_rule
+
     line = parse_rule(which).line.casefold() if isinstance(which, str) else None
     if found := [row for row in rows if row.id == which or row.rule.casefold() == line]:
         return found
