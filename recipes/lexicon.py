@@ -9,7 +9,6 @@ import numpy as np
 import wordfreq
 
 from earmark.phrases.candidates import LONGEST
-from earmark.system import files
 from earmark.text import language_for
 from earmark.text.arrays import Array
 from earmark.text.hashing import hash_spans, hash_words, shorten
@@ -17,8 +16,8 @@ from earmark.text.lexicon import LOG_STEPS
 from earmark.text.pieces import Piece, make_piece, split_word
 from earmark.text.tagger import TAGS, endings
 from recipes.corpus import Article, articles
+from recipes.labelled_texts import is_labelled
 from recipes.lexicon_teachers import count_tags, word_vectors
-from recipes.ranker import LABELS
 
 _WORDS = 100_000
 _PASSAGE = 1000
@@ -52,9 +51,8 @@ def read_corpus(data: Path) -> Corpus:
 
 
 def _articles(data: Path) -> Iterator[Article]:
-    """Less the podcasts that train the ranker, whose phrases would seem better known than a new talk's."""
-    labelled = {row["id"] for row in files.read_json_lines(LABELS) if row["set"] == "podcasts"}
-    return (article for article in articles(data) if article.title.partition(":")[0] not in labelled)
+    """Less the texts that train the ranker, whose phrases would seem better known than a new talk's."""
+    return (article for article in articles(data) if not is_labelled(article.title))
 
 
 def phrase_tables(corpus: Corpus) -> dict[str, Array]:

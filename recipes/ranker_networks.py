@@ -37,6 +37,11 @@ def fit_passes(
     return Passes(first, fit_network(names, rows, members=members, units=96, epochs=epochs, rng=rng))
 
 
+def fit_first(examples: Sequence[Example], rng: np.random.Generator) -> Network:
+    names = np.array(list(examples[0].description.features))
+    return fit_network(names, first_rows(examples, names, rng), members=1, units=48, epochs=4, rng=rng)
+
+
 def fit_network(
     names: Array, rows: Rows, *, members: int, units: int, epochs: int, rng: np.random.Generator
 ) -> Network:

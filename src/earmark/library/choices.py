@@ -51,7 +51,7 @@ def choices_from(options: Mapping[str, Any]) -> Choices:
         if name in ("cache", "threads") or (name == "model" and not is_text):
             passing[name] = value
         elif name == "corrections":
-            corrections = None if value in (None, ()) else [rule.line for rule in read_rules(value)]
+            corrections = None if value is None else [rule.line for rule in read_rules(value)]
         elif name in ("vocabulary", "exclude"):
             kept[name] = read_list(value) if is_text else list(value)
         elif name in ("model", "background", "ranker") and is_text:

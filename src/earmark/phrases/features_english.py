@@ -16,7 +16,7 @@ from earmark.phrases.features import (
     throughout,
 )
 from earmark.text import Tokens
-from earmark.text.arrays import Array, batches, descending, prefix_sums
+from earmark.text.arrays import Array, batches, descending, prefix_sums, unit_vectors
 from earmark.text.hashing import hash_spans
 from earmark.text.lexicon import LOG_STEPS, PHRASE_COLUMNS, Lexicon
 from earmark.text.tagger import TAGS
@@ -66,7 +66,7 @@ class PhraseVectors:
         for column in range(1, words.shape[1]):
             rows = np.flatnonzero(words[:, column] > words[:, column - 1])
             vectors[rows] += self.weighted[self.stem[words[rows, column]]]
-        return _unit(vectors)
+        return unit_vectors(vectors)
 
 
 def english_features(
@@ -185,7 +185,7 @@ def _meaning(
         "key_words": keys**2,
         "opening": np.bincount(tokens.stem, earliness) * informative,
     }
-    topics = _unit(np.array(list(stem_weights.values()), np.float32) @ stems)
+    topics = unit_vectors(np.array(list(stem_weights.values()), np.float32) @ stems)
     leaders = descending(keys)[:_TOPIC_WORDS]
     likeness = stems @ stems[leaders].T
     likeness[leaders, np.arange(len(leaders))] = 0
@@ -197,8 +197,3 @@ def _meaning(
     features |= over_words("meaning.word_topic", (stems @ topics[0])[tokens.stem], tokens, candidates)
     features |= over_words("meaning.kin", kin[tokens.stem] / max(kin.max(), 1e-6), tokens, candidates)
     return features, vectors
-
-
-def _unit(vectors: Array) -> Array:
-    unit: Array = vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-6)[:, None]
-    return unit

@@ -5,7 +5,7 @@ import numpy as np
 from earmark.phrases.candidates import Candidates
 from earmark.phrases.features import Features, informativeness
 from earmark.text import Tokens
-from earmark.text.arrays import Array, first_seen, prefix_sums
+from earmark.text.arrays import Array, counts_within, first_seen, prefix_sums
 from earmark.text.sounds import skeleton
 from earmark.text.tokens import KINDS
 
@@ -18,8 +18,8 @@ _RARE = 3.3
 def local_features(tokens: Tokens, candidates: Candidates, zipf: Array) -> Features:
     """`zipf` holds each token's frequency in the language."""
     size, first, last, words = len(tokens), candidates.first, candidates.last, candidates.words
-    close = _counts_within(candidates.owner, first, 0, _STRETCH)
-    repeats = _counts_within(tokens.stem, np.arange(size), -_STRETCH // 2, _STRETCH // 2)
+    close = counts_within(candidates.owner, first, 0, _STRETCH)
+    repeats = counts_within(tokens.stem, np.arange(size), -_STRETCH // 2, _STRETCH // 2)
     weights = np.sqrt(repeats) * informativeness(tokens, zipf)
     running = prefix_sums(weights)
     start, end = np.maximum(first - _NEARBY, 0), np.minimum(last + _NEARBY, size)
@@ -42,12 +42,3 @@ def local_features(tokens: Tokens, candidates: Candidates, zipf: Array) -> Featu
         "position.word_heard": np.where(tokens.is_content, first_said, size)[words].min(axis=1),
         "position.words_in_opening": (first_said[words[:, [0, -1]]] < _OPENING).sum(axis=1),
     }
-
-
-def _counts_within(labels: Array, places: Array, start: int, stop: int) -> Array:
-    """For each place, how many with its label lie from `start` to just short of `stop` places after it."""
-    # Laying each label's places on a line of its own turns counting neighbours into a search.
-    laid_out = labels * (places.max() + 1 + stop - start) + places
-    line = np.sort(laid_out)
-    counts: Array = np.searchsorted(line, laid_out + stop) - np.searchsorted(line, laid_out + start)
-    return counts

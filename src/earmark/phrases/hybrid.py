@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -13,7 +14,7 @@ from earmark.phrases import prosody
 from earmark.phrases.ranker import RankerModel, load_ranker
 from earmark.phrases.scoring import describe, explain, score
 from earmark.phrases.selection import select
-from earmark.text.view import PAUSE, SILENCE
+from earmark.text.view import SILENCE
 
 
 def rank(
@@ -27,7 +28,8 @@ def rank(
     """The best `count` keyphrases, best first. A longer list begins with the shorter one."""
     model = ranker if isinstance(ranker, RankerModel) else load_ranker(ranker)
     view = text.view_of(source)
-    tokens = view.tokens_at(PAUSE if intonation else SILENCE)
+    view = view if intonation else replace(view, pause=SILENCE)
+    tokens = view.tokens
     has_english = any(form.language.code == "en" for form in tokens.forms)
     description = describe(tokens, model.lexicon if has_english else None)
     if description is None:

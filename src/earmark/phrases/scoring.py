@@ -71,10 +71,14 @@ def _zipf(tokens: Tokens, lexicon: Lexicon | None) -> Array:
     return zipf
 
 
+def shortlist_length(description: Description) -> int:
+    return max(_SHORTLIST, len(description.tokens) // _TOKENS_FOR_A_PLACE)
+
+
 def second_look(description: Description, logits: Array) -> tuple[Array, Features]:
     """The shortlist, given the first pass's log-odds, and its features for the second pass."""
     tokens, vectors = description.tokens, description.vectors
-    shortlist = descending(logits)[: max(_SHORTLIST, len(tokens) // _TOKENS_FOR_A_PLACE)]
+    shortlist = descending(logits)[: shortlist_length(description)]
     listed = None if vectors is None else vectors[shortlist]
     rivals = rival_features(tokens, description.candidates, shortlist, logits[shortlist], listed)
     return shortlist, {name: values[shortlist] for name, values in description.features.items()} | rivals
@@ -95,6 +99,10 @@ def score(description: Description, passes: Passes, others: Passes | None = None
     logits[shortlist] = revised
     lift = _subject_lift(description, logits)
     return Scores(logits + lift, shortlist, {"rivals": logits - rough, "subject": lift})
+
+
+def rough_logits(description: Description, first: Network) -> Array:
+    return first.logits(first.inputs(tabulate(description.features, first.names)))
 
 
 def explain(

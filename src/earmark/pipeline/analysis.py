@@ -38,8 +38,8 @@ class Analysis:
     sections: tuple[Section, ...] = ()
 
     @classmethod
-    def of(cls, heard: Heard) -> "Analysis":
-        return cls(heard, TextView(heard.transcript))
+    def of(cls, heard: Heard, threads: int = 1) -> "Analysis":
+        return cls(heard, TextView(heard.transcript, threads))
 
     @property
     def transcript(self) -> Transcript:
@@ -49,8 +49,8 @@ class Analysis:
         """All that was worked out from other words is dropped."""
         if transcript == self.transcript:
             return self
-        heard = replace(self.heard, transcript=transcript)
-        return Analysis(heard, TextView(transcript), self.earlier_repairs, self.earlier_corrections)
+        heard, view = replace(self.heard, transcript=transcript), self.view.with_words(transcript)
+        return Analysis(heard, view, self.earlier_repairs, self.earlier_corrections)
 
 
 @Stage

@@ -25,6 +25,7 @@ from earmark.pipeline.options import Options
 from earmark.pipeline.rankers import NEEDING_SOUND
 from earmark.pipeline.recognising import Transcriber, open_session
 from earmark.pipeline.sources import Source
+from earmark.system.cores import available_cores
 from earmark.system.files import read_list
 
 Progress: TypeAlias = Callable[[int, float], object]
@@ -73,7 +74,7 @@ def transcribe_many(
 
 
 def analyse(heard: Heard, options: Options) -> Result:
-    job = analysis.Analysis.of(heard)
+    job = analysis.Analysis.of(heard, options.threads or available_cores())
     for stage in analysis.STAGES:
         job = stage(options, job)
     content = heard.recording and heard.recording.content
@@ -91,9 +92,8 @@ def with_lists_read(options: Options) -> Options:
     lists: dict[str, Any] = {name: getattr(options, name) for name in ("vocabulary", "exclude")}
     for name, entries in lists.items():
         lists[name] = read_list(entries) if isinstance(entries, str | PathLike) else list(entries)
-    # An empty list withdraws a saved result's corrections, whereas the default leaves them.
-    is_given = options.corrections not in (None, ())
-    lists["corrections"] = [rule.line for rule in read_rules(options.corrections)] if is_given else None
+    if options.corrections is not None:
+        lists["corrections"] = [rule.line for rule in read_rules(options.corrections)]
     return replace(options, **lists)
 
 

@@ -43,8 +43,8 @@ class Options:
     """Names and jargon: a file with one on each line, or a list."""
     exclude: StrPath | Sequence[str] = ()
     """Phrases never to list: a file with one on each line, or a list."""
-    corrections: StrPath | Sequence[str] = ()
-    """Lines such as "Seth => Ceph" and "Speaker 1 => Ann": a file of them, or a list."""
+    corrections: StrPath | Sequence[str] | None = None
+    """Lines such as "Seth => Ceph" and "Speaker 1 => Ann": a file, or a list. None keeps a saved result's."""
     sections: int | None = None
     summary: int | None = None
     """How many key sentences. By default, it follows the length."""

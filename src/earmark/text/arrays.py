@@ -34,6 +34,21 @@ def occurrences(values: Array) -> Indexes:
     return counts[which]
 
 
+def counts_within(labels: Array, places: Array, start: int, stop: int) -> Array:
+    """For each place, how many with its label lie from `start` to just short of `stop` places after it."""
+    # Laying each label's places on a line of its own turns counting neighbours into a search.
+    laid_out = labels * (places.max() + 1 + stop - start) + places
+    line = np.sort(laid_out)
+    counts: Array = np.searchsorted(line, laid_out + stop) - np.searchsorted(line, laid_out + start)
+    return counts
+
+
+def unit_vectors(vectors: Array) -> Array:
+    """Each row at length one, unless it is all zeros."""
+    unit: Array = vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-6)[:, None]
+    return unit
+
+
 def descending(values: Array) -> Indexes:
     """The places of the values, highest first. Of equal ones, the earlier comes first."""
     return np.argsort(-values, kind="stable")

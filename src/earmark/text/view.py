@@ -1,6 +1,6 @@
 """One reading of a transcript, which every stage shares. Each part is worked out when it is first needed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from earmark.core.records import Transcript, Word
 from earmark.text.arrays import Flags, Floats, window_sums
 from earmark.text.detection import detect_language
+from earmark.text.encoder.reading import Memory, Reading, read
 from earmark.text.languages import Language, language_for
 from earmark.text.placing import Placed, place_pieces
 from earmark.text.stretches import Stretch, find_stretches
@@ -25,6 +26,14 @@ _FEWEST_MARKS, _MARK_REACH = 2, 20
 @dataclass(frozen=True, eq=False)
 class TextView:
     transcript: Transcript
+    threads: int = 1
+    """How many the encoder may use."""
+    pause: float = PAUSE
+    _memory: Memory = field(default_factory=dict, repr=False)
+
+    def with_words(self, transcript: Transcript) -> "TextView":
+        """A view of much the same words, whose reading takes only the passages that differ."""
+        return replace(self, transcript=transcript)
 
     @cached_property
     def language(self) -> Language:
@@ -44,15 +53,20 @@ class TextView:
     @cached_property
     def pieces(self) -> Placed:
         """All that was written, with its stutters and loops."""
-        return self._pieces(PAUSE)
+        # Among punctuation, an unmarked pause is mostly a hesitation.
+        long_enough = np.where(self.is_punctuated[:-1], SILENCE, self.pause)
+        breaks = self.break_after.copy()
+        breaks[:-1] |= (self.pauses >= long_enough) | self.speaker_changes
+        return place_pieces(self.transcript.words, self.stretches, breaks)
 
     @cached_property
     def tokens(self) -> Tokens:
         return make_tokens(self.pieces, self.language)
 
-    def tokens_at(self, pause: float) -> Tokens:
-        """The tokens, if it takes a pause of this length to end a phrase."""
-        return self.tokens if pause == PAUSE else make_tokens(self._pieces(pause), self.language)
+    @cached_property
+    def reading(self) -> Reading:
+        """What the encoder makes of the tokens, of which there must be some. It knows only English."""
+        return read(self.tokens, self.transcript.words, self.is_punctuated, self._memory, self.threads)
 
     @property
     def pauses(self) -> Floats:
@@ -76,13 +90,6 @@ class TextView:
         """For each word, whether there is punctuation near it: a recogniser may leave it out for minutes."""
         marks = np.array([word.text.endswith(_MARKS) for word in self.transcript.words], float)
         return window_sums(marks, _MARK_REACH) >= _FEWEST_MARKS
-
-    def _pieces(self, pause: float) -> Placed:
-        # Among punctuation, an unmarked pause is mostly a hesitation.
-        long_enough = np.where(self.is_punctuated[:-1], SILENCE, pause)
-        breaks = self.break_after.copy()
-        breaks[:-1] |= (self.pauses >= long_enough) | self.speaker_changes
-        return place_pieces(self.transcript.words, self.stretches, breaks)
 
 
 def view_of(source: Transcript | TextView, language: Language | None = None) -> TextView:

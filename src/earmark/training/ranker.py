@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from earmark.core.records import Transcript, Word
 from earmark.evaluation.datasets import LabelledDocument
 from earmark.phrases.network import Network, tabulate
 from earmark.phrases.ranker import Passes, RankerModel, load_ranker, save_ranker
-from earmark.phrases.scoring import Description, describe, second_look
+from earmark.phrases.scoring import Description, describe, rough_logits, second_look, shortlist_length
 from earmark.text.arrays import Array
 from earmark.text.hashing import hash_spans, hash_words
 from earmark.text.lexicon import Lexicon
@@ -63,16 +64,26 @@ def make_example(
     description = describe(text.tokenize(transcript), lexicon)
     if description is None:
         return None
-    wanted = []
-    for phrase in keyphrases:
-        tokens = text.tokenize(Transcript(tuple(map(Word, phrase.split())), transcript.language))
-        wanted += (
-            [hash_spans(hash_words(t.key for t in tokens), np.zeros(1, dtype=int), len(tokens))]
-            if tokens
-            else []
-        )
-    is_keyphrase = np.isin(description.candidates.hashes, np.array(wanted, dtype=np.uint64))
+    is_keyphrase = candidates_named(description, keyphrases, transcript.language)
     return Example(description, is_keyphrase) if is_keyphrase.any() else None
+
+
+def candidates_named(description: Description, phrases: Sequence[str], language: str | None) -> Array:
+    """For each candidate, whether it is one of the phrases."""
+    wanted = [hashed for phrase in phrases for hashed in _hashes(phrase, language)]
+    return np.isin(description.candidates.hashes, np.array(wanted, dtype=np.uint64))
+
+
+@lru_cache(maxsize=1 << 17)
+def _hashes(phrase: str, language: str | None) -> tuple[int, ...]:
+    """The phrase's hash, unless it has no words."""
+    keys = [token.key for token in text.tokenize(Transcript(tuple(map(Word, phrase.split())), language))]
+    return tuple(hash_spans(hash_words(keys), np.zeros(1, dtype=int), len(keys)).tolist()) if keys else ()
+
+
+def taught(description: Description) -> int:
+    """How many of the best candidates to learn from. The tail of a short text's shortlist teaches little."""
+    return min(shortlist_length(description), max(_LEAST_TAUGHT, len(description.candidates) // 5))
 
 
 def _tune(passes: Passes, examples: Sequence[Example], rng: np.random.Generator) -> Passes:
@@ -97,11 +108,9 @@ def first_rows(examples: Sequence[Example], names: Array, rng: np.random.Generat
 def second_rows(examples: Sequence[Example], first: Network, names: Array) -> Rows:
     parts = []
     for example in examples:
-        logits = first.logits(first.inputs(tabulate(example.description.features, first.names)))
-        shortlist, features = second_look(example.description, logits)
-        # The tail of a short text's shortlist is all but hopeless, and teaches little.
-        taught = max(_LEAST_TAUGHT, len(logits) // 5)
-        shortlist, features = shortlist[:taught], {name: values[:taught] for name, values in features.items()}
+        shortlist, features = second_look(example.description, rough_logits(example.description, first))
+        kept = slice(taught(example.description))
+        shortlist, features = shortlist[kept], {name: values[kept] for name, values in features.items()}
         parts.append(
             (
                 tabulate(features, names),

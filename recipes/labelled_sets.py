@@ -1,0 +1,129 @@
+"""The documents that teach the encoder and the ranker, and the ways in which they are varied."""
+
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from earmark.core.records import Transcript, Word
+from earmark.evaluation.datasets import read_labelled
+from earmark.system import files
+from earmark.text.arrays import Indexes
+from recipes.labelled_texts import LABELS, stretch, texts
+from recipes.topics import is_held_out
+
+Part: TypeAlias = Literal["training", "tuning", "test"]
+"""The encoder learns from the first. What weighs its verdicts learns from the second, new to it."""
+
+ASIDES = LABELS.with_name("asides.jsonl")
+"""Adverts, greetings and disclaimers that a language model made up, to be spliced into other texts."""
+SPLICED = -1
+_WEIGHTS = {"inspec": 0.3, "articles": 0.7, "textbooks": 0.7, "meetings": 1.5, "calls": 1.5, "news": 1.3}
+_TUNING_SHARE, _TEST_SHARE = 0.16, 0.05
+_BARE_SHARE, _SPLICED_SHARE = 0.22, 0.2
+_SHORTEST_SPLICED = 250
+
+
+@dataclass(frozen=True)
+class Labelled:
+    set: str
+    id: str
+    transcript: Transcript
+    keyphrases: Sequence[str]
+    """The most important first, in this project's own labels."""
+    grades: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Other phrases that a ranker listed, from "as_good" and "acceptable" to each kind of junk."""
+    same: Sequence[Sequence[str]] = ()
+    """Groups of the phrases that name one thing."""
+    sentences: Sequence[int] = ()
+    """The first word of each key sentence, best first."""
+    explained: Sequence[Mapping[str, Any]] = ()
+    """For a `phrase`, the first words of the mentions that were `shown`, and of the `best` of them."""
+
+    @property
+    def weight(self) -> float:
+        return _WEIGHTS.get(self.set.removeprefix("more-"), 1.0)
+
+    @property
+    def part(self) -> Part:
+        if self.set in ("talks", "meetings") and is_held_out(self.id):
+            return "test"
+        lot = _lot(re.sub(r"^(?:product-)?((?:ES|IS|TS)\d{4}).", r"\1", self.id))
+        if lot < _TEST_SHARE and self.set not in ("talks", "meetings", "more-meetings", "inspec"):
+            return "test"
+        return "tuning" if lot > 1 - _TUNING_SHARE else "training"
+
+
+@dataclass(frozen=True)
+class Version:
+    """A document as it might have been spoken or recognised."""
+
+    document: Labelled
+    transcript: Transcript
+    origins: Indexes
+    """For each word, its place in the document, or `SPLICED`."""
+    is_bare: bool = False
+
+
+def labelled_documents(data: Path) -> list[Labelled]:
+    """This project's own labels, and Inspec's training and development splits."""
+    texts_of = cache(lambda name: texts(data, name))
+    documents = []
+    for row in files.read_json_lines(LABELS):
+        if text := texts_of(row["set"]).get(row["id"]):
+            documents.append(Labelled(transcript=stretch(text, *row.pop("words")), **row))
+    for one in read_labelled(data / "keyphrases" / "inspec.jsonl.xz"):
+        if one.split != "test":
+            documents.append(
+                Labelled("inspec", one.id, replace(one.transcript, language="en"), one.keyphrases)
+            )
+    return documents
+
+
+def as_written(document: Labelled) -> Version:
+    return Version(document, document.transcript, np.arange(len(document.transcript.words)))
+
+
+def varied(document: Labelled, rng: np.random.Generator) -> Version:
+    version = as_written(document)
+    if document.set == "inspec":
+        return version
+    if len(version.origins) >= _SHORTEST_SPLICED and rng.random() < _SPLICED_SHARE:
+        choices = asides(held_out=False)
+        for choice in rng.integers(len(choices), size=rng.integers(1, 3)):
+            version = with_aside(version, choices[choice], rng)
+    return without_marks(version) if rng.random() < _BARE_SHARE else version
+
+
+@cache
+def asides(*, held_out: bool) -> list[dict[str, str]]:
+    return [row for row in files.read_json_lines(ASIDES) if (_lot(row["text"]) < 0.15) == held_out]
+
+
+def with_aside(version: Version, aside: Mapping[str, str], rng: np.random.Generator) -> Version:
+    """An advert in two parts comes back in the middle."""
+    words, origins = list(version.transcript.words), version.origins.tolist()
+    for place, text in zip((aside["place"], "middle"), aside["text"].split(" || "), strict=False):
+        ends = [after for after, word in enumerate(words, 1) if word.text.endswith(".")] or [0]
+        at = {"start": 0, "end": len(words)}.get(place, int(rng.choice(ends)))
+        added = [Word(written, speaker=words[max(at - 1, 0)].speaker) for written in text.split()]
+        words[at:at], origins[at:at] = added, [SPLICED] * len(added)
+    transcript = replace(version.transcript, words=tuple(words))
+    return replace(version, transcript=transcript, origins=np.array(origins))
+
+
+def without_marks(version: Version) -> Version:
+    """As a recogniser that writes no capitals or punctuation, and tells no voices apart, would give it."""
+    bare = [re.sub(r"^\W+|[^\w+#%]+$", "", word.text.lower()) for word in version.transcript.words]
+    transcript = replace(version.transcript, words=tuple(Word(text) for text in bare if text))
+    return Version(version.document, transcript, version.origins[np.flatnonzero(bare)], is_bare=True)
+
+
+def _lot(name: str) -> float:
+    """From 0 to 1, and always the same for one name."""
+    return zlib.crc32(name.encode()) % 1000 / 1000
