@@ -8,15 +8,17 @@ from earmark.coherence import find_outliers, load_background
 from earmark.coherence.filtering import keywords_of, remove_outliers
 from earmark.core.edits import add_edits, withdraw_edits
 from earmark.core.errors import InputError
-from earmark.core.records import Edit, Keyphrase, Rejection, Section, Transcript
+from earmark.core.records import Edit, Keyphrase, Rejection, Section, Sentence, Speaker, Transcript
 from earmark.core.types import StrPath
 from earmark.corrections import spelt_as_corrected, users_words, with_corrections, without_corrections
+from earmark.phrases.speakers import describe_speakers
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.options import Filter, Method
 from earmark.pipeline.rankers import RANKERS
 from earmark.pipeline.stage import Stage
 from earmark.recognition import Rescorer
 from earmark.sections import find_sections
+from earmark.summary import Summariser
 from earmark.text import TextView, tokenize_phrase
 
 _LEAST_DEPTH = 50
@@ -36,6 +38,8 @@ class Analysis:
     shown: Sequence[Keyphrase] = ()
     rejected: Sequence[Rejection] = ()
     sections: tuple[Section, ...] = ()
+    summary: tuple[Sentence, ...] = ()
+    speakers: tuple[Speaker, ...] = ()
 
     @classmethod
     def of(cls, heard: Heard, threads: int = 1) -> "Analysis":
@@ -154,6 +158,22 @@ def divide(job: Analysis, *, sections: int | None) -> Analysis:
     return replace(job, sections=find_sections(job.view, job.ranked or (), sections))
 
 
+@Stage
+def summarise(job: Analysis, *, summary: int | None) -> Analysis:
+    summariser = Summariser(job.view, job.ranked or ())
+    return replace(
+        job,
+        summary=summariser.summary(summary),
+        sections=tuple(map(summariser.summarised, job.sections)),
+        shown=[summariser.quoted(phrase) for phrase in job.shown],
+    )
+
+
+@Stage
+def list_speakers(job: Analysis) -> Analysis:
+    return replace(job, speakers=describe_speakers(job.view, job.ranked or ()))
+
+
 STAGES = (
     withdraw_corrections,
     withdraw_repairs,
@@ -165,6 +185,8 @@ STAGES = (
     spell_as_corrected,
     screen,
     divide,
+    summarise,
+    list_speakers,
 )
 """In order. The second `rank` has work only if a repair or a correction changed the words."""
 

@@ -85,6 +85,8 @@ def analyse(heard: Heard, options: Options) -> Result:
         sections=job.sections,
         settings=_settings(options, replace(heard, transcript=job.transcript)),
         media=content if isinstance(content, Path) else None,
+        summary=job.summary,
+        speakers=job.speakers,
     )
 
 
