@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.audio.frames import DIGITAL_SILENCE, STEP, Run, moving_mean, spectrogram
+from earmark.audio.frames import BINS, DIGITAL_SILENCE, STEP, Run, moving_mean, spectrogram
 from earmark.audio.levelling import asides, gains
 from earmark.audio.samples import Samples
 from earmark.audio.vad import CLEAR_LOGIT, speech_logits
@@ -13,6 +13,7 @@ from earmark.audio.vad import CLEAR_LOGIT, speech_logits
 _BAND_EDGES = [2, 10, 24, 68]  # In bins of 50 Hz: voicing, the first formant, the higher ones.
 _ABOVE_BACKGROUND = 10 ** (6.0 / 10)
 _BELOW_SPEECH = 10 ** (-22.0 / 10)
+_FAINTEST_HISS = 10 ** (-20.0 / 10)
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Activity:
     """Anything but silence and steady noise. Only what fails this is thrown away unheard."""
     loud: NDArray[np.bool_]
     """Audible, and after the gain not far below the loudest sound nearby."""
+    hiss: NDArray[np.bool_]
+    """The same above the voice bands, where "s" and "f" sound."""
     aside: NDArray[np.bool_]
     """In an utterance far fainter than the sound around it."""
 
@@ -39,7 +42,8 @@ class Activity:
 
 def measure(samples: Samples) -> Activity:
     """Judge up to about a minute of sound against its own background."""
-    power = spectrogram(samples)
+    spectrum = spectrogram(samples, bins=None)
+    power = spectrum[:, :BINS]
     logits = speech_logits(power)
     speech = logits > 0
     bands = np.add.reduceat(power[:, : _BAND_EDGES[-1]], _BAND_EDGES[:-1], axis=1).T.astype(float)
@@ -51,9 +55,14 @@ def measure(samples: Samples) -> Activity:
     background = np.sort(steady)[:, len(power) // 12, None]
     audible = ((steady / background).max(0) > _ABOVE_BACKGROUND) | (speech & (gain > 0))
     total = np.where(gain > 0, bands, bands - background).clip(DIGITAL_SILENCE).sum(0) * 10 ** (gain / 10)
-    loud = audible & (total > np.sort(total)[-1 - len(total) // 20] * _BELOW_SPEECH)
+    loudest = np.sort(total)[-1 - len(total) // 20]
+    loud = audible & (total > loudest * _BELOW_SPEECH)
+    treble = spectrum[:, _BAND_EDGES[-1] :].sum(1) + DIGITAL_SILENCE
+    hiss = treble > np.sort(treble)[len(treble) // 12] * _ABOVE_BACKGROUND
+    hiss &= treble * 10 ** (gain / 10) > loudest * _FAINTEST_HISS
     clear = logits > CLEAR_LOGIT
-    return Activity(speech, clear, gain, level + gain, audible, loud, asides(power, level, clear & audible))
+    aside = asides(power, level, clear & audible)
+    return Activity(speech, clear, gain, level + gain, audible, loud, hiss, aside)
 
 
 def quietness(level: NDArray[np.float64]) -> NDArray[np.float64]:

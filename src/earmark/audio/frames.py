@@ -22,9 +22,9 @@ Run: TypeAlias = tuple[int, int]
 _TAPER = np.hanning(HOP).astype(np.float32)
 
 
-def spectrogram(samples: Samples) -> Spectrogram:
+def spectrogram(samples: Samples, bins: int | None = BINS) -> Spectrogram:
     frames = np.pad(samples, (0, -len(samples) % HOP)).reshape(-1, HOP)
-    power: Spectrogram = np.abs(np.fft.rfft(frames * _TAPER)[:, :BINS]) ** 2
+    power: Spectrogram = np.abs(np.fft.rfft(frames * _TAPER)[:, :bins]) ** 2
     return power
 
 

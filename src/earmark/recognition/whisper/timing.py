@@ -3,7 +3,7 @@
 import codecs
 import math
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from earmark.recognition.whisper.spec import FRAME_SECONDS, Spec
 
 _PAUSE = 8
 _LONGEST_EDGE = 30  # The frames that a word may reach beyond where its tokens were heard.
+_LONGEST_LEAD = 8  # The same for its start, where it follows another word with no pause.
 _FLOOR = 0.1
 
 
@@ -43,8 +44,9 @@ def timed_words(spec: Spec, draft: Draft, activity: Activity) -> list[Spoken]:
     borders = align(focus / np.sqrt((focus**2).sum(0) + _FLOOR))
     # A frame is in a pause if it lies in a run of quiet ones.
     run = np.ones(_PAUSE)
-    quiet = np.convolve(np.convolve(~activity.loud[:frames], run) > _PAUSE - 0.5, run, "valid") > 0.5
-    words, reached = [], 0
+    soundless = ~(activity.loud | activity.hiss)[:frames]
+    quiet = np.convolve(np.convolve(soundless, run) > _PAUSE - 0.5, run, "valid") > 0.5
+    words, reached = list[Spoken](), 0
     for text, tokens in groups:
         first, last = (
             borders[token] + int(focus[token, borders[token] : borders[token + 1] + 1].argmax())
@@ -53,6 +55,10 @@ def timed_words(spec: Spec, draft: Draft, activity: Activity) -> list[Spoken]:
         start = max(borders[tokens[0]], first - _LONGEST_EDGE)
         end = min(borders[tokens[-1] + 1] + 1, last + _LONGEST_EDGE)
         start, end = _without_pauses(quiet, start, first, last, end)
+        if words and start <= reached + 1:
+            # Attention leaves a word before its last syllable is over.
+            start = min(max(start, reached, min(first, end - 1) - _LONGEST_LEAD), frames - 1)
+            words[-1] = replace(words[-1], end=max(start, reached))
         start = min(max(start, reached), frames - 1)
         reached = min(max(min(end, borders[tokens[-1] + 1]), start + 1), frames)
         confidence = math.prod(draft.confidences[token] for token in tokens)
