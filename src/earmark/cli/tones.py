@@ -5,7 +5,8 @@ A unit is the speech between two pauses, with the tone of its last accent."""
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import fields, replace
 from pathlib import Path
@@ -22,11 +23,12 @@ from earmark.core.records import Transcript
 from earmark.export.saving import save
 from earmark.inputs import Item
 from earmark.intonation.settings import DEFAULTS, Settings
-from earmark.pipeline.options import Options
+from earmark.pipeline.options import DEFAULT_MODEL, Options
 from earmark.transcripts import read_transcript
 
 if TYPE_CHECKING:
-    from earmark.audio import Recording
+    from earmark.audio import Recording, Samples
+    from earmark.audio.spans import Span
     from earmark.intonation.report import Report
 
 _EXTENSIONS = {
@@ -64,6 +66,12 @@ def configure(parser: ArgumentParser) -> None:
     add_files(parser, list(_EXTENSIONS), inputs="audio, video, a folder, or - for standard input")
     add_list_skipped(parser)
     add("--tier", metavar="NAME", help="the tier of a TextGrid that holds the words")
+    add(
+        "--recogniser",
+        default=DEFAULT_MODEL,
+        metavar="MODEL",
+        help="the model that times a --transcript with no times",
+    )
     add("--track", type=int, metavar="N", help="a sound track, counted from 1 (default: the one with speech)")
     add("--channel", type=channel_value, metavar="C", help="1, 2, left or right (default: all, mixed)")
     add("--start", type=float, default=0.0, metavar="S", help="where a picture starts, in seconds")
@@ -142,7 +150,8 @@ def _plan(items: Sequence[Item], arguments: Namespace) -> list[list[Target]]:
 def _analyse(item: Item, settings: Settings, arguments: Namespace) -> "Report":
     from earmark.audio import Recording
     from earmark.audio.tracks import choose_track
-    from earmark.intonation import listen
+    from earmark.audio.windows import speech_spans
+    from earmark.intonation import Listener
     from earmark.intonation.report import analyse
 
     transcript = read_transcript(arguments.transcript, tier=arguments.tier) if arguments.transcript else None
@@ -152,13 +161,27 @@ def _analyse(item: Item, settings: Settings, arguments: Namespace) -> "Report":
     if notice:
         say(f"{item.name}: {notice}")
     recording = replace(recording, channel=arguments.channel)
+    listener, said = Listener(settings), list[str]()
+
+    def blocks() -> Iterator["Samples"]:
+        for block in recording.blocks(said.append):
+            listener.feed(block)
+            yield block
+
     if item.transcript and not arguments.transcript:
+        speech = speech_spans(blocks())
         try:
-            transcript = _captions(item.transcript, recording, arguments.tier)
+            transcript = _captions(item.transcript, speech, arguments.tier)
         except InputError as error:
-            say(f"{item.name}: shows no words, as {error}")
-    blocks = recording.blocks(lambda text: say(f"{item.name}: {text}"))
-    report = analyse(listen(blocks, settings), transcript, source=item.name)
+            said.append(f"shows no words, as {error}")
+    else:
+        deque(blocks(), maxlen=0)
+        if transcript and all(word.start is None for word in transcript.words):
+            transcript = _aligned(item.media, recording, arguments)
+            said += transcript.warnings
+    for notice in dict.fromkeys(said):
+        say(f"{item.name}: {notice}")
+    report = analyse(listener.finish(), transcript, source=item.name)
     if arguments.transcript and not report.words:
         say(f"{arguments.transcript}: has no words with times, so none are shown")
     if not report.units:
@@ -166,13 +189,19 @@ def _analyse(item: Item, settings: Settings, arguments: Namespace) -> "Report":
     return report
 
 
-def _captions(path: Path, recording: "Recording", tier: str | None) -> Transcript:
+def _aligned(media: Path, recording: "Recording", arguments: Namespace) -> Transcript:
+    from earmark.pipeline.api import transcribe
+
+    words = {"transcript": arguments.transcript, "tier": arguments.tier, "model": arguments.recogniser}
+    return transcribe(media, track=recording.track, channel=recording.channel, intonation=False, **words)
+
+
+def _captions(path: Path, speech: Sequence["Span"], tier: str | None) -> Transcript:
     """The user did not choose these, so they must fit the speech. Its language takes a recogniser to tell."""
-    from earmark.audio.windows import speech_spans
     from earmark.inputs.captions import mismatch
 
     transcript = read_transcript(path, tier=tier)
-    if fault := mismatch(transcript, speech_spans(recording.blocks()), None):
+    if fault := mismatch(transcript, speech, None):
         raise InputError(f"{path.name} {fault}")
     return transcript
 
