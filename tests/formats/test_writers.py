@@ -1,10 +1,12 @@
 """Each output, read back by a parser that had no part in writing it."""
 
 import csv
+import html
 import io
 import json
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import av
 import pysubs2
@@ -16,9 +18,14 @@ from markdown_it import MarkdownIt
 from praatio.textgrid import openTextgrid
 
 from earmark import Keyphrase, Mention, OutputError, Rejection, Result, Section, Transcript, Word, export
+from earmark.cli.outputs import plan
+from earmark.core.records import Sentence, Speaker
 from earmark.export.table import table
 from earmark.formatting.display import width
 from earmark.formatting.spreadsheet import to_csv
+from earmark.inputs import Item
+from earmark.library.rows import make_rows, unpack_result
+from earmark.system import manifest
 from earmark.transcripts import from_text, read_transcript
 
 
@@ -32,21 +39,34 @@ def phrase(words, text, score=0.5):
     return Keyphrase(text, score, mentions, 0.75, {"count": 3.0})
 
 
+def sentence(words, first, stop):
+    text = " ".join(word.text for word in words[first:stop])
+    return Sentence(text, words[first].start, words[stop - 1].end, (first, stop), words[first].speaker)
+
+
 @pytest.fixture
 def result():
     words = [Word(word.text, word.start, word.end, word.confidence, word.speaker) for word in talk()]
     words[4] = replace(words[4], heard="sale", tone="fall", prominence=0.5, pitch=(1.0, 2.5), estimated=True)
     sail = phrase(words, "solar sail", 0.9)
     first, second, third = sail.mentions
+    build, pushes, photon, tilt, fuel = (
+        sentence(words, *span) for span in ((0, 8), (8, 18), (18, 32), (37, 49), (49, 62))
+    )
     return Result(
         Transcript(tuple(words), "en", 40.0, "talks/café.mp3", "a model", ("a notice",)),
         (
-            replace(sail, mentions=(first, replace(second, introduces=True), third)),
-            phrase(words, "rocket fuel"),
+            replace(sail, mentions=(first, replace(second, introduces=True), third), quote=pushes),
+            replace(phrase(words, "rocket fuel"), quote=fuel),
         ),
         (Rejection("stanza", "incoherent", 0.25, (first,)),),
-        (Section(0.0, 17.0, "Sails", ("thin film",), (0, 32)), Section(17.0, 40.0, "Steering", (), (32, 71))),
+        (
+            Section(0.0, 17.0, "Sails", ("thin film",), (0, 32), (photon, build)),
+            Section(17.0, 40.0, "Steering", (), (32, 71), (tilt,)),
+        ),
         {"top": 2},
+        summary=(photon, pushes),
+        speakers=(Speaker("Ann", 18.0, ("solar sail", "thin film")), Speaker("Zoë", 6.0)),
     )
 
 
@@ -75,6 +95,18 @@ def test_json_has_the_documented_keys(result):
     assert " ".join(document["words"][0]) == "text start end confidence speaker tone prominence heard"
     assert {"start", "end", "text", "speaker", "tone"} < set(document["keyphrases"][0]["mentions"][0])
     assert "keyphrases" not in export.to_json(result.transcript)
+    for said in (
+        document["summary"][0],
+        document["keyphrases"][0]["quote"],
+        *document["sections"][1]["summary"],
+    ):
+        assert " ".join(said) == "text start end speaker span"
+    assert document["speakers"][1] == {"name": "Zoë", "seconds": 6.0, "keyphrases": []}
+
+
+def test_a_library_keeps_the_whole_result(result):
+    again = unpack_result(make_rows(result).result)
+    assert replace(again, transcript=result.transcript) == result
 
 
 def test_json_written_by_hand_needs_no_spans(read):
@@ -154,6 +186,129 @@ def test_markdown_keeps_users_text_as_text():
     assert set(texts) <= {"".join(child.content for child in children) for children in inline}
 
 
+def test_notes(result, tmp_path):
+    assert written(result, tmp_path / "talk.md").read_text("utf-8").split("\n\n") == [
+        "# café",
+        "0:40 · 71 words",
+        "## Summary",
+        "- 0:04 **Ann:** Radiation pressure pushes the solar sail away from the Sun.\n"
+        "- 0:08 **Ann:** Each photon gives the thin film a tiny push, and the push never stops.",
+        "## Chapters",
+        "### 0:00 Sails",
+        "*thin film*",
+        "- 0:01 **Ann:** Engineers build a solar sail from thin film.",
+        "### 0:17 Steering",
+        "- 0:15 **Ann:** Reaction wheels tilt the solar sail, so radiation pressure changes the orbit.",
+        "## Key terms",
+        "- **solar sail** (0:04): see the summary\n"
+        "- **rocket fuel** (0:20): "
+        "“Then the spacecraft needs no rocket fuel, and the café can stay open.” — Zoë",
+        "## Speakers",
+        "- **Ann** (0:18 of talk, 75%, first at 0:01): solar sail, thin film\n"
+        "- **Zoë** (0:06 of talk, 25%, first at 0:13)",
+        "## Tags",
+        "solar sail, rocket fuel\n",
+    ]
+
+
+def test_notes_print_a_sentence_once_as_a_title_or_for_several_terms(result):
+    sail, fuel = result.keyphrases
+    first, second = result.sections
+    titled = replace(second, title=second.summary[0].text.rstrip("."))
+    result = replace(result, keyphrases=(replace(sail, quote=fuel.quote), fuel), sections=(first, titled))
+    text = export.render(result, "notes")
+    assert text.count("Reaction wheels tilt") == text.count("needs no rocket fuel") == 1
+    assert "- **solar sail**, **rocket fuel** (0:20): “Then" in text
+
+
+def test_a_markdown_file_gets_notes_unless_the_table_is_asked_for():
+    def formats(outputs, asked):
+        item = Item(None, Path("talk.vtt"), "talk.vtt")
+        (targets,) = plan([item], outputs, asked, export.extensions(keyphrases=True), several=False)
+        return {target.path.name: target.format for target in targets}
+
+    assert formats(["a.md", "a.chapters.md"], []) == {"a.md": "notes", "a.chapters.md": "chapters-youtube"}
+    assert formats(["a.md", "a.json"], ["markdown"]) == {"a.md": "markdown", "a.json": "json"}
+    assert formats(["out/"], ["markdown", "notes"]) == {"talk.md": "markdown", "talk.notes.md": "notes"}
+
+
+def test_notes_without_times():
+    transcript = from_text("Ann: Sails need no fuel.\nBo: Why?\nAnn: Light pushes them.")
+    said = Sentence("Sails need no fuel.", None, None, (0, 4), "Ann")
+    sections = (Section(None, None, "Fuel", (), (0, 4), (said,)), Section(None, None, "Light", (), (4, 8)))
+    light = Keyphrase("light", 0.5, (Mention("Light", None, None, (5, 6)),))
+    lines = export.render(Result(transcript, (light,), sections=sections), "notes").splitlines()
+    wanted = {"### 1. Fuel", "- **Ann:** Sails need no fuel.", "- **light**", "- **Bo** (12% of the words)"}
+    assert wanted < set(lines)
+
+
+MARKUP = [
+    "1.",
+    "2)",
+    "#",
+    "-",
+    "+",
+    "=",
+    "*",
+    "_",
+    "`",
+    "~",
+    "<b>",
+    "[x](y)",
+    "!",
+    "&amp;",
+    "\\",
+    "|",
+    " ",
+    "a",
+]
+
+
+@given(st.lists(st.sampled_from(MARKUP), min_size=1, max_size=5).map("".join).filter(str.strip))
+def test_notes_keep_users_text_as_text(text):
+    words = (Word(text, speaker=text), Word(text, speaker="Ann"))
+    summed, quoted = (
+        Sentence(text + end, None, None, (0, 1), name) for end, name in (("", None), ("z", text))
+    )
+    result = Result(
+        Transcript(words),
+        (Keyphrase(text, 0.5, (Mention(text, None, None, (0, 1)),), quote=quoted),),
+        sections=(Section(None, None, text, (), (0, 1)), Section(None, None, "Q", (text,), (1, 2))),
+        summary=(summed,),
+        speakers=(Speaker(text, None, (text,)), Speaker("Ann", None)),
+    )
+    page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(export.render(result, "notes"))
+    shown = html.escape(" ".join(text.split()))
+    for place in (
+        "<li>{}</li>",
+        "<h3>1. {}</h3>",
+        "<em>{}</em>",
+        "<strong>{}</strong>:",
+        "— {}</li>",
+        "<p>{}</p>",
+    ):
+        assert place.format(shown) in page
+
+
+def test_rttm(tmp_path):
+    said = [
+        ("Ann Lee", 0.5, 1.0),
+        ("Ann Lee", 1.25, 2.0),
+        ("Ann_Lee", 1.5, 3.0),
+        (None, 3, 4),
+        ("Ann Lee", 5, 6),
+    ]
+    words = tuple(Word("so", start, end, speaker=name) for name, start, end in said)
+    assert written(Transcript(words, source="calls/my call.wav"), tmp_path / "a.rttm").read_text() == (
+        "SPEAKER my_call 1 0.500 1.500 <NA> <NA> Ann_Lee <NA> <NA>\n"
+        "SPEAKER my_call 1 1.500 1.500 <NA> <NA> Ann_Lee_ <NA> <NA>\n"
+        "SPEAKER my_call 1 5.000 1.000 <NA> <NA> Ann_Lee <NA> <NA>\n"
+    )
+    assert manifest.role_of(tmp_path / "a.rttm") == "report"
+    with pytest.raises(OutputError, match=r"has no speakers.*--speakers auto"):
+        export.render(with_texts("sail"), "rttm")
+
+
 def test_textgrid(result, tmp_path):
     grid = openTextgrid(str(written(result, tmp_path / "talk.TextGrid")), includeEmptyIntervals=False)
     assert grid.tierNames == ("words", "speakers", "tones", "keyphrases", "sections")
@@ -201,16 +356,25 @@ def test_formats_with_times_refuse_plain_text():
 
 
 def test_table(result):
-    assert table(result, columns=80) == (
-        "talks/café.mp3 · 0:40 · en · 71 words\n"
+    assert table(result, columns=82) == (
+        "talks/café.mp3 · 0:40 · en · 71 words · 2 speakers\n"
         "\n"
-        "  #  Keyphrase    Score          Confidence  Said  Best at  Also at\n"
-        "  1  solar sail    0.90  █████▌         75%    3×     0:05  0:02 0:17\n"
-        "  2  rocket fuel   0.50  ███            75%    2×     0:22  0:28\n"
+        "  Summary\n"
+        "  0:04  Ann: Radiation pressure pushes the solar sail away from the Sun.\n"
+        "  0:08  Ann: Each photon gives the thin film a tiny push, and the push never\n"
+        "        stops.\n"
+        "\n"
+        "  #  Keyphrase    Score          Confidence  Said  Best at  By   Also at\n"
+        "  1  solar sail    0.90  █████▌         75%    3×     0:05  Ann  0:02 0:17\n"
+        "  2  rocket fuel   0.50  ███            75%    2×     0:22  Zoë  0:28\n"
         "\n"
         "  Sections\n"
         "  0:00  Sails  thin film\n"
         "  0:17  Steering\n"
+        "\n"
+        "  Speakers  Talk  Share  Keyphrases\n"
+        "  Ann       0:18    75%  solar sail, thin film\n"
+        "  Zoë       0:06    25%\n"
         "\n"
         "  Repaired  sale → sail\n"
         "  Rejected  stanza (incoherent)\n"
@@ -220,6 +384,13 @@ def test_table(result):
 @pytest.mark.parametrize("columns", [55, 70, 80, 100, 140])
 def test_the_table_fits_the_screen(result, columns):
     assert max(map(width, table(result, columns=columns).split("\n"))) <= columns
+
+
+def test_a_chinese_summary_and_long_names_fit_the_screen(result):
+    said = replace(result.summary[0], text="工程师建造了太阳帆飞船。" * 9)
+    speakers = (Speaker("Ann " * 30, 9.0, ("sail",) * 30), Speaker("Bo", 0.01))
+    text = table(replace(result, summary=(said,), speakers=speakers), columns=60)
+    assert max(map(width, text.split("\n"))) <= 60 and said.text in "".join(text.split()) and "<1%" in text
 
 
 def test_the_table_is_aligned_and_harmless_to_a_terminal():

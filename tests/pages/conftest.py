@@ -93,3 +93,19 @@ def show(page, tmp_path):  # noqa: F811
         return page
 
     return open_page
+
+
+@pytest.fixture
+def seeks(page):  # noqa: F811
+    """Gives the second at which the player lands after an action."""
+    page.add_init_script(
+        "landed = []; addEventListener('seeking', e => landed.push(e.target.currentTime), true)"
+    )
+
+    def after(action):
+        page.evaluate("landed.length = 0")
+        action()
+        page.wait_for_function("() => landed.length && !document.getElementById('media').seeking")
+        return pytest.approx(page.evaluate("landed.at(-1)"), abs=0.2)
+
+    return after

@@ -11,22 +11,6 @@ MARKUP = """</script><img src=x onerror="window.ran=1"><!-- '{{7*7}}&amp;"""
 PHONE = {"width": 360, "height": 700}
 
 
-@pytest.fixture
-def seeks(page):
-    """Gives the second at which the player lands after an action."""
-    page.add_init_script(
-        "landed = []; addEventListener('seeking', e => landed.push(e.target.currentTime), true)"
-    )
-
-    def after(action):
-        page.evaluate("landed.length = 0")
-        action()
-        page.wait_for_function("() => landed.length && !document.getElementById('media').seeking")
-        return pytest.approx(page.evaluate("landed.at(-1)"), abs=0.2)
-
-    return after
-
-
 def paused(page):
     return page.locator("#media").evaluate("media => media.paused")
 

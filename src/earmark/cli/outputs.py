@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from earmark.cli.console import say
 from earmark.core.errors import OptionError, OutputError
-from earmark.export import format_for
+from earmark.export import extension_of, format_for
 from earmark.export.saving import check_place, distinct_stems
 from earmark.inputs import Item
 from earmark.system.files import folded_name
@@ -17,7 +17,7 @@ from earmark.system.files import folded_name
 Identities: TypeAlias = set[tuple[int, int] | str]
 
 # Several of these, one after another, are still readable as a whole.
-_JOINABLE = ("table", "json", "csv", "markdown", "txt", "ctm")
+_JOINABLE = ("table", "json", "csv", "notes", "markdown", "txt", "ctm", "rttm")
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +114,7 @@ def _is_folder(output: str, extensions: Mapping[str, str], *, several: bool) -> 
 def _file_format(output: str, chosen: str | None, only: bool, extensions: Mapping[str, str]) -> str:
     """--format decides for a lone file; among several, each one's extension does, where it can."""
     implied = format_for(output, extensions)
-    if chosen and (only or not implied or extensions[chosen].endswith(extensions[implied])):
+    if chosen and (only or extensions[chosen].endswith(extension_of(output, extensions))):
         return chosen
     if implied is None:
         raise OptionError(

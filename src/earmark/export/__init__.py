@@ -27,19 +27,25 @@ class Format:
     """A module of this package and a function in it."""
     needs_keyphrases: bool = True
     needs_times: bool = False
+    holds_words: bool = False
+    """Earmark can read the file as a transcript."""
 
 
 FORMATS = {
     "table": Format(".txt", "table.table"),
-    "json": Format(".json", "document.json_text", needs_keyphrases=False),
+    "json": Format(".json", "document.json_text", needs_keyphrases=False, holds_words=True),
     "csv": Format(".csv", "reports.csv"),
+    "notes": Format(".notes.md", "notes.notes"),
     "markdown": Format(".md", "reports.markdown"),
     "html": Format(".html", "html.render_page"),
-    "txt": Format(".txt", "words.text", needs_keyphrases=False),
-    "srt": Format(".srt", "subtitles.srt", needs_keyphrases=False, needs_times=True),
-    "vtt": Format(".vtt", "subtitles.webvtt", needs_keyphrases=False, needs_times=True),
-    "ctm": Format(".ctm", "words.ctm", needs_keyphrases=False, needs_times=True),
-    "textgrid": Format(".TextGrid", "labels.textgrid", needs_keyphrases=False, needs_times=True),
+    "txt": Format(".txt", "words.text", needs_keyphrases=False, holds_words=True),
+    "srt": Format(".srt", "subtitles.srt", needs_keyphrases=False, needs_times=True, holds_words=True),
+    "vtt": Format(".vtt", "subtitles.webvtt", needs_keyphrases=False, needs_times=True, holds_words=True),
+    "ctm": Format(".ctm", "words.ctm", needs_keyphrases=False, needs_times=True, holds_words=True),
+    "rttm": Format(".rttm", "words.rttm", needs_keyphrases=False, needs_times=True),
+    "textgrid": Format(
+        ".TextGrid", "labels.textgrid", needs_keyphrases=False, needs_times=True, holds_words=True
+    ),
     "audacity": Format(".labels.txt", "labels.audacity", needs_times=True),
     "ffmetadata": Format(".ffmetadata", "chapters.ffmetadata", needs_times=True),
     "chapters-vtt": Format(".chapters.vtt", "chapters.webvtt", needs_times=True),
@@ -59,9 +65,17 @@ def extensions(*, keyphrases: bool) -> dict[str, str]:
 
 def format_for(path: StrPath, choices: Mapping[str, str]) -> str | None:
     """The format that a file's name asks for, among `choices` and their extensions."""
+    ending = extension_of(path, choices)
+    # In a folder, notes have a longer extension, so that they can lie beside the table as Markdown.
+    if ending == ".md" and "notes" in choices:
+        return "notes"
+    return next((format for format, extension in choices.items() if extension == ending), None)
+
+
+def extension_of(path: StrPath, choices: Mapping[str, str]) -> str:
+    """The longest of these extensions that the file's name ends in, or nothing."""
     name = Path(path).name.lower()
-    fitting = [format for format, extension in choices.items() if name.endswith(extension.lower())]
-    return max(fitting, key=lambda format: len(choices[format]), default=None)
+    return max((ending for ending in choices.values() if name.endswith(ending.lower())), key=len, default="")
 
 
 def render(result: Result | Transcript, format: str) -> str:
@@ -92,7 +106,7 @@ def write(
         raise OptionError(f"{path}: the extension names no format")
     # A file name that is not valid Unicode reaches here as surrogates.
     content = render(result, format).encode(errors="replace")
-    save(content, path, "report" if FORMATS[format].needs_keyphrases else "transcript", replace=replace)
+    save(content, path, "transcript" if FORMATS[format].holds_words else "report", replace=replace)
 
 
 __getattr__ = lazy_names(__name__, {"document": ["from_json", "to_json"]})

@@ -6,12 +6,28 @@ from itertools import islice
 from typing import Any
 
 from earmark.core.errors import InputError
-from earmark.core.records import Keyphrase, Mention, Rejection, Result, Section, Transcript, Word
+from earmark.core.records import (
+    Keyphrase,
+    Mention,
+    Rejection,
+    Result,
+    Section,
+    Sentence,
+    Speaker,
+    Transcript,
+    Word,
+)
 from earmark.transcripts.own import finite, read_own, rounded, tone, transcript_members, with_lists_made
 from earmark.transcripts.values import clean, expecting, probability, seconds, speaker_name
 
 _ENTRIES_AT_ONCE = 1000
-_FIRST_KEYS = {"sections": "start", "edits": "span", "overruled": "span", "corrections": "rule"}
+_FIRST_KEYS = {
+    "sections": "start",
+    "edits": "span",
+    "overruled": "span",
+    "corrections": "rule",
+    "speakers": "name",
+}
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=str).encode
 
 
@@ -24,9 +40,11 @@ def _members(result: Result | Transcript) -> dict[str, Any]:
     document = transcript_members(result.transcript if isinstance(result, Result) else result)
     if isinstance(result, Result):
         document["settings"] = dict(result.settings)
+        document["summary"] = map(_sentence_entry, result.summary)
         document["keyphrases"] = map(_keyphrase_entry, result.keyphrases)
         document["rejected"] = map(_rejection_entry, result.rejected)
         document["sections"] = map(_section_entry, result.sections)
+        document["speakers"] = map(_speaker_entry, result.speakers)
     document["words"] = document.pop("words")  # The longest list comes last.
     return document
 
@@ -61,6 +79,8 @@ def from_json(document: Mapping[str, Any]) -> Result:
             rejected=tuple(_rejection(entry, words) for entry in document.get("rejected") or ()),
             sections=tuple(_section(entry, words) for entry in document.get("sections") or ()),
             settings=dict(document.get("settings") or {}),
+            summary=_summary(document, words),
+            speakers=tuple(map(_speaker, document.get("speakers") or ())),
         )
 
 
@@ -79,11 +99,22 @@ def _mention_entries(mentions: Iterable[Mention]) -> list[dict[str, Any]]:
     ]
 
 
+def _sentence_entry(sentence: Sentence) -> dict[str, Any]:
+    return {
+        "text": sentence.text,
+        "start": rounded(sentence.start),
+        "end": rounded(sentence.end),
+        "speaker": sentence.speaker,
+        "span": list(map(int, sentence.span)),
+    }
+
+
 def _keyphrase_entry(keyphrase: Keyphrase) -> dict[str, Any]:
     return {
         "text": keyphrase.text,
         "score": rounded(keyphrase.score, 4),
         "confidence": rounded(keyphrase.confidence, 4),
+        "quote": keyphrase.quote and _sentence_entry(keyphrase.quote),
         "mentions": _mention_entries(keyphrase.mentions),
         "evidence": {name: rounded(value, 4) for name, value in keyphrase.evidence.items()},
     }
@@ -105,7 +136,12 @@ def _section_entry(section: Section) -> dict[str, Any]:
         "title": section.title,
         "keyphrases": list(section.keyphrases),
         "span": list(map(int, section.span)),
+        "summary": list(map(_sentence_entry, section.summary)),
     }
+
+
+def _speaker_entry(speaker: Speaker) -> dict[str, Any]:
+    return {"name": speaker.name, "seconds": rounded(speaker.seconds), "keyphrases": list(speaker.keyphrases)}
 
 
 def _span(entry: Mapping[str, Any], words: Sequence[Word]) -> tuple[int, int]:
@@ -136,6 +172,20 @@ def _mentions(entry: Mapping[str, Any], words: Sequence[Word]) -> tuple[Mention,
     )
 
 
+def _sentence(entry: Mapping[str, Any], words: Sequence[Word]) -> Sentence:
+    return Sentence(
+        text=clean(entry["text"]),
+        start=seconds(entry.get("start")),
+        end=seconds(entry.get("end")),
+        span=_span(entry, words),
+        speaker=speaker_name(entry.get("speaker")),
+    )
+
+
+def _summary(entry: Mapping[str, Any], words: Sequence[Word]) -> tuple[Sentence, ...]:
+    return tuple(_sentence(sentence, words) for sentence in entry.get("summary") or ())
+
+
 def _keyphrase(entry: Mapping[str, Any], words: Sequence[Word]) -> Keyphrase:
     if not (mentions := _mentions(entry, words)):
         raise InputError(f"the keyphrase {entry['text']!r} has no mentions")
@@ -145,6 +195,7 @@ def _keyphrase(entry: Mapping[str, Any], words: Sequence[Word]) -> Keyphrase:
         mentions=mentions,
         confidence=probability(entry.get("confidence")),
         evidence={name: finite(value) or 0.0 for name, value in entry.get("evidence", {}).items()},
+        quote=_sentence(entry["quote"], words) if entry.get("quote") else None,
     )
 
 
@@ -160,4 +211,10 @@ def _section(entry: Mapping[str, Any], words: Sequence[Word]) -> Section:
         title=clean(entry["title"]),
         keyphrases=tuple(map(clean, entry.get("keyphrases") or ())),
         span=_span(entry, words),
+        summary=_summary(entry, words),
     )
+
+
+def _speaker(entry: Mapping[str, Any]) -> Speaker:
+    keyphrases = tuple(map(clean, entry.get("keyphrases") or ()))
+    return Speaker(speaker_name(entry["name"]) or "", seconds(entry.get("seconds")), keyphrases)

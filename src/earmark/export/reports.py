@@ -1,11 +1,12 @@
 """Keyphrases for a spreadsheet or a document."""
 
-import re
-
 from earmark.core.clock import clock
 from earmark.core.records import Keyphrase, Result
-from earmark.export.table import other_times, rejections, repairs
-from earmark.formatting.display import counted, one_line
+from earmark.export.gist import file_name, in_order, talkers
+from earmark.export.notes import sentence_item, speaker_item
+from earmark.export.table import facts, other_times, rejections, repairs
+from earmark.formatting.display import one_line
+from earmark.formatting.markdown import escaped
 from earmark.formatting.spreadsheet import to_csv
 
 _HEADER = (
@@ -32,7 +33,6 @@ _COLUMNS = {
 _MOST_TIMES = 8
 # Excel holds 32,767 characters in a cell.
 _MOST_TIMES_IN_A_CELL = 2000
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&$#!]|:(?=//)|(?<=www)\.|^[-+]|(?<=\d)[.)](?= )")
 
 
 def csv(result: Result) -> str:
@@ -52,15 +52,12 @@ def csv(result: Result) -> str:
 
 
 def markdown(result: Result) -> str:
-    captions = result.transcript.captions
-    facts = (
-        clock(result.duration),
-        result.language,
-        counted(len(result.words), "word"),
-        captions and f"from {captions}",
-    )
-    name = re.split(r"[/\\]", result.source or "Keyphrases")[-1]
-    lines = [f"# {_text(name)}", "", _text(" · ".join(filter(None, facts))), ""]
+    speakers = talkers(result)
+    named = len(speakers) > 1
+    lines = [f"# {escaped(file_name(result.source) or 'Keyphrases')}", ""]
+    lines += [escaped(" · ".join(facts(result, speakers))), ""]
+    if result.summary:
+        lines += [*(sentence_item(sentence, named=named) for sentence in in_order(result.summary)), ""]
     rows = [_row(rank, phrase) for rank, phrase in enumerate(result.keyphrases, 1)]
     columns = [
         (title, rule, *cells)
@@ -70,13 +67,14 @@ def markdown(result: Result) -> str:
     lines += [f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True)] or ["No keyphrases."]
     sections = [f"{clock(section.start)} {section.title}".strip() for section in result.sections]
     lists = {
-        "Sections": sections * (len(sections) > 1),
-        "Repaired": repairs(result),
-        "Rejected": rejections(result),
+        "Sections": [f"- {escaped(section)}" for section in sections if len(sections) > 1],
+        "Speakers": [speaker_item(speaker) for speaker in speakers if named],
+        "Repaired": [f"- {escaped(repair)}" for repair in repairs(result)],
+        "Rejected": [f"- {escaped(rejection)}" for rejection in rejections(result)],
     }
     for title, entries in lists.items():
         if entries:
-            lines += ["", f"## {title}", "", *(f"- {_text(entry)}" for entry in entries)]
+            lines += ["", f"## {title}", "", *entries]
     return "\n".join(lines) + "\n"
 
 
@@ -84,14 +82,10 @@ def _row(rank: int, phrase: Keyphrase) -> tuple[str, ...]:
     others = other_times(phrase)
     return (
         str(rank),
-        _text(phrase.text),
+        escaped(phrase.text),
         f"{phrase.score:.2f}",
         "" if phrase.confidence is None else f"{phrase.confidence:.0%}",
         str(len(phrase.mentions)),
         clock(phrase.best_mention.start),
         ", ".join(others[:_MOST_TIMES]) + ", …" * (len(others) > _MOST_TIMES),
     )
-
-
-def _text(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", one_line(text))

@@ -7,13 +7,17 @@ from dataclasses import dataclass
 
 from earmark.core.clock import clock
 from earmark.core.records import Keyphrase, Result
-from earmark.formatting.display import counted, one_line, width
+from earmark.export.gist import Talker, in_order, shown_name, talkers
+from earmark.export.words import speaker_label
+from earmark.formatting.display import counted, one_line, percent, shortened, width, wrapped
 
 _PLAIN, _BOLD, _DIM, _YELLOW, _CYAN = "", "1", "2", "33", "36"
 _DOUBTFUL = 0.5
 _BAR_CELLS = 6
 _TIMELINE_CELLS = 20
 _MOST_NOTES = 12
+_LONGEST_LINE = 100
+_LONGEST_NAME = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,18 +38,31 @@ class _Column:
 
 
 def table(result: Result, *, columns: int = 100, colour: bool = False) -> str:
-    """Phrases, sections, and what was repaired or rejected, fitted to a screen of so many columns."""
-    facts = [clock(result.duration), result.language, counted(len(result.words), "word")]
-    facts.append(result.transcript.captions and f"from {result.transcript.captions}")
+    """The summary, phrases, sections, speakers and what was repaired or rejected, fitted to a screen."""
+    speakers = talkers(result)
+    named = len(speakers) > 1
     heading = [_Cell(one_line(result.source or "transcript"), _BOLD)]
-    heading += (_Cell(f" · {one_line(fact)}", _DIM) for fact in facts if fact)
+    heading += (_Cell(f" · {one_line(fact)}", _DIM) for fact in facts(result, speakers))
     blocks = [
         [heading],
-        list(_rows(_fitted(result, columns))) if result.keyphrases else [[_Cell("  No keyphrases.")]],
+        list(_summary(result, columns, named=named)),
+        list(_rows(_fitted(result, columns, named=named))) or [[_Cell("  No keyphrases.")]],
         list(_sections(result, columns)),
+        list(_speakers(speakers, columns)) if named else [],
         [*_note("Repaired", repairs(result), columns), *_note("Rejected", rejections(result), columns)],
     ]
     return "\n".join("".join(_line(cells, colour) for cells in block) for block in blocks if block)
+
+
+def facts(result: Result, speakers: Sequence[Talker]) -> list[str]:
+    known = (
+        clock(result.duration),
+        result.language,
+        counted(len(result.words), "word"),
+        counted(len(speakers), "speaker") if speakers else None,
+        result.transcript.captions and f"from {result.transcript.captions}",
+    )
+    return [fact for fact in known if fact]
 
 
 def repairs(result: Result) -> list[str]:
@@ -65,9 +82,25 @@ def other_times(keyphrase: Keyphrase) -> list[str]:
     return [time for time in times if time and time != clock(keyphrase.best_mention.start)]
 
 
-def _fitted(result: Result, screen: int) -> list[_Column]:
+def _summary(result: Result, screen: int, *, named: bool) -> Iterator[list[_Cell]]:
+    sentences = in_order(result.summary)
+    if not sentences:
+        return
+    yield [_Cell("  Summary", _DIM)]
+    starts = [clock(sentence.start) or "-" for sentence in sentences]
+    size = max(map(len, starts))
+    for start, sentence in zip(starts, sentences, strict=True):
+        label = speaker_label(sentence.speaker) if named and sentence.speaker else ""
+        lines = wrapped(one_line(label + sentence.text), min(screen - size - 5, _LONGEST_LINE))
+        for index, line in enumerate(lines):
+            yield [_Cell(f"  {'' if index else start:>{size}}  ", _CYAN), _Cell(line)]
+
+
+def _fitted(result: Result, screen: int, *, named: bool) -> list[_Column]:
     """The columns that have something to say. The ornaments and further times get the room that is left."""
     phrases = result.keyphrases
+    if not phrases:
+        return []
     columns = [
         _Column("#", [_Cell(str(rank), _DIM) for rank in range(1, len(phrases) + 1)], right=True),
         _Column("Keyphrase", [_Cell(one_line(phrase.text), _BOLD) for phrase in phrases]),
@@ -84,6 +117,9 @@ def _fitted(result: Result, screen: int) -> list[_Column]:
     def room() -> int:
         return screen - 3 - sum(column.width + 2 for column in columns)
 
+    by = _Column("By", [_Cell(_name(phrase.best_mention.speaker)) for phrase in phrases])
+    if named and room() >= by.width:
+        columns.append(by)
     kept_for_times = 16 if timed else 0
     if room() >= _BAR_CELLS + 2 + kept_for_times:
         columns.insert(3, _Column("", [_Cell(_bar(phrase.score), _CYAN) for phrase in phrases]))
@@ -131,7 +167,7 @@ def _times(phrase: Keyphrase, space: int) -> str:
 def _rows(columns: Sequence[_Column]) -> Iterator[list[_Cell]]:
     widths = [column.width for column in columns]
     titles = [_Cell(column.title, _DIM) for column in columns]
-    for cells in [titles, *zip(*(column.cells for column in columns), strict=True)]:
+    for cells in [titles, *zip(*(column.cells for column in columns), strict=True)] if columns else ():
         row = []
         for cell, column, size in zip(cells, columns, widths, strict=True):
             gap = " " * (size - width(cell.text))
@@ -148,9 +184,30 @@ def _sections(result: Result, screen: int) -> Iterator[list[_Cell]]:
     for start, section in zip(starts, result.sections, strict=True):
         title = one_line(section.title)
         more = [one_line(text) for text in section.keyphrases if text.casefold() not in title.casefold()]
-        while more and size + width(title) + width(", ".join(more)) + 7 > screen:
-            more.pop()
-        yield [_Cell(f"  {start:>{size}}  ", _CYAN), _Cell(title), _Cell("  " + ", ".join(more), _DIM)]
+        listed = _listed(more, screen - size - width(title) - 7)
+        yield [_Cell(f"  {start:>{size}}  ", _CYAN), _Cell(title), _Cell("  " + listed, _DIM)]
+
+
+def _speakers(speakers: Sequence[Talker], screen: int) -> Iterator[list[_Cell]]:
+    columns = [_Column("Speakers", [_Cell(_name(speaker.name), _BOLD) for speaker in speakers])]
+    if any(speaker.seconds is not None for speaker in speakers):
+        columns.append(_Column("Talk", [_Cell(clock(one.seconds), _CYAN) for one in speakers], right=True))
+    columns.append(_Column("Share", [_Cell(percent(speaker.share)) for speaker in speakers], right=True))
+    space = screen - 3 - sum(column.width + 2 for column in columns)
+    phrases = [_Cell(_listed(list(map(one_line, speaker.keyphrases)), space), _DIM) for speaker in speakers]
+    if any(cell.text for cell in phrases):
+        columns.append(_Column("Keyphrases", phrases))
+    return _rows(columns)
+
+
+def _name(speaker: str | None) -> str:
+    return shortened(one_line(shown_name(speaker or "")), _LONGEST_NAME)
+
+
+def _listed(phrases: Sequence[str], space: int) -> str:
+    """As many of the first as fit."""
+    lists = (", ".join(phrases[:count]) for count in range(len(phrases), 0, -1))
+    return next((text for text in lists if width(text) <= space), "")
 
 
 def _note(label: str, entries: Sequence[str], screen: int) -> Iterator[list[_Cell]]:

@@ -1,10 +1,13 @@
-"""The words alone, as plain text or CTM."""
+"""The words and their speakers alone, as plain text, CTM or RTTM."""
 
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
+from earmark.core.errors import OutputError
 from earmark.core.records import Result, Word, joined, time_span
+from earmark.core.talk import Stretches, talk_of
+from earmark.export.gist import shown_name
 from earmark.formatting.display import one_line
 
 SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’»)」]*$")
@@ -24,21 +27,50 @@ def text(result: Result) -> str:
 
 
 def ctm(result: Result) -> str:
-    recording = "_".join(one_line(PurePath(result.source or "").stem).lstrip(";#").split()) or "recording"
+    recording = _recording(result)
     lines = []
     for word in sorted(result.words, key=lambda word: time_span(word)[0]):
         start, end = time_span(word)
         confidence = "" if word.confidence is None else f" {word.confidence:.3f}"
-        spelling = "_".join(one_line(word.text).split())
-        lines.append(f"{recording} 1 {start:.3f} {end - start:.3f} {spelling}{confidence}\n")
+        lines.append(f"{recording} 1 {start:.3f} {end - start:.3f} {_field(word.text)}{confidence}\n")
     return "".join(lines)
+
+
+def rttm(result: Result) -> str:
+    """Who spoke when, with a line for each stretch of talk."""
+    talk = talk_of(result.words)
+    if result.words and not talk:
+        raise OutputError(
+            f"{result.source or 'the transcript'}: has no speakers, which rttm needs: "
+            "give the recording with --speakers auto or --channel each"
+        )
+    labelled: dict[str, Stretches] = {}
+    for name, stretches in talk.items():
+        label = _field(name)
+        while label in labelled:  # "Ann Lee" and "Ann_Lee" stay two people.
+            label += "_"
+        labelled[label] = stretches
+    recording = _recording(result)
+    rows = sorted((start, end, label) for label, own in labelled.items() for start, end in own)
+    # Scoring tools refuse a turn that has no length.
+    return "".join(
+        f"SPEAKER {recording} 1 {start:.3f} {max(end - start, 0.001):.3f} <NA> <NA> {label} <NA> <NA>\n"
+        for start, end, label in rows
+    )
 
 
 def speaker_label(speaker: str | None) -> str:
     """What opens a turn: "Ann: ", "Speaker 2: ", or ">> " for someone unknown."""
-    if speaker is None:
-        return ">> "
-    return f"Speaker {speaker}: " if speaker.isdigit() else f"{speaker}: "
+    return ">> " if speaker is None else f"{shown_name(speaker)}: "
+
+
+def _recording(result: Result) -> str:
+    return _field(PurePath(result.source or "").stem).lstrip(";#") or "recording"
+
+
+def _field(text: str) -> str:
+    """For NIST's formats, which part their fields with spaces."""
+    return "_".join(one_line(text).split())
 
 
 def _paragraphs(words: Sequence[Word]) -> Iterator[Sequence[Word]]:

@@ -17,7 +17,7 @@ from earmark.export.html.view import page_view
 __all__ = ["render_page", "stylesheet"]
 
 TEMPLATES = files("earmark.export") / "templates"
-SCRIPTS = ("player.js", "transcript.js", "mentions.js", "keys.js")
+SCRIPTS = ("player.js", "speakers.js", "transcript.js", "mentions.js", "keys.js")
 PIECE_BYTES = 3 * 2**19
 """The recording is embedded in pieces that a browser decodes without a noticeable stall."""
 
@@ -50,7 +50,7 @@ def render_page(result: Result, *, media_url: str | None = None, library_url: st
         library_url=library_url,
         recording=_pieces(recording),
         policy=_policy(script, embedded=not media_url),
-        style=Markup(stylesheet() + _read("page.css")),
+        style=Markup(stylesheet() + _read("page.css") + _read("gist.css")),
         script=Markup(script),
     )
 

@@ -33,7 +33,7 @@ class Paragraph:
     first: int
     start: Seconds
     speaker: str | None
-    """Set where the speaker changes."""
+    opens_turn: bool
     words: Markup
 
 
@@ -61,9 +61,7 @@ def paragraphs(
 ) -> Iterator[Paragraph]:
     for first, stop in _paragraph_spans(words, *span):
         new_speaker = first == span[0] or words[first].speaker != words[first - 1].speaker
-        yield Paragraph(
-            first, starts[first], words[first].speaker if new_speaker else None, _joined(marked[first:stop])
-        )
+        yield Paragraph(first, starts[first], words[first].speaker, new_speaker, _joined(marked[first:stop]))
 
 
 def _span(word: Word) -> str:

@@ -1,14 +1,15 @@
 """What the page shows of a result. Folder names, settings and warnings, which may hold paths, stay out."""
 
 from collections.abc import Sequence
-from pathlib import PureWindowsPath
 from typing import Any
 
 from earmark.core.clock import clock
 from earmark.core.records import Result, Section, Word
 from earmark.core.types import Seconds
+from earmark.export.gist import file_name, in_order
 from earmark.export.html.entries import Entry, entries_of
 from earmark.export.html.paragraphs import is_doubtful, marked_words, paragraphs
+from earmark.export.html.speakers import lanes_of, turns_of
 from earmark.formatting.display import one_line
 
 CONTEXT = 7
@@ -29,16 +30,24 @@ def page_view(result: Result, media_duration: Seconds | None) -> dict[str, Any]:
     entries = [*keyphrases, *repairs, *rejections]
     sections = result.sections or ([Section(None, None, "", (), (0, len(words)))] if words else [])
     marked = marked_words(result, keyphrases)
+    lanes = lanes_of(result, starts, length)
     step = next((step for step in AXIS_STEPS if length / step <= AXIS_LABELS), AXIS_STEPS[-1])
     return {
-        "title": _title(result.source),
-        "facts": _facts(result, duration, timed=timed),
+        "title": one_line(file_name(result.source) or "Transcript"),
+        "facts": _facts(result, duration, len(lanes), timed=timed),
         "language": result.language or "",
         "timed": timed,
         "length": length,
         "axis": range(0, int(0.93 * length) + 1, step) if timed else (),
         "doubtful": any(map(is_doubtful, words)),
+        "summary": in_order(result.summary),
         "keyphrases": keyphrases,
+        "quoted": [
+            (entry, phrase.quote)
+            for entry, phrase in zip(keyphrases, result.keyphrases, strict=True)
+            if phrase.quote
+        ],
+        "speakers": lanes,
         "repairs": repairs,
         "rejections": rejections,
         "sections": [
@@ -47,6 +56,7 @@ def page_view(result: Result, media_duration: Seconds | None) -> dict[str, Any]:
                 "first": section.span[0],
                 "start": section.start if section.start is not None else starts[section.span[0]],
                 "more": [text for text in section.keyphrases if text.lower() not in section.title.lower()],
+                "summary": in_order(section.summary),
                 "paragraphs": paragraphs(words, section.span, marked, starts),
             }
             for section in sections
@@ -58,6 +68,7 @@ def page_view(result: Result, media_duration: Seconds | None) -> dict[str, Any]:
             "borders": [section.span[0] for section in sections],
             "titles": [section.title for section in sections],
             "entries": entries,
+            "turns": turns_of(words, lanes) if len(lanes) > 1 else None,
             "context": CONTEXT,
             "pitch": _quoted_pitch(words, entries),
         },
@@ -72,18 +83,11 @@ def _starts(words: Sequence[Word]) -> list[Seconds]:
     return starts[1:]
 
 
-def _title(source: str | None) -> str:
-    # A result may come from another system, and a Windows path splits at either kind of slash.
-    name = PureWindowsPath(source or "").name
-    return "Transcript" if name in ("", "-") else one_line(name)
-
-
-def _facts(result: Result, duration: Seconds, *, timed: bool) -> list[str]:
-    speakers = {word.speaker for word in result.words if word.speaker}
+def _facts(result: Result, duration: Seconds, speakers: int, *, timed: bool) -> list[str]:
     facts = [clock(duration)] if duration else []
     for count, things in (
         (len(result.words), "words"),
-        (len(speakers), "speakers"),
+        (speakers, "speakers"),
         (len(result.sections), "sections"),
     ):
         if count > 1:

@@ -14,8 +14,10 @@
     "[": () => transcript.stepSection(-1),
     ".": () => skip(10),
     ",": () => skip(-10),
+    s: speakers.step,
+    t: transcript.stepTurn,
     f: transcript.follow,
-    Escape: mentions.close,
+    Escape: () => (byId("mention").hidden ? speakers.showEveryone() : mentions.close()),
     "?": showKeys,
   };
   const WITHIN = {
@@ -44,7 +46,7 @@
     event.preventDefault();
     action();
   });
-  document.addEventListener("click", (event) => (pressed = event.target.closest("#dock button:not(#speed), .row, [data-word]")));
+  document.addEventListener("click", (event) => (pressed = event.target.closest("#dock button:not(#speed), button.row, [data-word]")));
   byId("show-keys").addEventListener("click", showKeys);
 
   function openAtTime() {

@@ -13,6 +13,11 @@ const mentions = (() => {
   const phraseCount = document.querySelectorAll(".phrase").length;
   let chosen = null;
 
+  /** The indexes of those that the filter of speakers lets through. */
+  function shownMentions(entry) {
+    return [...entry.mentions.keys()].filter((index) => speakers.shows(entry.mentions[index].first));
+  }
+
   function svg(name, attributes) {
     const element = document.createElementNS("http://www.w3.org/2000/svg", name);
     for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
@@ -60,7 +65,8 @@ const mentions = (() => {
 
   function showCard(entry, index) {
     const mention = entry.mentions[index];
-    const facts = [`${index + 1} of ${entry.mentions.length}`, data.timed && clock(mention.start), mention.speaker];
+    const shown = shownMentions(entry);
+    const facts = [`${shown.indexOf(index) + 1} of ${shown.length}`, data.timed && clock(mention.start), mention.speaker];
     byId("mention").style.setProperty("--hue", entry.hue);
     byId("mention-text").textContent = entry.text;
     byId("mention-facts").textContent = [...facts, entry.note].filter(Boolean).join(" · ");
@@ -88,7 +94,9 @@ const mentions = (() => {
   function choose(number, index = data.entries[number].best) {
     const entry = data.entries[number];
     close();
-    if (!entry.mentions.length) return;
+    const shown = shownMentions(entry);
+    if (!shown.length) return;
+    if (!shown.includes(index)) [index] = shown;
     chosen = { number, index };
     mark(true);
     showCard(entry, index);
@@ -97,17 +105,26 @@ const mentions = (() => {
   }
 
   function stepPhrase(step) {
-    if (!phraseCount) return;
-    const from = chosen && chosen.number < phraseCount ? chosen.number : Math.min(-step, 0);
-    const number = (from + step + phraseCount) % phraseCount;
+    const numbers = [...rows.keys()].filter((number) => number < phraseCount && !rows[number].disabled);
+    if (!numbers.length) return;
+    const from = numbers.includes(chosen?.number) ? numbers.indexOf(chosen.number) : Math.min(-step, 0);
+    const number = numbers.at((from + step) % numbers.length);
     choose(number);
     rows[number].focus();
   }
 
   function step(by) {
     if (!chosen) return stepPhrase(1);
-    const count = data.entries[chosen.number].mentions.length;
-    choose(chosen.number, (chosen.index + by + count) % count);
+    const shown = shownMentions(data.entries[chosen.number]);
+    choose(chosen.number, shown.at((shown.indexOf(chosen.index) + by) % shown.length));
+  }
+
+  function filter(row, number) {
+    const entry = data.entries[number];
+    const starts = shownMentions(entry).map((index) => entry.mentions[index].start);
+    row.disabled = !starts.length;
+    row.querySelector(".count")?.replaceChildren(`${starts.length}×`);
+    row.querySelector(".ticks")?.setAttribute("d", starts.map((start) => `M${(100 * start) / data.length} 11v10`).join(""));
   }
 
   /** The mention under a click on a lane, if the click was on or beside one. */
@@ -121,6 +138,10 @@ const mentions = (() => {
 
   rows.forEach((row, number) => {
     row.addEventListener("click", (event) => choose(number, mentionAt(event, data.entries[number])));
+  });
+  speakers.onChange(() => {
+    close();
+    rows.forEach(filter);
   });
   byId("previous").addEventListener("click", () => step(-1));
   byId("next").addEventListener("click", () => step(1));

@@ -4,7 +4,7 @@ const transcript = (() => {
   const LEAD_IN = 0.25; // Word times are rough, and a clipped first sound is hard to understand.
   const pane = byId("transcript");
   const words = [...pane.querySelectorAll("p span")];
-  const sectionRows = document.querySelectorAll("#sections button");
+  const sectionRows = document.querySelectorAll("#sections [data-word]");
   const playheads = document.querySelectorAll(".playhead, .scrubber");
   const gentle = matchMedia("(prefers-reduced-motion: no-preference)");
   let [current, section, played] = [-1, -1, ""];
@@ -18,6 +18,7 @@ const transcript = (() => {
     const bottom = byId("dock").getBoundingClientRect().top;
     // On a phone, someone who is reading the keyphrases is not pulled down the page.
     if (current < 0 || (!force && box.top > bottom * 0.6)) return;
+    if (!speakers.shows(current)) return;
     const word = words[current];
     const y = word.getBoundingClientRect().top;
     if (y > top + 30 && y < bottom - (bottom - top) * 0.2) return;
@@ -53,15 +54,25 @@ const transcript = (() => {
   player.onMove((time) => {
     const early = data.starts[target] - time;
     if (!(early >= -0.01 && early <= LEAD_IN + 0.01)) target = -1;
-    if (target >= 0) showWord(target);
-    else if (data.timed) showWord(lastAtMost(reached, time));
+    const index = target >= 0 ? target : data.timed ? lastAtMost(reached, time) : current;
+    if (player.isPlaying() && !speakers.shows(index)) return skipFrom(index);
+    showWord(index);
     showSection(lastAtMost(data.borders, Math.max(current, 0)));
     const share = `${((100 * time) / data.length).toFixed(1)}%`;
     if (share !== played) for (const head of playheads) head.style.setProperty("--played", share);
     played = share;
   });
 
+  /** Playback passes over the people who are filtered out. It only goes forward, even where turns overlap. */
+  function skipFrom(index) {
+    target = speakers.nextShown(index, (first) => data.starts[first] >= player.position()) ?? -1;
+    if (target < 0) player.toggle();
+    else player.seek(Math.max(data.starts[target] - LEAD_IN, player.position()));
+  }
+
+  /** Asking for a word of someone who is filtered out ends the filter. */
   function goToWord(index, time = data.starts[index]) {
+    if (!speakers.shows(index)) speakers.showEveryone();
     setFollowing(true);
     target = index;
     player.seek(time - (byId("media") ? LEAD_IN : 0), { play: true });
@@ -80,18 +91,32 @@ const transcript = (() => {
   }
 
   function stepSection(step) {
-    const first = data.borders[Math.max(section, 0) + step];
+    open(data.borders[Math.max(section, 0) + step]);
+  }
+
+  const stepTurn = () => open(speakers.nextShown(current));
+
+  /** Go to a word or, if its speaker is filtered out, to the next turn that is shown. */
+  function open(first) {
     if (first === undefined) return;
-    goToWord(first);
+    goToWord(speakers.shows(first) ? first : (speakers.nextShown(first) ?? first));
     follow();
   }
 
+  /** A reader of the summary stays there while it plays. With nothing to play, they are taken to the text. */
+  function play(first) {
+    goToWord(first);
+    if (!byId("media")) follow();
+  }
+
   document.addEventListener("click", (event) => {
-    const button = event.target.closest("[data-word]");
-    if (!button) return;
-    goToWord(Number(button.dataset.word));
-    follow();
+    const { word, said } = event.target.closest("[data-word], [data-said]")?.dataset ?? {};
+    const turn = speakers.turnAt(event);
+    if (word) open(Number(word));
+    else if (said) play(Number(said));
+    else if (turn !== undefined) play(turn);
   });
+  speakers.onChange(() => following && reveal());
   pane.addEventListener("click", (event) => {
     const index = words.indexOf(event.target);
     if (index >= 0 && getSelection().isCollapsed) goToWord(index);
@@ -107,5 +132,5 @@ const transcript = (() => {
   byId("position")?.addEventListener("input", (event) => goToTime(event.target.valueAsNumber));
 
   showSection(0);
-  return { words, goToWord, goToTime, follow, stepSection };
+  return { words, goToWord, goToTime, follow, stepSection, stepTurn };
 })();

@@ -1,0 +1,73 @@
+"""Subtitles fit to publish, with keyphrases in bold."""
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from earmark.core.clock import timestamp
+from earmark.core.records import Result
+from earmark.core.types import Seconds
+from earmark.export.subtitles.partition import Cue, Line, partition
+from earmark.export.subtitles.timing import display_times
+from earmark.export.subtitles.units import units_of, with_labels
+from earmark.formatting.display import one_line
+from earmark.text import view_of
+
+# SRT has no escapes, so what a player would take for a tag or a timing gets a look-alike.
+_SRT_MARKUP = re.compile(r"-->|<(?=\S)|\{(?=\\|\w:)")
+_LOOK_ALIKES = {"-->": "→", "<": "‹", "{": "("}
+
+
+class _Shown(NamedTuple):
+    start: Seconds
+    end: Seconds
+    cue: Cue
+
+
+def srt(result: Result) -> str:
+    def escape(text: str) -> str:
+        return _SRT_MARKUP.sub(lambda found: _LOOK_ALIKES[found[0]], text)
+
+    return "".join(
+        f"{number}\n{timestamp(start, ',')} --> {timestamp(end, ',')}\n{_text(cue, escape)}\n\n"
+        for number, (start, end, cue) in enumerate(_shown(result, names=True), 1)
+    )
+
+
+def webvtt(result: Result) -> str:
+    def escape(text: str) -> str:
+        return html.escape(text, quote=False)
+
+    blocks = []
+    for start, end, cue in _shown(result, names=False):
+        voice = f"<v {escape(one_line(cue.speaker))}>" if cue.speaker else ""
+        blocks.append(f"{timestamp(start)} --> {timestamp(end)}\n{voice}{_text(cue, escape)}\n\n")
+    return "WEBVTT\n\n" + "".join(blocks)
+
+
+def _shown(result: Result, *, names: bool) -> Iterator[_Shown]:
+    units = units_of(result, view_of(result.transcript).language)
+    if any(following.start < unit.start for unit, following in pairwise(units)):
+        # An interjection is listed after the sentence that it overlaps. It moves up, between two cues.
+        by_time = sorted(partition(units), key=lambda cue: cue.start)
+        units = [unit for cue in by_time for line in cue.lines for unit in line]
+    cues = partition(with_labels(units, names=names))
+    for (start, end), cue in zip(display_times(cues, result.duration), cues, strict=True):
+        yield _Shown(start, end, cue)
+
+
+def _text(cue: Cue, escape: Callable[[str], str]) -> str:
+    return "\n".join(_line(line, escape) for line in cue.lines)
+
+
+def _line(line: Line, escape: Callable[[str], str]) -> str:
+    marked = ""
+    for bold, group in groupby((part for unit in line for part in unit.parts), key=lambda part: part.bold):
+        first, *others = group
+        text = first.text + "".join(" " * part.spaced + part.text for part in others)
+        core = text.rstrip(".,;:?!。，、？！")
+        marked += " " * (first.spaced and bool(marked))
+        marked += f"<b>{escape(core)}</b>{text[len(core) :]}" if bold and core else escape(text)
+    return marked
