@@ -38,6 +38,8 @@ def test_the_summary_leads_in_time_order_and_every_sentence_plays(talk, seeks, s
     page = show(talk)
     expect(page.locator("#overview h2").first).to_have_text("Summary")
     expect(page.locator("#summary .said")).to_have_text(["Said at 5.", "Said at 62."])
+    page.get_by_role("link", name="Quotes").click()
+    expect(page.locator("#quotes .said")).to_be_in_viewport()
     for second in (62, 85, 48, 5):
         assert seeks(page.get_by_role("button", name=f"Said at {second}.").click) == second - LEAD_IN
     assert seeks(page.get_by_role("button", name="Said at 85.").click) == 85 - LEAD_IN
@@ -96,12 +98,17 @@ def test_the_keyboard_alone_filters_and_steps_through_turns(talk, seeks, show):
 def test_twenty_speakers_differ_in_colour_and_number_on_a_phone(result, page, show, scheme):
     page.set_viewport_size({"width": 360, "height": 700})
     page.emulate_media(color_scheme=scheme)
-    show(with_speakers(replace(result, media=None), lambda at: "Wolfeschlegelstein" * 3 + str(at % 20)))
+    show(with_speakers(replace(result, media=None), lambda at: "Wolfeschlegelstein" * 3 + chr(97 + at % 20)))
     badges = page.locator(".voice .badge")
     expect(badges).to_have_text([str(number) for number in range(1, 21)])
     assert len(set(badges.evaluate_all("all => all.map(one => getComputedStyle(one).backgroundColor)"))) == 20
     page.keyboard.press("s")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_numbered_names_keep_their_numbers(result, show):
+    page = show(with_speakers(replace(result, media=None), lambda at: "Channel 1" if at else "Channel 2"))
+    expect(page.locator(".voice .badge")).to_have_text(["2", "1"])
 
 
 def test_without_times_names_and_sentences_stay_text_and_lead_to_their_place(show):

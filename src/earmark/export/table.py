@@ -17,7 +17,7 @@ _BAR_CELLS = 6
 _TIMELINE_CELLS = 20
 _MOST_NOTES = 12
 _LONGEST_LINE = 100
-_LONGEST_NAME = 24
+_LONGEST_NAME = 30
 
 
 @dataclass(frozen=True, slots=True)

@@ -116,9 +116,10 @@ class _Text:
         inside = np.zeros(self.count)
         for size in range(1, min(self.count, 2 * LINE_WIDTH) + 1):
             firsts, lasts = slice(self.count - size + 1), slice(size - 1, None)
-            widths = self.widths[size] = self.rights[lasts] - self.lefts[firsts]
+            widths = self.widths[size] = (self.rights[lasts] - self.lefts[firsts]).astype(np.int16)
             is_lone = self.words[size:] - self.words[firsts] == 1
-            self.line_costs[size] = np.where(widths > LINE_WIDTH, np.inf, _LONE_WORD_ON_A_LINE * is_lone)
+            on_a_line = np.where(widths > LINE_WIDTH, np.inf, _LONE_WORD_ON_A_LINE * is_lone)
+            self.line_costs[size] = on_a_line.astype(np.float32)
             layout, cuts = self._best_lines(size)
             costs = layout + inside + self.cue_breaks[lasts] + _LONE_WORD * is_lone
             costs += _CUE + _EMPTY_CUE * (1 - widths / (2 * LINE_WIDTH)) ** 2
