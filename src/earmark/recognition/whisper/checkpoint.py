@@ -1,6 +1,5 @@
 """Finding a Whisper checkpoint, and reading its weights and settings."""
 
-import errno
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -11,14 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from earmark.core.errors import ModelError
 from earmark.recognition.whisper.damage import check_download, check_tensor
 from earmark.recognition.whisper.spec import Spec
 from earmark.recognition.whisper.tuned_language import tuned_language
+from earmark.system.hub import FIRST_ANSWER_SECONDS, fetching
 
 _WANTED_FILES = ["*.json", "model.safetensors", "model-*.safetensors"]
 _TOKEN_FILES = (["tokenizer.json"], ["vocab.json", "added_tokens.json"])
-_FIRST_ANSWER_SECONDS = 10
 # Byte-level vocabularies write each unprintable byte as a letter from U+0100 on.
 _BYTE_OF_LETTER = dict(enumerate([*range(33), *range(127, 161), 173], 256))
 
@@ -29,24 +27,12 @@ def find_checkpoint(name: str) -> Path:
         return Path(name).absolute()
     import huggingface_hub as hub
 
-    try:
+    with fetching(name, "folder", "give --model a folder that holds the checkpoint"):
         cached = hub.try_to_load_from_cache(name, "config.json")
         if isinstance(cached, str) and _is_complete(Path(cached).parent):
             return Path(cached).parent
-        # Asks with a time limit, which the download's own first request lacks.
-        hub.model_info(name, timeout=_FIRST_ANSWER_SECONDS)
+        hub.model_info(name, timeout=FIRST_ANSWER_SECONDS)
         return Path(hub.snapshot_download(name, allow_patterns=_WANTED_FILES))
-    except Exception as error:  # The hub client passes on the errors of whichever HTTP library it uses.
-        if getattr(error, "errno", None) == errno.ENOSPC:
-            from huggingface_hub.constants import HF_HUB_CACHE
-
-            raise ModelError(
-                f"model {name} cannot be fetched: {HF_HUB_CACHE}: the disk is full (HF_HUB_CACHE moves it)"
-            ) from error
-        raise ModelError(
-            f"model {name} is not a folder, is not cached and could not be fetched ({type(error).__name__}): "
-            "check the name and run once with a network, or give --model a folder that holds the checkpoint"
-        ) from error
 
 
 def _is_complete(folder: Path) -> bool:

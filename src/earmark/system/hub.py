@@ -1,0 +1,30 @@
+"""Fetching from the model hub, with errors that say what to do."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from earmark.core.errors import ModelError
+
+FIRST_ANSWER_SECONDS = 10
+"""For `model_info`, which is asked first because a download's own first request has no time limit."""
+
+
+@contextmanager
+def fetching(name: str, kind: str, advice: str) -> Iterator[None]:
+    """`kind` is what the name would be on disk, and `advice` says how to do without a network."""
+    try:
+        yield
+    except ModelError:
+        raise
+    except Exception as error:  # The hub client passes on the errors of whichever HTTP library it uses.
+        if getattr(error, "errno", None) == errno.ENOSPC:
+            from huggingface_hub.constants import HF_HUB_CACHE
+
+            raise ModelError(
+                f"model {name} cannot be fetched: {HF_HUB_CACHE}: the disk is full (HF_HUB_CACHE moves it)"
+            ) from error
+        raise ModelError(
+            f"model {name} is not a {kind}, is not cached and could not be fetched ({type(error).__name__}): "
+            f"check the name and run once with a network, or {advice}"
+        ) from error
