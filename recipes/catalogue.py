@@ -31,6 +31,7 @@ RECIPES = {
         Recipe("extractor", "extractor.json", needs=("common_words",)),
         Recipe("ranker", "ranker.npz", needs=("common_words", "lexicon")),
         Recipe("vad", "vad.npz"),
+        Recipe("voices", "voices.onnx"),
         Recipe("biasing", "biasing.json", needs=("common_words", "vad")),
         Recipe("misheard_tables", "misheard-en.npz", needs=("background",)),
         Recipe(

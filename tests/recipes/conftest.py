@@ -11,6 +11,7 @@ from onnx import TensorProto, helper, save
 
 from earmark.audio import RATE, decode_blocks
 from recipes.vad_sounds import MUSIC_AND_NOISE, PROMPTS, STAMPS
+from recipes.voices_sounds import SPOKEN
 
 TOPICS = [
     ["solar sail", "spacecraft", "mirror", "sunlight", "radiation pressure", "rocket", "asteroid"],
@@ -103,13 +104,23 @@ def toy_data(tmp_path_factory, speech):
 def toy_work(tmp_path_factory, speech):
     """As if Debian's packages had been unpacked, and Piper had spoken."""
     work, (samples, script) = tmp_path_factory.mktemp("work"), speech
-    for package in (*PROMPTS, STAMPS, *MUSIC_AND_NOISE):
+    for package in {*PROMPTS, STAMPS, *MUSIC_AND_NOISE, *SPOKEN}:
         (work / "debian" / package).mkdir(parents=True)
     write_sound(work / "debian" / PROMPTS[0] / "voice.wav", samples)
     write_sound(work / "debian" / MUSIC_AND_NOISE[0] / "hum.wav", 0.002 * np.sin(np.arange(RATE) / 20))
     write_sound(work / "misheard" / "synthetic" / "sail.0.clean.wav", samples[: 5 * RATE])
     (work / "misheard" / "synthetic" / "sail.0.clean.txt").write_text(script, encoding="utf-8")
+    write_sound(work / "debian" / "ktuberling-data" / "sounds" / "en" / "voice.wav", samples)
+    write_toy_resemblyzer(work / "resemblyzer" / "resemblyzer" / "pretrained.pt")
     return work
+
+
+def write_toy_resemblyzer(path):
+    import torch
+
+    layers = {"lstm": torch.nn.LSTM(40, 256, 3), "linear": torch.nn.Linear(256, 256)}
+    path.parent.mkdir(parents=True)
+    torch.save({"model_state": torch.nn.ModuleDict(layers).state_dict()}, path)
 
 
 @pytest.fixture(scope="module")

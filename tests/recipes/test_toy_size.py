@@ -30,6 +30,7 @@ def rebuilt(tmp_path_factory, toy_data, toy_work, toy_tagger, toy_teacher):
         f"vad.teacher={toy_teacher}",
         "vad.scenes=32",
         "vad.epochs=20",
+        "voices.steps=2",
         "biasing.recognisers=tiny",
         f"misheard.whisper={TINY}",
     ]

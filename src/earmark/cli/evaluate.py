@@ -34,6 +34,10 @@ _RECOGNISED = (
     'JSON Lines of {"id", "reference", "hypothesis"}, recordings with scripts, or a recogniser\'s files',
     "the scripts, if they do not lie beside the recordings: a folder of them, or one file",
 )
+_MARKED = (
+    "recordings, or timed transcripts that name their speakers, each with a NAME.rttm",
+    "the turns, if they lie elsewhere: a folder of NAME.rttm, or one file",
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -57,6 +61,12 @@ def configure(parser: ArgumentParser) -> None:
     add_options(keyphrases)
 
     add_recognition_options(experiment("wer", _wer, _RECOGNISED, "word error rate against scripts"))
+
+    speakers = experiment("speakers", _speakers, _MARKED, "words given to the wrong speaker, against RTTM")
+    add = speakers.add_argument
+    add("--each", action="store_true", help="a row for each recording, too")
+    add("--transcript", metavar="FILE", help="timed words to use instead of recognising one recording")
+    add_recognition_options(speakers)
 
     table = experiment(
         "coherence", _coherence, _RECOGNISED, "kWER and good keywords lost (the paper's Table 1)"
@@ -110,7 +120,9 @@ def _is_reference(file: Path, arguments: Namespace) -> bool:
     named = [
         path.absolute() for path in (arguments.reference, arguments.predictions, *arguments.list) if path
     ]
-    return file.suffix == ".key" or any(path in named for path in (file.absolute(), file.absolute().parent))
+    return file.suffix in (".key", ".rttm") or any(
+        path in named for path in (file.absolute(), file.absolute().parent)
+    )
 
 
 def _keyphrases(arguments: Namespace) -> int:
@@ -156,6 +168,36 @@ def _wer(arguments: Namespace) -> int:
         rows.append(
             {"set": _name(path), "documents": len(documents), "words": rate.total, "WER": rate.percent}
         )
+    return _show(rows, arguments.format)
+
+
+def _speakers(arguments: Namespace) -> int:
+    from earmark.evaluation.metrics import Rate
+    from earmark.evaluation.speakers import Outcome, judge, read_marked
+
+    def figures(outcomes: Sequence[Outcome]) -> Row:
+        rate = sum((one.wrong for one in outcomes), Rate())
+        return {
+            "recordings": len(outcomes),
+            "words": rate.total,
+            "wrong": rate.percent,
+            "speakers": sum(one.speakers for one in outcomes),
+            "found": sum(one.found for one in outcomes),
+            "right count": sum(one.found == one.speakers for one in outcomes),
+        }
+
+    if arguments.speakers is None and arguments.channel != "each":
+        arguments.speakers = "auto"
+    options = options_from(arguments)
+    sets = {path: read_marked(path, arguments.reference) for path in arguments.sets}
+    if arguments.transcript and sum(map(len, sets.values())) > 1:
+        raise OptionError("--transcript goes with one recording; in a folder, name each after its recording")
+    rows = []
+    for path, marked in sets.items():
+        outcomes = [judge(one, options) for one in _counted(path, marked)]
+        if arguments.each and len(marked) > 1:
+            rows += [{"set": one.name, **figures([its])} for one, its in zip(marked, outcomes, strict=True)]
+        rows.append({"set": _name(path), **figures(outcomes)})
     return _show(rows, arguments.format)
 
 
