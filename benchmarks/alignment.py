@@ -5,11 +5,11 @@ python benchmarks/alignment.py DATA [--part tuning] [--model MODEL] [--tables re
 
 import argparse
 import time
-import tracemalloc
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise, permutations
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 from alignment_reference import reference
@@ -19,6 +19,7 @@ from material import repeat_recording
 import earmark
 from earmark import Transcript, Word
 from earmark.audio import RATE, decode_blocks
+from earmark.audio.spans import Span
 from earmark.pipeline.options import DEFAULT_MODEL
 from earmark.recognition.alignment import align_script
 from earmark.transcripts import read_transcript
@@ -43,11 +44,9 @@ def hear(source: object, model: str, script: Sequence[Word] | None = None) -> Tr
     return earmark.transcribe(source, transcript=words, model=model, intonation=False, threads=1)
 
 
-def errors(words: Sequence[Word], truth: dict[int, tuple[float, float, bool]]) -> np.ndarray:
+def errors(words: Sequence[Word], truth: dict[int, Span]) -> np.ndarray:
     """Of start and end, for each word that was said. One with no time is infinitely wrong."""
-    pairs = [
-        ((word.start, word.end), truth[word.confidence][:2]) for word in words if word.confidence in truth
-    ]
+    pairs = [((word.start, word.end), truth[word.confidence]) for word in words if word.confidence in truth]
     times = np.array(pairs, float).reshape(-1, 2, 2)
     return np.nan_to_num(abs(times[:, 0] - times[:, 1]), nan=np.inf)
 
@@ -80,7 +79,7 @@ def textgrids(data: Path, names: Sequence[str], model: str) -> None:
     for grid in sorted(data.glob("word-times/*.TextGrid")):
         known = read_transcript(grid).words
         script = [Word(word.text, confidence=index) for index, word in enumerate(known)]
-        truth = {index: (word.start, word.end, True) for index, word in enumerate(known)}
+        truth = {index: (word.start, word.end) for index, word in enumerate(known)}
         pooled.append(errors(hear(grid.with_suffix(".flac"), model, script).words, truth))
     print_row("Montreal Forced Aligner", *shares(np.concatenate(pooled)))
 
@@ -154,18 +153,14 @@ def languages(data: Path, names: Sequence[str], model: str) -> None:
 
 
 def growth(data: Path, names: Sequence[str], model: str) -> None:
-    """The alignment alone, on the recordings' words one after another, and again if need be."""
-    print_heading("Hours", "CPU seconds", "Peak MB")
+    """The alignment alone, on the recordings' words one after another, and again in a cipher, as new text."""
+    print_heading("Hours", "CPU seconds")
     sources = [(script_of(data, name), hear(data / f"recordings/{name}.opus", model)) for name in names]
     for hours in (1, 10):
         script, heard = (Transcript(tuple(words), "en") for words in _lasting(sources, 3600 * hours))
         began = time.process_time()
         align_script(script, heard, _no_speech)
-        seconds = time.process_time() - began
-        tracemalloc.start()
-        align_script(script, heard, _no_speech)
-        print_row(hours, f"{seconds:.1f}", round(tracemalloc.get_traced_memory()[1] / 1e6))
-        tracemalloc.stop()
+        print_row(hours, f"{time.process_time() - began:.1f}")
 
 
 def _lasting(sources: Sequence[tuple[list[Word], Transcript]], seconds: float) -> Iterator[list[Word]]:
@@ -173,8 +168,13 @@ def _lasting(sources: Sequence[tuple[list[Word], Transcript]], seconds: float) -
     while reached < seconds:
         sources = [*sources[1:], sources[0]]
         words, speech = sources[0]
-        script += words
-        heard += [replace(word, start=word.start + reached, end=word.end + reached) for word in speech.words]
+        shift = len(heard) % 26
+        cipher = str.maketrans(ascii_lowercase, ascii_lowercase[shift:] + ascii_lowercase[:shift])
+        script += [replace(word, text=word.text.lower().translate(cipher)) for word in words]
+        heard += [
+            Word(word.text.lower().translate(cipher), word.start + reached, word.end + reached)
+            for word in speech.words
+        ]
         reached += speech.duration
     yield from (script, heard)
 

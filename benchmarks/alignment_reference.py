@@ -21,11 +21,10 @@ _FRAME = 0.02
 _AD_LIB = 2.5  # What each frame of a letter costs that is not the script's.
 _ANY_LETTER = 1.0  # The same within a numeral, whose letters are unknown.
 _JUMP = 25.0  # What it costs to go on anywhere else in the script.
-_HEARD = -3.0
 
 
-def reference(data: Path, name: str) -> dict[int, tuple[float, float, bool]]:
-    """By a word's index in the script: its start, its end, and whether wav2vec2 hears its letters there."""
+def reference(data: Path, name: str) -> dict[int, tuple[float, float]]:
+    """The start and end of the words that are said there, by their index in the script."""
     path = _FOLDER / f"{name}.json"
     if not path.exists():
         recording = Recording(data / f"recordings/{name}.opus")
@@ -38,12 +37,12 @@ def reference(data: Path, name: str) -> dict[int, tuple[float, float, bool]]:
         saved = np.load(path.with_suffix(".npz"))
         words = [word.text for word in read_transcript(data / f"recordings-reference/{name}.txt").words]
         path.write_text(json.dumps(_force(words, saved["scores"], saved["letters"].tolist(), offset)))
-    return {index: (start, end, heard) for index, start, end, heard in json.loads(path.read_text())}
+    return {index: (start, end) for index, start, end in json.loads(path.read_text())}
 
 
 def _force(
     words: Sequence[str], scores: NDArray[np.float32], letters: list[str], offset: float
-) -> list[tuple[int, float, float, bool]]:
+) -> list[tuple[int, float, float]]:
     scores = scores - scores.max(1, keepdims=True)
     blank, any_letter = scores[:, 0], scores[:, letters.index("|") + 1 :].max(1)
     pause = np.maximum(blank, scores[:, letters.index("|")])
@@ -62,8 +61,7 @@ def _force(
     times = []
     for index, group in groupby(np.flatnonzero(owners[path] >= 0), lambda frame: owners[path[frame]]):
         frames = list(group)
-        heard = bool(scores[frames, symbols[path[frames]]].mean() > _HEARD)
-        times.append((int(index), offset + frames[0] * _FRAME, offset + (frames[-1] + 1) * _FRAME, heard))
+        times.append((int(index), offset + frames[0] * _FRAME, offset + (frames[-1] + 1) * _FRAME))
     return times[2:-2]  # The excerpt cuts through words.
 
 

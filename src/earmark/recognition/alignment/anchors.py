@@ -1,7 +1,7 @@
 """The stretches that a script and the speech share exactly, chained as sequence aligners chain seeds."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import pairwise
@@ -122,21 +122,23 @@ class _Staircase:
 def _chain(seeds: Sequence[Anchor], jump: int) -> list[Anchor]:
     """The seeds that match the most letters in order, where a leap of any size costs `jump`."""
     links: list[tuple[float, int]] = []
-    staircase, waiting, oldest = _Staircase(), list[tuple[int, int]](), 0
+    staircase, waiting = _Staircase(), list[tuple[int, int]]()
+    recent: dict[int, deque[int]] = defaultdict(lambda: deque(maxlen=_NEARBY // _PIECE))
     for index, seed in enumerate(seeds):
         while waiting and waiting[0][0] <= seed.heard:
             passed = heappop(waiting)[1]
             staircase.add(seeds[passed].written_end, links[passed][0], passed)
-        while seeds[oldest].heard < seed.heard - _NEARBY:
-            oldest += 1
         score, origin = staircase.best(seed.written)
         best = score - jump, origin
-        for other, (heard, written, length) in enumerate(seeds[oldest:index], oldest):
+        band = (seed.written - seed.heard) // _NEARBY  # Each copy of a repeated passage has its own.
+        for other in (other for near in (band - 1, band, band + 1) for other in recent.get(near, ())):
+            heard, written, length = seeds[other]
             said, read = seed.heard - heard - length, seed.written - written - length
-            if said >= 0 and 0 <= read <= _NEARBY:
+            if 0 <= said <= _NEARBY and 0 <= read <= _NEARBY:
                 cost = _COST_OF_DRIFT * abs(said - read) + _COST_OF_DISTANCE * said
                 best = max(best, (links[other][0] - cost, other))
         links.append((best[0] + seed.length, best[1]))
+        recent[band].append(index)
         heappush(waiting, (seed.heard_end, index))
     _, last = max([(0.0, -1), *((score, index) for index, (score, _) in enumerate(links) if score > 0)])
     chain = []
