@@ -121,8 +121,9 @@ def _moved(words: Sequence[Word], passages: Sequence[range]) -> Iterator[str]:
     runs, reached = [], 0
     for before, passage in pairwise(filter(None, passages)):
         reached += len(before)
-        if passage.start < before.start:
-            runs.append((reached, reached + len(passage)))
+        said = [index for index in range(reached, reached + len(passage)) if words[index].start is not None]
+        if said and passage.start < before.start:
+            runs.append((said[0], said[-1] + 1))
     if runs:
         yield f"was put in the order of the speech, which goes back to {_quoted(words, runs)}"
 
