@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 from itertools import pairwise
 
 import pysubs2
@@ -79,6 +80,15 @@ def test_an_interjection_comes_near_its_time_and_the_speaker_is_named_again():
     place = [event.plaintext for event in events].index("Bo: Right.")
     assert events[place].start < 8000 and events[place + 1].plaintext.startswith("Ann: ")
     assert events[place].duration >= 830 and events[place - 1].duration >= 3000
+
+
+def test_two_languages_at_once_never_share_a_cue():
+    words = []
+    for start in (0, 6):
+        for text in ("one two three four five six, " * 3 + "seven eight.", "UNO DOS TRES CUATRO CINCO."):
+            *said, last = spoken(text, start, pace=len(text) / 5.9)
+            words += [*said, replace(last, break_after=True)]
+    assert all(event.plaintext.islower() or event.plaintext.isupper() for event in cues(words))
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,9 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
-from itertools import groupby, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from earmark.core.clock import timestamp
@@ -11,7 +12,7 @@ from earmark.core.records import Result
 from earmark.core.types import Seconds
 from earmark.export.subtitles.partition import Cue, Line, partition
 from earmark.export.subtitles.timing import display_times
-from earmark.export.subtitles.units import units_of, with_labels
+from earmark.export.subtitles.units import Seam, Unit, units_of, with_labels
 from earmark.formatting.display import one_line
 from earmark.text import view_of
 
@@ -50,12 +51,21 @@ def webvtt(result: Result) -> str:
 def _shown(result: Result, *, names: bool) -> Iterator[_Shown]:
     units = units_of(result, view_of(result.transcript).language)
     if any(following.start < unit.start for unit, following in pairwise(units)):
-        # An interjection is listed after the sentence that it overlaps. It moves up, between two cues.
-        by_time = sorted(partition(units), key=lambda cue: cue.start)
-        units = [unit for cue in by_time for line in cue.lines for unit in line]
+        units = _by_time(partition(units))
     cues = partition(with_labels(units, names=names))
     for (start, end), cue in zip(display_times(cues, result.duration), cues, strict=True):
         yield _Shown(start, end, cue)
+
+
+def _by_time(cues: Sequence[Cue]) -> list[Unit]:
+    """An interjection or a translation is listed after what it overlaps. It moves up, between two cues."""
+    order = sorted(range(len(cues)), key=lambda index: cues[index].start)
+    units: list[Unit] = []
+    for index, following in pairwise([*order, len(cues)]):
+        units += chain.from_iterable(cues[index].lines)
+        if following != index + 1:
+            units[-1] = replace(units[-1], seam=Seam.PARAGRAPH)
+    return units
 
 
 def _text(cue: Cue, escape: Callable[[str], str]) -> str:

@@ -12,7 +12,7 @@ from earmark.core.types import Seconds
 from earmark.export.subtitles.limits import LINE_WIDTH
 from earmark.formatting.display import one_line, width
 
-UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
+_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
 _LETTER_OR_RUN = re.compile(f"[{UNSPACED_LETTERS}]|[^{UNSPACED_LETTERS}]+")
 # No line starts with a mark, a closing sign or a small kana, nor ends with an opening sign.
 _CLINGING = frozenset({"Mn", "Mc", "Me", "Cf", "Lm", "Po", "Pe", "Pf", "Zs"})
@@ -54,7 +54,7 @@ def parts_of(result: Result) -> list[Part]:
 def _cut(word: Word) -> list[Part]:
     text = " ".join(one_line(word.text).split())
     start, end = time_span(word)
-    if width(text) <= LINE_WIDTH and (text.isascii() or not UNSPACED.search(text)):
+    if width(text) <= LINE_WIDTH and (text.isascii() or not _UNSPACED.search(text)):
         return [Part(text, start, end, word)] if text else []
     pieces = list(_clusters(text))
     stops = list(accumulate(map(len, pieces)))

@@ -10,7 +10,7 @@ from earmark.core.records import Result, Word
 from earmark.core.scripts import HIRAGANA
 from earmark.core.types import Seconds
 from earmark.export.subtitles.limits import LINE_WIDTH
-from earmark.export.subtitles.parts import UNSPACED, Part, parts_of
+from earmark.export.subtitles.parts import Part, parts_of
 from earmark.export.words import SENTENCE_END, speaker_label
 from earmark.formatting.display import one_line, shortened, width
 from earmark.text import Language
@@ -27,7 +27,7 @@ class Seam(Enum):
     """What lies between one unit and the next."""
 
     PARAGRAPH = auto()
-    """The end of a line of captions that has neither punctuation nor spaces to show it."""
+    """No cue runs past it: what follows may be another person's, or in another language."""
     SENTENCE = auto()
     CLAUSE = auto()
     PHRASE = auto()
@@ -118,7 +118,7 @@ def _text(parts: Sequence[Part]) -> str:
 
 def _seam(last: Part, text: str, following: str, language: Language) -> Seam:
     if last.ends_word and last.word.break_after:
-        return Seam.PARAGRAPH if UNSPACED.match(text[-1]) else Seam.SENTENCE
+        return Seam.PARAGRAPH
     before, after = _kind(text, language), _kind(following, language)
     if before == "abbreviation":
         return Seam.TIGHT
