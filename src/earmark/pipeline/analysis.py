@@ -165,7 +165,7 @@ def summarise(job: Analysis, *, summary: int | None) -> Analysis:
         job,
         summary=summariser.summary(summary),
         sections=tuple(map(summariser.summarised, job.sections)),
-        shown=[summariser.quoted(phrase) for phrase in job.shown],
+        shown=summariser.quoted(job.shown),
     )
 
 

@@ -2,54 +2,71 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from earmark.core.records import Keyphrase, Section, Sentence, joined
+from earmark.core.records import Keyphrase, Section, Sentence
+from earmark.summary.candidates import find_candidates
+from earmark.summary.choosing import best_first
+from earmark.summary.features import describe
+from earmark.summary.merits import weigh
+from earmark.summary.model import Model, shipped_model
+from earmark.summary.quotes import choose_quotes
 from earmark.text import TextView
+from earmark.text.arrays import Indexes
 
 __all__ = ["Summariser"]
 
-_FEWEST_WORDS, _MOST_WORDS = 6, 35
+_TOKENS_A_MINUTE = 150
+_FOR_A_MINUTE, _MOST = 2.0, 25
+"""How many key sentences. The number grows as the cube root of the length."""
+_TOKENS_FOR_A_SECTIONS_SENTENCE, _MOST_FOR_A_SECTION = 350, 3
+_LIKELY, _PASSABLE = 0.0, -1.0
+"""Log-odds of being clear and worth knowing."""
 
 
 class Summariser:
-    def __init__(self, view: TextView, ranked: Sequence[Keyphrase]) -> None:
-        tokens, words = view.tokens, view.transcript.words
-        self._sentences: list[Sentence] = []
-        self._stems: list[set[int]] = []
-        self._counts = tokens.stem_counts if len(tokens) else np.zeros(0)
-        start = 0
-        for stop in (np.flatnonzero(tokens.ends_sentence) + 1).tolist():
-            said = [words[place] for place in dict.fromkeys(tokens.word[start:stop].tolist())]
-            if _FEWEST_WORDS <= len(said) <= _MOST_WORDS and said[0].speaker == said[-1].speaker:
-                span = (int(tokens.word[start]), int(tokens.last_word[stop - 1]) + 1)
-                text = joined(word.text for word in said)
-                self._sentences.append(Sentence(text, said[0].start, said[-1].end, span, said[0].speaker))
-                self._stems.append(set(tokens.stem[start:stop][tokens.is_content[start:stop]].tolist()))
-            start = stop
+    def __init__(self, view: TextView, ranked: Sequence[Keyphrase], model: Model | None = None) -> None:
+        """`ranked` is a long list of keyphrases, best first."""
+        self._candidates = find_candidates(view)
+        if len(self._candidates):
+            self._features = describe(self._candidates, ranked)
+            self._merits = weigh(self._features, model or shipped_model())
 
     def summary(self, count: int | None = None) -> tuple[Sentence, ...]:
-        """Best first, so that a shorter summary is the start of a longer one."""
-        return self._best(list(range(len(self._sentences))), count or 5)
+        """Best first, so that a shorter summary is the start of a longer one. Too few may be fit to quote."""
+        if not len(self._candidates):
+            return ()
+        size = len(self._candidates.view.tokens)
+        among = np.flatnonzero(self._merits.is_quotable)
+        if count is None:
+            by_length = min(round(_FOR_A_MINUTE * (size / _TOKENS_A_MINUTE) ** (1 / 3)), _MOST)
+            count = self._supported(max(by_length, 1), among)
+        return self._best(among, slice(0, size), count)
 
     def summarised(self, section: Section) -> Section:
-        return replace(section, summary=self._best(self._within(*section.span), 2))
+        if not len(self._candidates):
+            return section
+        among = self._candidates.within(*section.span)
+        among = among[self._merits.is_quotable[among]]
+        first, stop = self._candidates.token_at[list(section.span)].tolist()
+        count = min(1 + (stop - first) // _TOKENS_FOR_A_SECTIONS_SENTENCE, _MOST_FOR_A_SECTION)
+        return replace(section, summary=self._best(among, slice(first, stop), self._supported(count, among)))
 
-    def quoted(self, phrase: Keyphrase) -> Keyphrase:
-        first, stop = phrase.best_mention.span
-        holding = (one for one in self._sentences if one.span[0] <= first and stop <= one.span[1])
-        return replace(phrase, quote=next(holding, None))
+    def quoted(self, phrases: Sequence[Keyphrase]) -> list[Keyphrase]:
+        if not len(self._candidates):
+            return list(phrases)
+        chosen = choose_quotes(self._candidates, self._merits, phrases)
+        quotes = (None if index is None else self._candidates.sentence(index) for index in chosen)
+        return [replace(phrase, quote=quote) for phrase, quote in zip(phrases, quotes, strict=True)]
 
-    def _within(self, first: int, stop: int) -> list[int]:
-        return [at for at, one in enumerate(self._sentences) if first <= one.span[0] and one.span[1] <= stop]
+    def _supported(self, count: int, among: Indexes) -> int:
+        """Fewer, where the talk has too few good sentences: but half, if so many are passable."""
+        sentences, worth = self._candidates.sentence_stop[among], self._merits.worth[among]
+        likely, passable = (len(np.unique(sentences[worth > least])) for least in (_LIKELY, _PASSABLE))
+        return min(count, max(likely, min(passable, -(-count // 2))))
 
-    def _best(self, among: list[int], count: int) -> tuple[Sentence, ...]:
-        left = self._counts.copy()
-        chosen: list[Sentence] = []
-        while among and len(chosen) < count:
-            best = max(among, key=lambda at: sum(left[stem] for stem in self._stems[at]))
-            among.remove(best)
-            chosen.append(self._sentences[best])
-            left[list(self._stems[best])] = 0
-        return tuple(chosen)
+    def _best(self, among: Indexes, stretch: slice, count: int) -> tuple[Sentence, ...]:
+        chosen = best_first(self._features, self._merits.priority, among, stretch)
+        return tuple(map(self._candidates.sentence, islice(chosen, min(count, len(among)))))

@@ -1,0 +1,58 @@
+"""Where sentences start: as they are written, or by a guess where there is no punctuation."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from earmark.summary.wording import Wording
+from earmark.text import TextView
+from earmark.text.arrays import Array, Flags, Indexes
+
+FEWEST_TOKENS, MOST_TOKENS = 5, 48
+"""In a sentence that can be quoted."""
+_SHORTEST_GUESSED, _LONGEST_GUESSED = 7, 34
+
+
+def token_at(view: TextView) -> Indexes:
+    """For each word, and for the end, the first token from there on."""
+    return np.searchsorted(view.tokens.word, np.arange(len(view.transcript.words) + 1))
+
+
+def find_sentences(view: TextView, wording: Wording) -> tuple[list[int], Flags]:
+    """The first word of each and then the number of words; and which words are in guessed ones."""
+    tokens, first_token, size = view.tokens, token_at(view), len(wording.bare)
+    is_bare = np.zeros(size, bool)
+    if not len(tokens):
+        return [], is_bare
+    # A sentence runs up to the next token, so it holds any full stop that stands alone.
+    full_stops = np.r_[tokens.word[1:], size][tokens.ends_sentence]
+    breaks = np.flatnonzero(view.break_after[:-1] | view.speaker_changes) + 1
+    written = np.unique(np.r_[0, full_stops, breaks, size])
+    for start, stop in pairwise(written.tolist()):
+        if first_token[stop] - first_token[start] > MOST_TOKENS or not wording.closes(stop - 1):
+            is_bare[start:stop] = ~view.is_punctuated[start:stop]
+    if wording.is_english:
+        guessed, gaps = view.reading.sentences.starts[:-1], np.roll(view.reading.of_tokens("closes"), 1)
+    else:
+        guessed, gaps = np.zeros(0, np.intp), _gaps(view)
+    parts = np.fromiter(_parts(np.union1d(first_token[written], guessed), gaps), np.intp)
+    more = tokens.word[np.r_[guessed, parts]]
+    return np.union1d(written, more[is_bare[more]]).tolist(), is_bare
+
+
+def _gaps(view: TextView) -> Array:
+    """The pause before each token. Without times, a stop word after a content word is the best guess."""
+    tokens = view.tokens
+    gaps = np.nan_to_num(np.r_[0, view.pauses])[tokens.word]
+    gaps[1:] += 0.01 * (tokens.is_content[:-1] & ~tokens.is_content[1:])
+    return gaps
+
+
+def _parts(starts: Indexes, gaps: Array) -> Iterator[int]:
+    """The tokens at which to part each stretch that is too long: those with the widest gaps before them."""
+    for first, stop in pairwise(starts.tolist()):
+        while stop - first > _LONGEST_GUESSED:
+            earliest, latest = first + _SHORTEST_GUESSED, min(first + _LONGEST_GUESSED, stop - FEWEST_TOKENS)
+            first = earliest + int(np.argmax(gaps[earliest:latest]))
+            yield first
