@@ -101,7 +101,7 @@ def _marks(candidates: Candidates) -> Columns:
     is_polite = is_courtesy & ~following(_among(tokens, ("to", "the", "à", "a")), False)
     return {
         "dangles": is_alone[candidates.first],
-        "opens with a demonstrative": is_demonstrative[candidates.first],
+        "demonstratives": np.sqrt(candidates.total(is_demonstrative)),
         "third persons": np.sqrt(candidates.total(is_pronoun)),
         "courtesy": is_courtesy[candidates.first] | (candidates.total(is_polite) > 0),
     }

@@ -8,8 +8,8 @@ from earmark.summary.features import Features, sigmoid
 from earmark.summary.model import Model
 from earmark.text.arrays import Array, Flags
 
-_KEY, _CLEAR = 0.5, 1.0
-"""The weights of these judgements, where that of `good` is 1."""
+_KEY = 0.5
+"""The weight of this judgement, where that of `good` is 1."""
 _DECISION = 4.0
 """What a sure decision or task gains in a meeting."""
 _TALK, _MEETING = 0.008, 0.025
@@ -34,19 +34,25 @@ class Merits:
 
 
 def weigh(features: Features, model: Model) -> Merits:
-    judged, doubt = model.judge(features), _DOUBT * _misheard_words(features)
-    clarity = judged.clear - doubt
-    columns = features.columns
-    is_quotable = (clarity > _LEAST_CLEAR) & ~columns["dangles"] & ~columns["courtesy"]
-    worth = judged.good - doubt
-    if features.meanings is not None:
-        is_quotable &= ~columns["points at a verb"] & (columns["aside"] < _MOST_ASIDE)
+    judged, columns = model.judge(features), features.columns
+    doubt = _DOUBT * _misheard_words(features)
+    clarity, worth = judged.clear - doubt, judged.good - doubt
+    is_unfit = columns["dangles"] | columns["courtesy"]
+    if features.meanings is None:
+        # Weights that were learnt on English can order another language's sentences, but not give their odds.
+        clarity, worth = _lifted(clarity), _lifted(worth)
+        settles = np.zeros(len(worth))
+    else:
+        is_unfit |= columns["points at a verb"] | (columns["aside"] > _MOST_ASIDE)
         is_meeting = np.interp(sigmoid(judged.decision).mean(), (_TALK, _MEETING), (0, 1))
         settles = is_meeting * sigmoid(judged.decision) * sigmoid(clarity + 1)
-    else:
-        settles = np.zeros(len(worth))
-    priority = worth + _KEY * judged.key - _CLEAR * np.logaddexp(0, -clarity) + _DECISION * settles
-    return Merits(is_quotable, clarity, worth + settles, priority)
+    priority = worth + _KEY * judged.key - np.logaddexp(0, -clarity) + _DECISION * settles
+    return Merits((clarity > _LEAST_CLEAR) & ~is_unfit, clarity, worth + settles, priority)
+
+
+def _lifted(odds: Array) -> Array:
+    """So that at least half are more likely than not."""
+    return odds - min(float(np.median(odds)) - 0.1, 0)
 
 
 def _misheard_words(features: Features) -> Array:

@@ -44,7 +44,7 @@ def find_sentences(view: TextView, wording: Wording) -> tuple[list[int], Flags]:
 def _gaps(view: TextView) -> Array:
     """The pause before each token. Without times, a stop word after a content word is the best guess."""
     tokens = view.tokens
-    gaps = np.nan_to_num(np.r_[0, view.pauses])[tokens.word]
+    gaps: Array = np.nan_to_num(np.r_[0, view.pauses])[tokens.word]
     gaps[1:] += 0.01 * (tokens.is_content[:-1] & ~tokens.is_content[1:])
     return gaps
 
