@@ -221,6 +221,11 @@ def test_notes_print_a_sentence_once_as_a_title_or_for_several_terms(result):
     assert "- **solar sail**, **rocket fuel** (0:20): “Then" in text
 
 
+def test_a_chapter_that_the_summary_has_used_up_points_there(result):
+    text = export.render(replace(result, summary=result.sections[0].summary), "notes")
+    assert "*thin film*\n\nSee the summary at 0:01, 0:08.\n" in text
+
+
 def test_a_markdown_file_gets_notes_unless_the_table_is_asked_for():
     def formats(outputs, asked):
         item = Item(None, Path("talk.vtt"), "talk.vtt")

@@ -9,12 +9,14 @@ from earmark.export.gist import Talker, file_name, in_order, shown_name, talkers
 from earmark.formatting.display import counted, percent
 from earmark.formatting.markdown import escaped
 
+_SUMMARY = "the summary"
+
 
 def notes(result: Result) -> str:
     speakers = talkers(result)
     writer = _Writer(named=len(speakers) > 1)
     parts = {
-        "Summary": writer.sentences(result.summary, "the summary"),
+        "Summary": writer.sentences(result.summary, _SUMMARY),
         "Chapters": "\n\n".join(writer.chapters(result.sections)) if len(result.sections) > 1 else "",
         "Key terms": "\n".join(writer.terms(result.keyphrases)),
         "Speakers": "\n".join(map(speaker_item, speakers)),
@@ -69,6 +71,12 @@ class _Writer:
                 yield f"*{listed}*"
             if items := self.sentences(section.summary, place):
                 yield items
+            elif above := [said for said in in_order(section.summary) if self._is_in_summary(said)]:
+                times = ", ".join(filter(None, (clock(said.start) for said in above)))
+                yield f"See {_SUMMARY}{f' at {times}' * bool(times)}."
+
+    def _is_in_summary(self, sentence: Sentence) -> bool:
+        return self._places.get(_wording(sentence.text)) == _SUMMARY
 
     def terms(self, phrases: Iterable[Keyphrase]) -> Iterator[str]:
         """Terms that one sentence explains share an entry."""
