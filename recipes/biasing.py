@@ -1,11 +1,10 @@
-"""Fit the two regressions that decide where a term of the user's vocabulary replaces what was heard."""
+"""Fit the regressions that decide where a term of the user's vocabulary replaces what was heard."""
 
 import json
 import random
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,10 +19,13 @@ from earmark.audio import Recording
 from earmark.core.records import Transcript
 from earmark.evaluation.metrics import stems
 from earmark.misheard import AcousticRescorer, biasing
-from earmark.recognition.whisper import load_whisper
+from earmark.misheard.evidence import Features
+from earmark.misheard.places import LEAST_LIKENESS, Places
 from earmark.system import files
+from earmark.text import language_for
 from earmark.text.frequencies import zipf_frequencies
-from earmark.text.respelling import Respelling
+from earmark.text.respelling import Respelling, vocabulary_of
+from recipes.misheard_answers import Remembering
 from recipes.misheard_data import AD_LIBBED
 
 HELD_OUT = (
@@ -37,18 +39,16 @@ HELD_OUT = (
 
 _RAREST_EVERYDAY_ZIPF = 3.3
 _RAREST_SPELT_RIGHT = 2.0
-_UNSAID_TERMS = 500
+_ROUNDS = 3
+_UNSAID_TERMS = 250
 _CONTEXT = 3
-_PENALTY = 0.1
+_PENALTY = 0.5
 
 
 class Example(NamedTuple):
     """One recording as one model heard it, and every place where a term of a made-up vocabulary might go."""
 
-    transcript: Transcript
-    rescorer: AcousticRescorer
-    changes: list[Respelling]
-    features: biasing.Features
+    places: Places
     is_right: NDArray[np.bool_]
 
 
@@ -56,21 +56,26 @@ def fit(data: Path, work: Path, model: Path, *, recognisers: str = "base tiny") 
     examples = list(_examples(data, [f"openai/whisper-{size}" for size in recognisers.split()]))
     if not any(example.is_right.any() for example in examples):
         raise SystemExit(f"{data}: no term of its scripts was misheard, so there is nothing to learn from")
-    asking = _regression(
-        [example.features for example in examples], [example.is_right for example in examples]
-    )
-    features, labels = [], []
-    for example in examples:
-        is_asked = biasing.logits(asking, example.features) > biasing.WORTH_ASKING
-        if changes := list(compress(example.changes, is_asked)):
-            features.append(biasing.sound_features(example.transcript, changes, example.rescorer))
-            labels.append(example.is_right[is_asked])
-    weights = biasing.Weights(asking, _regression(features, labels))
-    model.write_text(json.dumps(weights._asdict(), indent=2) + "\n", encoding="utf-8")
+    model.write_text(json.dumps([one._asdict() for one in fit_rounds(examples)], indent=2) + "\n", "utf-8")
+
+
+def fit_rounds(examples: Sequence[Example]) -> Iterator[biasing.Round]:
+    """Each round learns from what the one before it concluded."""
+    places, labels = [example.places for example in examples], np.hstack([one.is_right for one in examples])
+    chances = [np.zeros(len(some.changes)) for some in places]
+    for _ in range(_ROUNDS):
+        known = [(some, some.features(so_far)) for some, so_far in zip(places, chances, strict=True)]
+        asking = _regression([features for _, features in known], labels, np.ones_like(labels))
+        for some, features in known:
+            biasing.ask(some, features, asking)
+        heard = [features | some.sound_features() for some, features in known]
+        deciding = _regression(heard, labels, np.hstack([some.is_asked for some in places]))
+        chances = [biasing.decide(some, features, deciding) for some, features in known]
+        yield biasing.Round(asking, deciding)
 
 
 def _examples(data: Path, recognisers: Sequence[str]) -> Iterator[Example]:
-    """A vocabulary is the script's keyphrases and uncommon words, and many more from other texts."""
+    """A vocabulary is the script's keyphrases and uncommon words, or terms from other texts, or both."""
     paths = [
         path for path in sorted((data / "recordings").iterdir()) if path.stem not in (*HELD_OUT, AD_LIBBED)
     ]
@@ -90,16 +95,15 @@ def _examples(data: Path, recognisers: Sequence[str]) -> Iterator[Example]:
             script = files.read_text(data / "recordings-reference" / f"{path.stem}.txt")
             said = set(stems(script))
             drawn = rng.sample(others, min(_UNSAID_TERMS, len(others)))
-            terms = [
-                *labels[path.stem],
-                *_uncommon_words(script),
-                *(term for term in drawn if said.isdisjoint(stems(term))),
-            ]
+            own = [*labels[path.stem], *_uncommon_words(script)]
+            unsaid = [term for term in drawn if said.isdisjoint(stems(term))]
             transcript = earmark.transcribe(path, model=name, intonation=False)
-            if changes := biasing.candidates(transcript, terms):
-                rescorer = AcousticRescorer(Recording(path), load_whisper(name))
-                features = biasing.text_features(transcript, changes)
-                yield Example(transcript, rescorer, changes, features, _labels(transcript, script, changes))
+            rescorer = AcousticRescorer(Recording(path), Remembering(name))
+            for terms in (own, unsaid, own + unsaid):
+                vocabulary = vocabulary_of(tuple(terms), language_for(transcript.language))
+                alikes = vocabulary.sound_alikes([word.text for word in transcript.words], LEAST_LIKENESS)
+                if (places := Places(transcript, terms, alikes, rescorer)).changes:
+                    yield Example(places, _labels(transcript, script, places.changes))
 
 
 def _uncommon_words(text: str) -> list[str]:
@@ -135,13 +139,11 @@ def _labels(transcript: Transcript, script: str, changes: Sequence[Respelling]) 
 
 
 def _regression(
-    features: Sequence[biasing.Features], labels: Sequence[NDArray[np.bool_]]
+    features: Sequence[Features], labels: NDArray[np.bool_], is_used: NDArray[np.bool_]
 ) -> dict[str, float]:
-    names, signs = list(features[0]), 2.0 * np.concatenate(labels) - 1
-    rows = (
-        np.stack([np.concatenate([some[name] for some in features]) for name in names], axis=1)
-        * signs[:, None]
-    )
+    names = list(features[0])
+    table = np.stack([np.concatenate([some[name] for some in features]) for name in names], axis=1)
+    rows = (table * (2.0 * labels - 1)[:, None])[is_used]
     penalty = _PENALTY * np.array([name not in ("bias", "likeness") for name in names])
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:

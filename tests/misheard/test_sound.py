@@ -77,7 +77,7 @@ def test_a_new_vocabulary_needs_no_recognition(opening, tmp_path, monkeypatch):
     monkeypatch.setattr(
         Whisper,
         "rescore",
-        lambda _, sound, texts, language: [-20.0 * ("Spacekraft" not in text) for text in texts],
+        lambda _, sound, texts, language: [20.0 * text.count("Spacekraft") for text in texts],
     )
     edited = earmark.transcribe(path, model=TINY, vocabulary=["Spacekraft"])
     assert "Spacekraft" in edited.text

@@ -4,6 +4,8 @@ import pytest
 from misheard.talks import repairs, spoken
 
 import earmark
+from earmark.core.edits import add_edits
+from earmark.misheard import vocabulary_edits
 from earmark.text import language_for
 from earmark.text.respelling import vocabulary_of
 from earmark.text.sounds import sounds_of
@@ -64,3 +66,53 @@ def test_like_sounds(pair):
 def test_a_term_that_is_spelt_rightly_is_not_offered_to_another():
     vocabulary = vocabulary_of(("spacecraft", "Spacekraft"), language_for("en"))
     assert vocabulary.sound_alikes(["of", "a", "spacecraft", "that"], 0.6) == []
+
+
+class Ear:
+    """Stands in for a rescorer: it prefers the term by the given log-odds at each word, by its index."""
+
+    def __init__(self, odds):
+        self.odds, self.asked = odds, []
+
+    def logits(self, transcript, questions, context):
+        self.asked += [(question.word, spelling) for question in questions for spelling in question.spellings]
+        return [[self.odds.get(question.word, -20.0)] * len(question.spellings) for question in questions]
+
+
+def respelt(text, terms=("Ceph",)):
+    """A word such as "Seth/-3" is "Seth", where the sound gives the term those log-odds."""
+    marked = [word.partition("/") for word in text.split()]
+    heard = spoken(" ".join(word for word, _, _ in marked))
+    ear = Ear({place: float(odds) for place, (_, _, odds) in enumerate(marked) if odds})
+    edits = vocabulary_edits(heard, terms, ear)
+    assert len(set(ear.asked)) == len(ear.asked)
+    return add_edits(heard, edits).text
+
+
+CLEAR = "We run Seth/4 on disks, and Seth/3 copies the data, so Seth/5 is robust and we like Seth/4 a lot."
+
+
+def test_a_term_that_wins_takes_the_doubtful_places_with_that_sound():
+    doubtful = "Clients reach Seth/-7 as a device."
+    assert "Seth" in respelt(doubtful)
+    assert "Seth" not in respelt(f"{CLEAR} {doubtful}")
+
+
+@pytest.mark.parametrize(
+    "person", ["I asked Seth/-3 Miller about it.", "Thank you, Seth./-3", "Then I met Seth/-18 at lunch."]
+)
+def test_a_real_namesake_stays_beside_the_term(person):
+    text = respelt(f"{CLEAR} {person}")
+    assert (text.count("Ceph"), text.count("Seth")) == (4, 1)
+
+
+def test_a_name_that_the_sound_always_prefers_stays_though_the_term_is_said():
+    text = respelt("We run Ceph and Sef/5 here. Later Seth/-2 came, and Seth/-3 spoke, and Seth/-1 left.")
+    assert (text.count("Ceph"), text.count("Seth")) == (2, 3)
+
+
+def test_a_term_that_was_respelt_once_needs_less_likeness_elsewhere():
+    loosely = "It runs on Cubanetis today."
+    assert earmark.transcribe(spoken(loosely), vocabulary=["Kubernetes"]).text == loosely
+    both = earmark.transcribe(spoken(f"We chose Kubernettis. {loosely}"), vocabulary=["Kubernetes"])
+    assert both.text.count("Kubernetes") == 2

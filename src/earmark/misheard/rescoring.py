@@ -26,6 +26,8 @@ class Context(NamedTuple):
     words_before: int = 4
     reach: Seconds = 2.5
     strongest_logit: float = 12.0
+    is_primed: bool = False
+    """The recogniser first reads the spellings, or it would count a new name's strangeness against it."""
 
 
 _BRIEF = Context()
@@ -94,8 +96,9 @@ class AcousticRescorer:
 
         before = near(words[max(question.word - context.words_before, 0) : question.word])
         after = near(words[stop : stop + 1 + _AFTER])
+        primer = [f"{', '.join(question.spellings)}."] if context.is_primed else []
         texts = [
-            " ".join([*(w.text for w in before), *middle, *(w.text for w in after[:_AFTER])])
+            " ".join([*primer, *(w.text for w in before), *middle, *(w.text for w in after[:_AFTER])])
             for middle in (heard, *(written_over(heard, text) for text in question.spellings))
         ]
         span = (

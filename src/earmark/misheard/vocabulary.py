@@ -1,12 +1,15 @@
 """Respelling from the user's vocabulary."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from statistics import fmean
 
 from earmark.core.edits import edits_for, heard_words, without_overlaps
 from earmark.core.records import Edit, Transcript, Word
 from earmark.misheard.biasing import supported_by_sound
 from earmark.misheard.model import load_tables
+from earmark.misheard.places import LEAST_LIKENESS, spelling_of
 from earmark.misheard.rescoring import AcousticRescorer
 from earmark.text import Language, language_for
 from earmark.text.bigrams import hash_forms, hash_pairs, log_counts
@@ -30,8 +33,10 @@ def vocabulary_edits(
     """Where the user's terms were said but written otherwise. The sound is asked first, if there is any."""
     if not terms or not transcript.words:
         return []
-    chances = dict(supported_by_sound(transcript, terms, rescorer)) if rescorer else {}
     texts = [word.text for word in transcript.words]
+    vocabulary = vocabulary_of(tuple(terms), language_for(transcript.language))
+    alikes = vocabulary.sound_alikes(texts, LEAST_LIKENESS if rescorer else _LEAST_IF_SAID)
+    chances = supported_by_sound(transcript, terms, alikes, rescorer) if rescorer else {}
     changes = [
         (
             change.first,
@@ -39,28 +44,51 @@ def vocabulary_edits(
             " ".join(written_over(texts[change.first : change.last], change.text)),
             chances.get(change),
         )
-        for change in without_overlaps([*chances, *_supported_by_text(transcript, terms)])
+        for change in without_overlaps([*chances, *_supported_by_text(transcript, alikes, chances)])
     ]
     return list(edits_for(transcript, changes, "vocabulary"))
 
 
-def _supported_by_text(transcript: Transcript, terms: Sequence[str]) -> list[Respelling]:
+def _supported_by_text(
+    transcript: Transcript, alikes: Sequence[Respelling], by_sound: Iterable[Respelling]
+) -> list[Respelling]:
     """A word that makes sense as written stays, however like a term it sounds."""
     language, words = language_for(transcript.language), transcript.words
-    texts = [word.text for word in words]
-    alikes = vocabulary_of(tuple(terms), language).sound_alikes(texts, _LEAST_IF_SAID)
+    alikes = [change for change in alikes if change.likeness >= _LEAST_IF_SAID]
+    by_spelling = defaultdict(list)
+    for change in alikes:
+        by_spelling[spelling_of(words, change).lower(), change.text].append(change)
+
+    def supported(said: Container[str]) -> set[Respelling]:
+        """Places with one spelling share their confidence, so they change together or not at all."""
+        found = set()
+        for (_, term), changes in by_spelling.items():
+            spans = {change: words[change.first : change.last] for change in changes}
+            is_unsure = fmean(map(_least_confidence, spans.values())) < _UNSURE
+            found |= {
+                change
+                for change, heard in spans.items()
+                if _is_supported(heard, change, language, term in said, is_unsure)
+            }
+        return found
+
     written = f" {' '.join(bare(word.text) for word in heard_words(transcript))} "
-    is_said = {text: f" {text} " in written for text in {change.text for change in alikes}}
-    return [
-        change
-        for change in alikes
-        if change.likeness >= _LEAST_LIKENESS or is_said[change.text]
-        if _is_supported(words[change.first : change.last], change, language, is_said[change.text])
-    ]
+    said = {term for _, term in by_spelling if f" {term} " in written}
+    said |= {change.text for change in by_sound}
+    chosen = supported(said | {change.text for change in supported(said)})
+    return [change for change in alikes if change in chosen]
 
 
-def _is_supported(words: Sequence[Word], change: Respelling, language: Language, is_said: bool) -> bool:
-    """A term that `is_said` elsewhere in the recording needs less likeness."""
+def _least_confidence(words: Sequence[Word]) -> float:
+    return min(1.0 if word.confidence is None else word.confidence for word in words)
+
+
+def _is_supported(
+    words: Sequence[Word], change: Respelling, language: Language, is_said: bool, is_unsure: bool
+) -> bool:
+    """A term that `is_said` elsewhere in the recording, as heard or as respelt, needs less likeness."""
+    if change.likeness < _LEAST_LIKENESS and not is_said:
+        return False
     if any(word.speaker != words[0].speaker for word in words) or any(
         word.break_after for word in words[:-1]
     ):
@@ -75,9 +103,8 @@ def _is_supported(words: Sequence[Word], change: Respelling, language: Language,
     shortest = min(map(len, sounds_of([heard, meant], language.code)))
     if shortest < _SHORTEST_SOUND or language.is_stop(forms[0]) or language.is_stop(forms[-1]):
         return False
-    confidence = min(1.0 if word.confidence is None else word.confidence for word in words)
     if change.likeness == 1:
-        return commonness < _RARE or (confidence < _UNSURE and is_said)
+        return commonness < _RARE or (is_unsure and is_said)
     if shortest < _SHORTEST_INEXACT or commonness >= _UNKNOWN:
         return False
     return change.likeness >= _LEAST_LIKENESS or len(forms) == 1

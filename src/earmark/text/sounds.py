@@ -35,7 +35,7 @@ _ENGLISH = [
     ]
 ]
 _NO_SOUND = re.compile(r"[^\w\n+#]|_")
-_LIKE_SOUNDS = str.maketrans("eioubdgvmCSjT", "aaaaptkfnssst")
+_LIKE_SOUNDS = str.maketrans("eioubdgvmCSjT", "aaaaptkfnsssf")
 _SKELETON = str.maketrans("cqgzxdbv", "kkksstpf", "aeiouyhw-.'")
 _SKELETON_LENGTH = 5
 
