@@ -24,6 +24,8 @@ _CONTEXT = Context(words_before=10, reach=5.0, strongest_logit=20.0, is_primed=T
 _LEAST_CONFIDENCE = 0.02
 _CLEARLY_AGAINST = -6.0
 """Log-odds of the sound. Above this, a recogniser may merely favour the word that it wrote."""
+_STOP_WORD_COST = 0.1
+"""In likeness. A stop word beside a sound-alike was most likely said as well."""
 _WON = 0.5
 _KNOWN = 3.0
 """A Zipf frequency."""
@@ -43,7 +45,9 @@ class Places:
     ) -> None:
         self.transcript, self._terms, self._rescorer = transcript, terms, rescorer
         self._language = language_for(transcript.language)
-        self.changes = [] if is_unspaced(self._language) else _candidates(transcript.words, alikes)
+        self.changes = (
+            [] if is_unspaced(self._language) else _candidates(transcript.words, alikes, self._language)
+        )
         self.is_asked = np.zeros(len(self.changes), bool)
         self._answers = np.zeros(len(self.changes))
         self._heard = [spelling_of(transcript.words, change).lower() for change in self.changes]
@@ -157,10 +161,15 @@ def spelling_of(words: Sequence[Word], change: Respelling) -> str:
     return " ".join(bare(word.text) for word in words[change.first : change.last])
 
 
-def _candidates(words: Sequence[Word], alikes: Sequence[Respelling]) -> list[Respelling]:
+def _candidates(words: Sequence[Word], alikes: Sequence[Respelling], language: Language) -> list[Respelling]:
     """What differs only in capitals is not for the sound to decide."""
+
+    def merit(change: Respelling) -> float:
+        edges = {change.first, change.last - 1}
+        return change.likeness - _STOP_WORD_COST * sum(language.is_stop(bare(words[at].text)) for at in edges)
+
     by_term = defaultdict(list)
-    for change in alikes:
+    for change in sorted(alikes, key=merit, reverse=True):
         by_term[change.text.lower()].append(change)
     # A term also resembles its sound-alike with a neighbour added. Only the likest span is tried.
     likest = (change for rivals in by_term.values() for change in without_overlaps(rivals))
