@@ -30,6 +30,7 @@ RECIPES = {
         Recipe("lexicon", "lexicon-en.npz"),
         Recipe("extractor", "extractor.json", needs=("common_words",)),
         Recipe("ranker", "ranker.npz", needs=("common_words", "lexicon")),
+        Recipe("sections", "sections.npz", needs=("common_words", "lexicon")),
         Recipe("vad", "vad.npz"),
         Recipe("voices", "voices.onnx"),
         Recipe("biasing", "biasing.json", needs=("common_words", "vad")),

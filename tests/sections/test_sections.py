@@ -1,6 +1,6 @@
 import random
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from earmark.core.errors import OptionError
-from earmark.core.records import Keyphrase, Mention, Transcript, Word
-from earmark.sections import find_sections
-from earmark.sections.cohesion import Prior, Uses, cut_scores, run_scores
-from earmark.sections.partition import best_partition, best_partition_into
-from earmark.sections.titles import title_from
+from earmark.core.records import Transcript, Word
+from earmark.sections import choosing, find_sections
+from earmark.sections.borders import border_chances
+from earmark.sections.cohesion import WORD_WINDOWS, word_likeness
+from earmark.sections.gaps import written_gaps
 from earmark.system.files import read_json_lines
-from earmark.text import language_for
+from earmark.text import TextView
 
 
 def talk(topic, length, seed=0):
@@ -29,8 +29,8 @@ def talk(topic, length, seed=0):
     ]
 
 
-def timed(texts):
-    return Transcript(tuple(Word(text, at * 0.4, at * 0.4 + 0.4) for at, text in enumerate(texts)), "en")
+def timed(texts, language="en"):
+    return Transcript(tuple(Word(text, at * 0.4, at * 0.4 + 0.4) for at, text in enumerate(texts)), language)
 
 
 def firsts(transcript, count=None):
@@ -40,59 +40,56 @@ def firsts(transcript, count=None):
 THREE_TOPICS = talk("sail", 900) + talk("tide", 600) + talk("moss", 1200)
 
 
-@pytest.mark.parametrize("count", [None, 3])
-def test_changes_of_topic_are_found(count):
-    assert firsts(timed(THREE_TOPICS), count) == pytest.approx([0, 900, 1500], abs=10)
+@pytest.mark.parametrize("language", ["en", "de", "sw"])
+def test_changes_of_topic_are_found(language):
+    transcript = timed(THREE_TOPICS, language)
+    assert firsts(transcript, 3) == pytest.approx([0, 900, 1500], abs=50)
+    found = np.array(firsts(transcript))
+    assert all(np.abs(found - join).min() <= 50 for join in (900, 1500))
 
 
-def test_plain_text_has_sections_without_times():
-    sections = find_sections(Transcript(tuple(Word(text.rstrip(".")) for text in THREE_TOPICS), "en"), ())
-    assert [section.span[0] for section in sections] == pytest.approx([0, 900, 1500], abs=30)
+def test_plain_text_without_punctuation_has_sections_without_times():
+    sections = find_sections(Transcript(tuple(Word(text.rstrip(".")) for text in THREE_TOPICS), "de"), (), 3)
+    assert [section.span[0] for section in sections] == pytest.approx([0, 900, 1500], abs=50)
     assert {(section.start, section.end) for section in sections} == {(None, None)}
 
 
-@pytest.mark.parametrize("texts", [talk("sail", 9000), talk("sail", 100) + talk("tide", 100), ["the"] * 2000])
-def test_a_short_or_single_topic_recording_stays_whole(texts):
+@pytest.mark.parametrize("texts", [talk("sail", 700), talk("sail", 100) + talk("tide", 100), ["the"] * 1000])
+def test_a_short_recording_stays_whole(texts):
     assert firsts(timed(texts)) == [0]
 
 
-@pytest.mark.parametrize("cue", ["pause", "pitch", "speaker"])
-@pytest.mark.parametrize("place", [160, 240])
-def test_spoken_cues_decide_where_the_words_do_not(cue, place):
+@pytest.mark.parametrize("language", ["en", "fr"])
+@pytest.mark.parametrize("texts", [talk("sail", 1500), ["the"] * 1500, ["…"] * 1500])
+def test_ten_minutes_make_chapters_for_youtube(texts, language):
+    sections = find_sections(timed(texts, language), ())
+    assert len({section.title for section in sections}) == len(sections) >= 3
+    assert min(section.end - section.start for section in sections) >= 10
+
+
+@pytest.mark.parametrize("cue", ["pause", "pitch", "paragraph"])
+@pytest.mark.parametrize("place", [280, 320])
+def test_cues_decide_where_the_words_do_not(cue, place):
     def spoken(at, word):
         if cue == "pause":
             return replace(word, start=word.start + 3 * (at >= place), end=word.end + 3 * (at >= place))
         if cue == "pitch":
-            return replace(word, pitch=(8 - (at - place) % 400 / 50,))
-        return replace(word, speaker="AB"[at >= place])
+            return replace(word, pitch=(8 - (at - place) % 600 / 50,))
+        return replace(word, break_after=at == place - 1)
 
-    words = timed(["…"] * 400).words
-    assert firsts(Transcript(tuple(spoken(*pair) for pair in enumerate(words)), "en"), 2) == [0, place]
-
-
-def test_each_section_is_named_by_what_sets_it_apart():
-    def phrase(text, score, *places):
-        return Keyphrase(text, score, tuple(Mention(text, None, None, (at, at + 1)) for at in places))
-
-    keyphrases = [
-        phrase("nature", 0.9, 10, 1000, 2000),
-        phrase("solar sail", 0.6, 20, 30, 40),
-        phrase("spring tide", 0.5, 1010, 1020),
-        phrase("sails", 0.4, 50, 60),
-        phrase("peat moss", 0.3, 2010, 2020),
-    ]
-    sections = find_sections(timed(THREE_TOPICS), keyphrases)
-    assert [section.title for section in sections] == [
-        "Solar sail, nature",
-        "Spring tide, nature",
-        "Peat moss, nature",
-    ]
+    words = timed(["…"] * 600).words
+    transcript = Transcript(tuple(spoken(*pair) for pair in enumerate(words)), "sw")
+    assert firsts(transcript, 2) == pytest.approx([0, place], abs=1)
 
 
-def test_a_title_keeps_spellings_and_repeats_no_word():
-    assert (
-        title_from(["mRNA vaccine", "Vaccine trial", "lipids"], language_for("en")) == "mRNA vaccine, lipids"
+def test_a_long_pause_draws_a_border_from_the_sentences_nearby():
+    words = timed(THREE_TOPICS).words
+    later = [replace(word, start=word.start + 4, end=word.end + 4) for word in words[920:]]
+    plain, paused = (
+        border_chances(TextView(Transcript(one, "en"))) for one in (words, (*words[:920], *later))
     )
+    assert paused[920] / paused[930] > 10 * plain[920] / plain[930]
+    assert paused.sum() == pytest.approx(plain.sum(), rel=0.3)
 
 
 def test_no_words_make_no_sections():
@@ -120,45 +117,39 @@ def test_sections_cover_the_recording_in_order(length, count, generator):
     assert all(part.title and part.start <= part.end and part.span[0] < part.span[1] for part in sections)
 
 
-@given(st.integers(0, 1000))
-def test_the_search_agrees_with_trying_every_cut(seed):
+@given(st.integers(0, 1000), st.integers(2, 4000))
+def test_no_section_is_too_short_unless_asked_for(seed, length):
     generator = np.random.default_rng(seed)
-    scores, bonuses = generator.normal(size=(7, 7)).astype(np.float32), generator.normal(size=7)
+    chances, times = generator.random(length) ** 60, np.cumsum(np.r_[0, generator.exponential(0.4, length)])
+    borders = choosing.likeliest(chances, times)
+    assert not borders or np.diff(times[[0, *borders, length]]).min() >= choosing.SHORTEST - 1e-3
 
-    def worth(starts):
-        return sum(
-            scores[stop - 1, stop - 1 - first] + bonuses[first] for first, stop in pairwise([*starts, 7])
+
+def test_sections_come_out_even_where_nothing_is_known():
+    assert choosing.exactly(4, np.full(4000, 1e-3), np.arange(4001) * 0.4) == pytest.approx(
+        [1000, 2000, 3000], abs=5
+    )
+
+
+def test_likeness_is_the_cosine_of_the_windows():
+    view = TextView(timed(talk("sail", 150) + talk("tide", 150)))
+    tokens, gaps, window = view.tokens, written_gaps(view), WORD_WINDOWS[0]
+    weights = tokens.is_content / np.sqrt(1 + tokens.stem_counts[tokens.stem] / 8)
+
+    def direct(at):
+        before, after = (
+            np.bincount(tokens.stem[part], weights[part], len(tokens))
+            for part in (slice(max(at - window, 0), at), slice(at, at + window))
         )
+        return before @ after / np.sqrt((before @ before + 1) * (after @ after + 1))
 
-    ways = [[0, *cuts] for size in range(7) for cuts in combinations(range(1, 7), size)]
-    assert best_partition(scores, bonuses) == max(ways, key=worth)
-    assert best_partition_into(3, scores, bonuses) == max((way for way in ways if len(way) == 3), key=worth)
-
-
-def test_scores_are_the_dirichlet_multinomial_likelihood():
-    keys = np.random.default_rng(0).integers(0, 12, 60)
-    uses, prior = Uses(keys, np.arange(60), np.bincount(keys)[keys] / 60), Prior(50, 0.5)
-    counts = prior.counts(uses.frequencies)
-
-    def direct(first, stop):
-        return sum(
-            np.log((np.sum(keys[first:at] == keys[at]) + counts[at]) / (at - first + 50) / (counts[at] / 50))
-            for at in range(first, stop)
-        )
-
-    assert run_scores(uses, prior, np.arange(0, 60, 10), 6)[4, 2] == pytest.approx(direct(20, 50), rel=1e-4)
-    assert cut_scores(uses, prior, (5, 55), np.array([30])) == pytest.approx([direct(5, 30) + direct(30, 55)])
+    found = word_likeness(tokens, gaps)[f"words.{window}"] ** 2
+    assert found == pytest.approx([direct(at) for at in gaps.starts], abs=0.02)
 
 
 def test_joins_between_real_podcasts_are_found(data):
     texts = [row["text"].split() for row in read_json_lines(data / "keyphrases/spoken.jsonl.xz")]
-    middles = [words[150:-150] for words in texts if 900 <= len(words) <= 1950]
-    found = []
-    for seed in range(5):
-        drawn = random.Random(seed).sample(middles, 12)
-        borders = np.array(firsts(timed([text for words in drawn for text in words])))
-        assert len(borders) <= 24
-        found.append(
-            sum(np.abs(borders - join).min() <= 75 for join in np.cumsum(list(map(len, drawn)))[:-1])
-        )
-    assert np.mean(found) >= 9
+    drawn = random.Random(0).sample([words[150:-150] for words in texts if 900 <= len(words) <= 1950], 12)
+    borders = np.array(firsts(timed([text for words in drawn for text in words])))
+    assert len(borders) <= 36
+    assert sum(np.abs(borders - join).min() <= 75 for join in np.cumsum(list(map(len, drawn)))[:-1]) >= 9

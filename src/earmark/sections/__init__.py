@@ -1,35 +1,42 @@
 """Split a transcript where its topic changes, and name each part."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
 from earmark.core.records import Keyphrase, Section, Transcript
 from earmark.core.types import Seconds
 from earmark.sections.borders import find_borders
-from earmark.sections.titles import distinctive_phrases, title_from
+from earmark.sections.phrases import distinctive_phrases
+from earmark.sections.titles import find_titles
 from earmark.text import TextView, view_of
 
 __all__ = ["find_sections"]
 
 
 def find_sections(
-    transcript: Transcript | TextView, keyphrases: Sequence[Keyphrase], count: int | None = None
+    transcript: Transcript | TextView,
+    keyphrases: Sequence[Keyphrase],
+    count: int | None = None,
+    *,
+    avoid: Iterable[str] = (),
 ) -> tuple[Section, ...]:
-    """Sections that cover the transcript in order, named from `keyphrases`, a long ranked list.
+    """Sections that cover the transcript in order. Each takes its own from `keyphrases`, a long ranked list.
 
-    Without `count`, a short or single-topic transcript stays one section. One with no words has none.
+    Without `count`, a short transcript on one topic stays one section. One with no words has none.
+    No title holds a phrase of `avoid`, such as one that was misheard.
     """
     view = view_of(transcript)
     words = view.transcript.words
     if not words:
         return ()
-    borders, language = find_borders(view, count), view.language
-    phrases = distinctive_phrases(keyphrases, view.tokens, borders, language)
+    borders = find_borders(view, count)
+    phrases = distinctive_phrases(keyphrases, view.tokens, borders, view.language)
+    titles = find_titles(view, borders, phrases, avoid)
     spans = pairwise([*borders, len(words)])
     times = pairwise(_border_times(view.transcript, borders))
     return tuple(
-        Section(start, end, title_from(named, language) if named else f"Section {number}", named, span)
-        for number, (named, span, (start, end)) in enumerate(zip(phrases, spans, times, strict=True), 1)
+        Section(start, end, title, named, span)
+        for title, named, span, (start, end) in zip(titles, phrases, spans, times, strict=True)
     )
 
 

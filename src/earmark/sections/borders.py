@@ -1,105 +1,85 @@
-"""Where the topic changes: cohesion and spoken cues, weighed together over the whole recording."""
-
-import math
+"""Where the topic changes."""
 
 import numpy as np
 
 from earmark.core.errors import OptionError
-from earmark.sections.cohesion import Prior, RunScores, Uses, cut_scores, run_scores
-from earmark.sections.cues import break_strengths, reset_strengths, strongest_breaks
-from earmark.sections.partition import best_partition, best_partition_into
-from earmark.text import TextView, Tokens
-from earmark.text.arrays import Flags, Floats, first_seen
+from earmark.sections import choosing
+from earmark.sections.cohesion import SURROUNDINGS, without_subject
+from earmark.sections.cues import cue_strengths
+from earmark.sections.features import portable_features, reading_features, turn_features, wording_features
+from earmark.sections.gaps import Gaps, read_gaps, written_gaps
+from earmark.sections.model import log_odds, shipped_model
+from earmark.sections.wording import worded
+from earmark.text import TextView
+from earmark.text.arrays import Floats, Indexes, prefix_sums
 
 MOST_SECTIONS = 1000
-BLOCK_WORDS = 16
-"""The search tries one border in every so many words."""
-FEWEST_BLOCKS, MOST_BLOCKS = 8, 800
-"""In a section: from about 50 seconds to 85 minutes of speech. The upper limit keeps the work linear."""
-FEWEST_MEAN_BLOCKS, TIMES_SHORTER, TIMES_LONGER = 4, 3, 20
-"""Where the count is given: the fewest blocks in a mean section, and how far any may differ from it."""
-SEARCH_PRIOR = Prior(weight=300, evenness=0.9)
-
-SECTION_COST = 15.0
-"""What a new section must gain in a long recording of ordinary talk, in nats."""
-SHORT_COST, SHORT_WORDS = 50.0, 3000
-"""What it must gain besides in a short recording. This fades as the recording grows longer."""
-SAMPLE_BLOCKS, ORDINARY_COHESION = 20, 80.0
-"""What so many blocks of ordinary talk score. Denser speech gains more from any cut, so it pays more."""
-
-BALANCE = 35.0
-"""Nats for each factor of e in a section's length. Where the words say little, sections come out even."""
-
-TOPIC_PRIOR = Prior(weight=1000, evenness=0.9)
-STYLE_PRIOR = Prior(weight=600, evenness=0.0)
-STYLE_WEIGHT = 0.7
-CUE_WEIGHT = 3.0
-"""Words are not independent, so over a short distance their evidence overstates itself against the cues."""
-FARTHEST_MOVE = 400
-"""In words."""
+SECONDS_A_WORD = 0.4
+"""Where there are no times."""
+_INSIDE_SENTENCE = -30.0
+"""The log-odds of a border there. It is taken only if sentences are too few or too long."""
 
 
 def find_borders(view: TextView, count: int | None) -> list[int]:
     """The index of each section's first word."""
-    words, tokens = view.transcript.words, view.tokens
-    cues = break_strengths(view)
-    topic = _uses(tokens, tokens.is_content)
-    if count is not None and min(count, len(words)) > MOST_SECTIONS:
+    if count is not None and min(count, len(view.transcript.words)) > MOST_SECTIONS:
         raise OptionError(f"sections must be at most {MOST_SECTIONS}, not {count}")
-    count = count and min(count, len(words))
-    spacing, fewest, most = _grid(len(words), count)
-    breaks = strongest_breaks(cues, spacing)
-    if count is None and len(breaks) < 2 * fewest:
+    times = _times(view)
+    if count == 1 or (count is None and times[-1] <= choosing.CLIP_SECONDS[0]):
         return [0]
-    cues[breaks] += reset_strengths(words, breaks)
-    scores = run_scores(topic, SEARCH_PRIOR, breaks, min(most, len(breaks)))
-    scores[:, : fewest - 1] = -np.inf
-    if count is None:
-        firsts = best_partition(scores, cues[breaks] - _section_cost(scores, len(words)))
-    else:
-        scores += BALANCE * np.log1p(np.arange(scores.shape[1], dtype=np.float32))
-        firsts = best_partition_into(count, scores, cues[breaks])
-
-    style = _uses(tokens, ~tokens.is_content)
-    borders = [*breaks[firsts].tolist(), len(words)]
-    for number in range(1, len(firsts)):
-        before, border, after = borders[number - 1 : number + 2]
-        borders[number] = _placed(border, (before, after), topic, style, cues)
-    return borders[:-1]
+    chances = border_chances(view)
+    return [0, *(choosing.exactly(count, chances, times) if count else choosing.likeliest(chances, times))]
 
 
-def _uses(tokens: Tokens, chosen: Flags) -> Uses:
-    keys = first_seen(form.key for form in tokens.forms)[tokens.form[chosen]]
-    return Uses(keys, tokens.word[chosen], np.bincount(keys)[keys] / len(keys))
+def border_chances(view: TextView) -> Floats:
+    """For each word, the chance that a person would begin a section there."""
+    words = np.arange(len(view.transcript.words))
+    if not view.tokens.is_content.any():
+        return _chances(_INSIDE_SENTENCE + cue_strengths(view, words))
+    gaps, odds = _gap_odds(view)
+    firsts = _first_words(view, gaps)
+    # The cues move the chance of a border from one gap to another, and leave the number of borders alone.
+    cues, plain = cue_strengths(view, firsts), _chances(odds)
+    before, after = (gaps.total(one, SURROUNDINGS, SURROUNDINGS) for one in (plain, plain * np.exp(cues)))
+    word_odds = np.full(len(words), _INSIDE_SENTENCE)
+    word_odds[firsts] = odds + cues + np.log((before + 1e-9) / (after + 1e-9))
+    word_odds[0] = _INSIDE_SENTENCE
+    return _chances(word_odds)
 
 
-def _grid(length: int, count: int | None) -> tuple[int, int, int]:
-    """The words in a block, and the fewest and most blocks in a section."""
-    if count is None:
-        return BLOCK_WORDS, FEWEST_BLOCKS, MOST_BLOCKS
-    # The search is repeated for each section that is asked for, so long recordings get longer blocks.
-    widest = max(BLOCK_WORDS, length // MOST_BLOCKS)
-    spacing = max(1, min(widest, length // (FEWEST_MEAN_BLOCKS * count)))
-    mean_blocks = length / spacing / count
-    fewest = max(1, min(FEWEST_BLOCKS, int(mean_blocks / TIMES_SHORTER)))
-    return spacing, fewest, math.ceil(TIMES_LONGER * mean_blocks)
+def _gap_odds(view: TextView) -> tuple[Gaps, Floats]:
+    model, is_english = shipped_model(), view.language.code == "en"
+    gaps = read_gaps(view) if is_english else written_gaps(view)
+    features = portable_features(view.tokens, gaps) | turn_features(gaps)
+    if not is_english:
+        return gaps, log_odds(model.portable_borders, features).astype(float)
+    vectors = without_subject(view.reading.sentences.vectors, gaps)
+    features |= reading_features(view, gaps, vectors)
+    features |= wording_features(model.wording.scores(worded(view, gaps, vectors)), gaps)
+    return gaps, log_odds(model.english_borders, features).astype(float)
 
 
-def _section_cost(scores: RunScores, length: int) -> float:
-    extra = min(SAMPLE_BLOCKS, len(scores) - 1)
-    density = max(1.0, float(np.median(scores[extra:, extra])) / ORDINARY_COHESION)
-    shortness = min(1.0, SHORT_WORDS / length)
-    return SECTION_COST * density**3 + SHORT_COST * math.pow(shortness, 1.5)
+def _first_words(view: TextView, gaps: Gaps) -> Indexes:
+    """Of each sentence, with any fillers and false starts that lead up to it."""
+    tokens = view.tokens
+    own, after_last = tokens.word[gaps.starts], np.r_[0, tokens.last_word[gaps.starts[1:] - 1] + 1]
+    pauses = np.r_[0, np.nan_to_num(view.pauses) + view.speaker_changes + view.break_after[:-1]]
+    for gap in np.flatnonzero(after_last < own).tolist():
+        own[gap] = after_last[gap] + pauses[after_last[gap] : own[gap] + 1].argmax()
+    return own
 
 
-def _placed(border: int, span: tuple[int, int], topic: Uses, style: Uses, cues: Floats) -> int:
-    """Move a border to the best word nearby, judged now by the style of the stop words too."""
-    back, ahead = min((border - span[0]) // 2, FARTHEST_MOVE), min((span[1] - border) // 2, FARTHEST_MOVE)
-    cuts = np.arange(border - back, border + max(ahead, 1))
-    scores = (
-        cut_scores(topic, TOPIC_PRIOR, span, cuts)
-        + STYLE_WEIGHT * cut_scores(style, STYLE_PRIOR, span, cuts)
-        + CUE_WEIGHT * cues[cuts]
-        + BALANCE * np.log((cuts - span[0]) * (span[1] - cuts))
-    )
-    return int(cuts[scores.argmax()])
+def _chances(odds: Floats) -> Floats:
+    return np.asarray(np.exp(-np.logaddexp(0, -odds)))
+
+
+def _times(view: TextView) -> Floats:
+    """Each word's start and then the end, never running backwards."""
+    transcript = view.transcript
+    ends = [word.end for word in transcript.words if word.end is not None]
+    if not ends:
+        # A word of an unspaced script may hold many tokens.
+        sizes = np.bincount(view.tokens.word, minlength=len(transcript.words)).clip(min=1)
+        return np.asarray(SECONDS_A_WORD * prefix_sums(sizes))
+    starts = [word.start or 0.0 for word in transcript.words[1:]]
+    return np.maximum.accumulate([0.0, *starts, max(*ends, transcript.duration or 0.0)])

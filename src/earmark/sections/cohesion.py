@@ -1,95 +1,115 @@
-"""How well a stretch of speech holds together, judged by the words that it repeats.
-
-After Eisenstein and Barzilay's Bayesian topic segmentation: a section draws its words from a
-Dirichlet-multinomial, under which a word once said is likely to be said again. Scores are log likelihood
-ratios, in nats, against drawing every word from the prior.
-"""
-
-from dataclasses import dataclass
-from typing import TypeAlias
+"""How far the speech before each gap resembles the speech after it, in its words and in its meaning."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from earmark.text.arrays import Floats, Indexes, occurrences, prefix_sums
+from earmark.phrases.features import Features
+from earmark.sections.gaps import Gaps
+from earmark.text import Tokens
+from earmark.text.arrays import Array, Indexes, batches, counts_within, unit_vectors
 
-RunScores: TypeAlias = NDArray[np.float32]
-"""Entry [last, extra] scores blocks `last - extra` to `last` as one section."""
-
-VOCABULARY = 4000
-MEMORY = 40
+WORD_WINDOWS = (40, 100, 250, 600)
+MEANING_WINDOWS = (15, 40, 100, 250, 600)
+"""In tokens, on each side."""
+SURROUNDINGS = 2500
+"""What is usual for a recording is judged from so many tokens on each side."""
+_MEMORY = 16
 """A word is paired with this many of its earlier uses, which keeps the work linear."""
+_ABSENCE = 400
+"""A word that is not said for so many tokens is new when it returns."""
 
 
-@dataclass(frozen=True, slots=True)
-class Uses:
-    """Uses of words, in spoken order."""
-
-    keys: Indexes
-    """A number for each stem."""
-    places: Indexes
-    """Indexes in the transcript's words."""
-    frequencies: Floats
-    """Of each use's stem, in the whole recording."""
-
-
-@dataclass(frozen=True, slots=True)
-class Prior:
-    weight: float
-    """How many words a section must hold before its own counts weigh as much as the prior."""
-    evenness: float
-    """The share that ignores frequency, so that a recording's commonest topic words still count."""
-
-    def counts(self, frequencies: Floats) -> Floats:
-        return self.weight * ((1 - self.evenness) * frequencies + self.evenness / VOCABULARY)
-
-    def dilution(self, length: int) -> Floats:
-        """What the first 0 to `length` words of a section cost, whether or not they repeat."""
-        return prefix_sums(np.log1p(np.arange(length) / self.weight))
+def word_likeness(tokens: Tokens, gaps: Gaps) -> Features:
+    """The cosine of the two windows' content words, as in Hearst's TextTiling, at several scales."""
+    places, stems, weights = _uses(tokens)
+    earlier, later = _pairs(places, stems)
+    first, second, products = places[earlier], places[later], weights[earlier] * weights[later]
+    likeness: Features = {}
+    for window in WORD_WINDOWS:
+        # Each pair of uses counts for a run of gaps: those whose windows hold them, apart or together.
+        size, at = len(tokens) + window, gaps.starts
+        apart = _covering(
+            np.maximum(first, second - window), np.minimum(second, first + window), products, size
+        )
+        squares = _covering(places, places + window, weights**2, size)
+        squares += 2 * _covering(second, first + window, products, size)
+        likeness[f"words.{window}"] = np.sqrt(
+            apart[at] / np.sqrt((squares[at] + 1) * (squares[at + window] + 1))
+        )
+    return likeness
 
 
-def run_scores(uses: Uses, prior: Prior, block_starts: Indexes, reach: int) -> RunScores:
-    """Score every run of up to `reach` blocks. A run from before the start scores minus infinity."""
-    starts = np.searchsorted(uses.places, block_starts)
-    ends = np.append(starts[1:], len(uses.keys))
-    dilution = prior.dilution(len(uses.keys))
-    scores = _repeats(uses, prior, block_starts, reach)
-    running = np.zeros(reach + 1)
-    for last, row in enumerate(scores):
-        running[1:] = running[:-1] + row
-        known = min(last + 1, reach)
-        row[:known] = running[1 : known + 1] - dilution[ends[last] - starts[last::-1][:known]]
-        row[known:] = -np.inf
-    return scores
+def turnover(tokens: Tokens, gaps: Gaps) -> Features:
+    """For each sentence, the words that begin or end a run of uses in it, and those said only once."""
+    places, stems, weights = _uses(tokens)
+    before, after = (counts_within(stems, places, *reach) for reach in ((-_ABSENCE, 0), (1, _ABSENCE)))
+    just_said = counts_within(stems, places, -WORD_WINDOWS[0], 0) > 0
+    sentence = np.searchsorted(gaps.starts, places, "right") - 1
+    kinds = {
+        "arriving": (before == 0) * np.log1p(after),
+        "leaving": (after == 0) * np.log1p(before),
+        "lone": (before == 0) & (after == 0),
+        "echoed": just_said,
+    }
+    return {name: np.bincount(sentence, found * weights, len(gaps)) for name, found in kinds.items()}
 
 
-def cut_scores(uses: Uses, prior: Prior, span: tuple[int, int], cuts: Indexes) -> Floats:
-    """Score the words of `span` as two sections, for each word in `cuts` that might start the second."""
-    inside = slice(*np.searchsorted(uses.places, span))
-    keys, counts = uses.keys[inside], prior.counts(uses.frequencies[inside])
-    # For each use, how many of the same stem come before it, and how many after.
-    order, earlier = np.argsort(keys, kind="stable"), np.empty(len(keys))
-    earlier[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
-    later = occurrences(keys) - 1 - earlier
-    dilution = prior.dilution(len(keys))
-    before = prefix_sums(np.log1p(earlier / counts)) - dilution
-    after = prefix_sums(np.log1p(later / counts)[::-1]) - dilution
-    return (before + after[::-1])[np.searchsorted(uses.places[inside], cuts)]
+def meaning_likeness(vectors: Array, weights: Array, gaps: Gaps) -> Features:
+    """The cosine of the windows' sentence vectors, and how far each sentence leans to what follows it."""
+    sums = np.zeros((len(gaps) + 1, vectors.shape[1]), np.float32)
+    np.cumsum(np.multiply(vectors, weights[:, None], out=sums[1:]), axis=0, out=sums[1:])
+    reaches = {window: (gaps.reaching(-window), gaps.reaching(window)) for window in MEANING_WINDOWS}
+    rows = []
+    for batch in batches(len(gaps)):
+        own, here, past = vectors[batch].astype(np.float32), sums[batch], sums[1:][batch]
+        columns = []
+        for back, ahead in reaches.values():
+            before = unit_vectors(here - sums[back[batch]])
+            columns.append(_dots(before, unit_vectors(sums[ahead[batch]] - here)))
+            columns.append(_dots(own, unit_vectors(sums[ahead[batch]] - past) - before))
+        rows.append(np.array(columns))
+    names = [f"{measure}.{window}" for window in MEANING_WINDOWS for measure in ("meaning", "leaning")]
+    return dict(zip(names, np.concatenate(rows, axis=1), strict=True))
 
 
-def _repeats(uses: Uses, prior: Prior, block_starts: Indexes, reach: int) -> RunScores:
-    """Entry [block, extra] is what the block's words gain from a section begun `extra` blocks before."""
-    order = np.argsort(uses.keys, kind="stable")
-    keys, counts = uses.keys[order], prior.counts(uses.frequencies[order])
-    blocks = np.searchsorted(block_starts, uses.places[order], side="right") - 1
-    words = np.arange(len(keys))
-    earlier = words - np.searchsorted(keys, keys)
-    gains = np.zeros(len(block_starts) * reach, dtype=np.float32)
-    for back in range(1, MEMORY + 1):
-        words = words[earlier[words] >= back]
-        lag = blocks[words] - blocks[words - back]
-        words, lag = words[lag < reach], lag[lag < reach]
-        gain = np.log1p(1 / (counts[words] + back - 1)).astype(np.float32)
-        np.add.at(gains, blocks[words] * reach + lag, gain)
-    table = gains.reshape(-1, reach)
-    return np.cumsum(table, axis=1, out=table)
+def without_subject(vectors: Array, gaps: Gaps) -> Array:
+    """Sentence vectors less the mean of their surroundings, so that no model learns a recording's subject."""
+    block = gaps.starts * 5 // SURROUNDINGS
+    _, firsts, counts = np.unique(block, return_index=True, return_counts=True)
+    sums = np.array([part.sum(axis=0, dtype=np.float32) for part in np.split(vectors, firsts[1:])])
+    centred = np.empty_like(vectors)
+    for number, (first, count) in enumerate(zip(firsts, counts, strict=True)):
+        nearby, own = slice(max(number - 5, 0), number + 6), slice(first, first + count)
+        centred[own] = vectors[own] - sums[nearby].sum(axis=0) / counts[nearby].sum()
+    return centred
+
+
+def _uses(tokens: Tokens) -> tuple[Indexes, Indexes, Array]:
+    """The place, stem and weight of each content word. One that is said all the time weighs little."""
+    places = np.flatnonzero(tokens.is_content)
+    stems = tokens.stem[places]
+    return places, stems, 1 / np.sqrt(1 + counts_within(stems, places, -SURROUNDINGS, SURROUNDINGS) / 8)
+
+
+def _pairs(places: Indexes, stems: Indexes) -> tuple[Indexes, Indexes]:
+    """Two uses of one stem, near enough to share a pair of windows."""
+    order = np.argsort(stems, kind="stable")
+    laid_out = (stems * (places[-1] + 2 * WORD_WINDOWS[-1]) + places)[order]
+    near = [
+        np.flatnonzero(laid_out[back:] - laid_out[:-back] < 2 * WORD_WINDOWS[-1])
+        for back in range(1, _MEMORY)
+    ]
+    later = [found + back for back, found in enumerate(near, 1)]
+    return order[np.concatenate(near)], order[np.concatenate(later)]
+
+
+def _covering(after: Indexes, until: Indexes, weights: Array, size: int) -> Array:
+    """For each place, the weight of the ranges that hold it. A range includes only its end."""
+    weights = weights * (until > after)
+    steps = np.bincount(after + 1, weights, size + 1) - np.bincount(until + 1, weights, size + 1)
+    covered: Array = np.maximum(np.cumsum(steps), 0)
+    return covered
+
+
+def _dots(one: Array, other: Array) -> Array:
+    dots: Array = np.einsum("ij,ij->i", one, other)
+    return dots

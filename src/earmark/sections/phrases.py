@@ -1,4 +1,4 @@
-"""The keyphrases that set each section apart, and a title made from them."""
+"""The keyphrases that set each section apart."""
 
 import math
 from bisect import bisect_right
@@ -10,8 +10,6 @@ from earmark.core.records import Keyphrase
 from earmark.text import Language, Tokens
 
 PHRASES = 5
-TITLE_PHRASES = 3
-TITLE_LETTERS = 48
 FEWEST_PHRASES = 2
 """A section with fewer ranked phrases than this borrows its commonest words."""
 
@@ -37,20 +35,6 @@ def distinctive_phrases(
             common = [text for text, _ in said.most_common(PHRASES)]
             chosen[section] = _without_echoes([*chosen[section], *common], language)
     return chosen
-
-
-def title_from(phrases: Sequence[str], language: Language) -> str:
-    """The first few phrases that share no word, as many as fit on a short line."""
-    parts = [phrases[0]]
-    for phrase in phrases[1:]:
-        said = language.fold(" ".join(parts))
-        if len(parts) == TITLE_PHRASES or len(said) + len(phrase) > TITLE_LETTERS:
-            break
-        if set(said.split()).isdisjoint(language.fold(phrase).split()):
-            parts.append(phrase)
-    title = ", ".join(parts)
-    # "iPhone" and "mRNA" keep their spelling.
-    return language.capitalised(title) if title.split()[0].islower() else title
 
 
 def _without_echoes(phrases: Iterable[str], language: Language) -> tuple[str, ...]:

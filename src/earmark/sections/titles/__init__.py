@@ -1,0 +1,53 @@
+"""A title for each section, in words that were said there."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from earmark.sections.titles.features import Speech
+from earmark.sections.titles.shortlist import spoken_titles
+from earmark.text import Language, TextView
+
+_LISTED_PHRASES, _LISTED_LETTERS = 3, 48
+
+
+def find_titles(
+    view: TextView, borders: Sequence[int], phrases: Sequence[Sequence[str]], avoid: Iterable[str]
+) -> list[str]:
+    """No two are alike. Where nothing said has the shape of a heading, a section's `phrases` stand in."""
+    language, speech = view.language, Speech(view, tuple(avoid))
+    edges = [*view.tokens.word.searchsorted(borders).tolist(), len(view.tokens)]
+    offers = []
+    for section, (start, stop) in enumerate(pairwise(edges)):
+        if language.code == "en" and stop > start:
+            found = spoken_titles(speech, slice(start, stop), phrases[section])
+            offers += [(odds, section, text) for text, odds in found.items()]
+    offers.sort(key=lambda offer: -offer[0])
+    offers += [(0, section, text) for section, own in enumerate(phrases) for text in _lists(own, language)]
+
+    titles: dict[int, str] = {}
+    taken: set[frozenset[str]] = set()
+    for _, section, text in offers:
+        if section not in titles and (gist := _gist(text, language)) not in taken:
+            # "iPhone" and "mRNA" keep their spelling.
+            titles[section] = language.capitalised(text) if text.split()[0].islower() else text
+            taken.add(gist)
+    return [titles.get(section, f"Section {section + 1}") for section in range(len(borders))]
+
+
+def _lists(phrases: Sequence[str], language: Language) -> Iterator[str]:
+    """From each phrase on, the first few that share no word, as many as fit on a short line."""
+    for first, leader in enumerate(phrases):
+        parts = [leader]
+        for phrase in phrases[first + 1 :]:
+            said = language.fold(" ".join(parts))
+            if len(parts) == _LISTED_PHRASES or len(said) + len(phrase) > _LISTED_LETTERS:
+                break
+            if set(said.split()).isdisjoint(language.fold(phrase).split()):
+                parts.append(phrase)
+        yield ", ".join(parts)
+
+
+def _gist(title: str, language: Language) -> frozenset[str]:
+    """Two titles are alike if they differ only in order, inflection and stop words."""
+    words = [word.strip(",:?") for word in title.split()]
+    return frozenset(language.stem(word) for word in words if not language.is_stop(word))

@@ -1,0 +1,79 @@
+import re
+
+import pytest
+
+from earmark.core.records import Keyphrase, Mention, Transcript, Word
+from earmark.sections import find_sections
+from earmark.sections.titles import find_titles
+from earmark.sections.titles.features import Speech
+from earmark.text import TextView
+
+COMPOST = """So, um, how does a compost heap work? Bacteria feed on the kitchen scraps, and the heap warms up.
+A compost heap needs air, so we turn it every week. If the compost smells, add dry leaves to the heap."""
+PRUNING = """Now let's talk about, uh, pruning apple trees. Apple trees are pruned in winter, when they rest.
+Cut out the dead branches first. After pruning, the trees give fewer apples, but they are larger."""
+
+
+def view_of(text, language="en"):
+    return TextView(Transcript(tuple(map(Word, text.split())), language))
+
+
+def titles(*texts, avoid=()):
+    borders = [len(" ".join(texts[:number]).split()) for number in range(len(texts))]
+    return find_titles(view_of(" ".join(texts)), borders, [()] * len(texts), avoid)
+
+
+def offered(text):
+    speech = Speech(view_of(text))
+    spans = speech.spans(slice(0, len(speech.view.tokens)))
+    return set(map(speech.written, spans.first, spans.last, spans.shape))
+
+
+def test_a_title_is_something_said_about_the_subject():
+    first, second = titles(COMPOST, PRUNING)
+    assert "compost heap" in first.lower()
+    assert "apple trees" in second.lower()
+    for title, text in ((first, COMPOST), (second, PRUNING)):
+        assert title.lower() in re.sub(r", (um|uh),", "", text.lower())
+
+
+def test_sections_that_say_the_same_get_different_titles():
+    assert len({title.lower() for title in titles(*[COMPOST] * 5)}) == 5
+
+
+def test_a_title_leaves_out_what_is_to_be_avoided():
+    assert "compost" not in titles(COMPOST, avoid=["Compost", "…"])[0].lower()
+
+
+@pytest.mark.parametrize(
+    ("said", "whole", "broken"),
+    [
+        ("So why do glaciers move downhill?", "why do glaciers move downhill?", "why do glaciers?"),
+        ("I will explain how the tides work.", "how the tides work", "how the tides"),
+        (
+            "We covered the history of um jazz piano today.",
+            "the history of jazz piano",
+            "the history of jazz",
+        ),
+        ("They sell apples, pears and plums.", "apples, pears and plums", "apples pears and plums"),
+        ("The cost of it is the cost of steel.", "the cost of steel", "The cost of it"),
+        ("We met the pilot, who is a farmer, didn't we?", "the pilot", "is a farmer?"),
+    ],
+)
+def test_only_whole_phrases_are_offered(said, whole, broken):
+    assert whole in offered(said)
+    assert broken not in offered(said)
+
+
+def test_other_languages_list_the_phrases_that_set_each_section_apart():
+    def phrase(text, score, *places):
+        return Keyphrase(text, score, tuple(Mention(text, None, None, (at, at + 1)) for at in places))
+
+    keyphrases = [
+        phrase("Natur", 0.9, 10, 390),
+        phrase("mRNA Impfstoff", 0.6, 20, 30, 40),
+        phrase("Impfstoff Studie", 0.5, 50, 60),
+        phrase("hohe Flut", 0.5, 370, 380),
+    ]
+    sections = find_sections(view_of("und " * 400, "de"), keyphrases, 2)
+    assert [section.title for section in sections] == ["mRNA Impfstoff, Natur", "Hohe Flut, Natur"]
