@@ -2,40 +2,58 @@
 
     python benchmarks/library_search.py DATA WORK [--hours 5000]
 
-The first run cuts DATA/corpus into hour-long WebVTT files in WORK and fills a library through the storage
-layer. Their keyphrases are just their commonest words and pairs, because ranking is not what is timed here.
-Later runs use the same library again.
+The first run cuts hour-long WebVTT files from all parts of DATA/corpus into WORK, and fills a library
+through the storage layer, with each of them twenty times. Ranking and encoding are not what is timed, so
+their keyphrases are just their commonest words and pairs, and their vectors are those of ten hours, turned
+at random for each copy. Later runs use the same library again.
 """
 
 import argparse
+import os
 import random
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
-from earmark import Keyphrase, Library, Mention, Result, Transcript, Word
+from earmark import Keyphrase, Library, Mention, Result, Section, Transcript, Word
 from earmark.core.clock import timestamp
+from earmark.core.meanings import Meanings
 from earmark.library import store
 from earmark.library.database import transaction, writing
 from earmark.library.rows import Rows, make_rows
 from earmark.library.sources import Source
+from earmark.library.terms import DERIVED
+from earmark.library.vectors import vector_rows
 from earmark.library.weights import reweigh
+from earmark.system.cores import tune_process
 from earmark.system.files import read_json_lines
-from earmark.text import language_for
-from earmark.workers import run_tasks
+from earmark.text import TextView, language_for
+from earmark.text.arrays import unit_vectors
+from earmark.text.meanings import meanings_of
 
 WORD_SECONDS = 0.4
 HOUR_WORDS = 9000
 CUE_WORDS = 12
-FOLDER_HOURS = 100
-ARRIVING_HOURS = 60
+TURN_WORDS = 120
+SECTION_WORDS = 500
+COPIES = 20
+READ_HOURS = 10
+ARRIVING_HOURS = 10
+NEW_TABLES = ("paragraphs", "meanings", "labels", "outlines", "checksums", "correct")
+LATECOMER = """People use water in many ways. People use water to drink, to wash and to cook. Farmers use
+most of the world's water, and people in cities use less water than people think.
+A family uses water all day."""
+LATE_QUERIES = ("water", "people water", "how do people use water?")
 QUERIES_OF_A_KIND = 100
 STOP_WORDS = language_for("en").stop_words
 CUES = [
@@ -78,31 +96,93 @@ def commonest_phrases(texts: list[str], words: tuple[Word, ...]) -> tuple[Keyphr
     )
 
 
-def make_hour(task: tuple[Path, list[str]]) -> tuple[store.Stored, Rows]:
-    path, texts = task
-    write_captions(path, texts)
-    words = tuple(Word(text, n * WORD_SECONDS, (n + 1) * WORD_SECONDS) for n, text in enumerate(texts))
-    result = Result(Transcript(words, "en", HOUR_WORDS * WORD_SECONDS), commonest_phrases(texts, words))
-    source = Source(path, has_media=False, transcript=path)
-    return store.Stored(source, source.stamp(), source.digest(), {}), make_rows(result)
-
-
-def fill(library: Library, corpus: Path, work: Path, hours: int, processes: int | None) -> None:
-    texts = hours_of(corpus)
-    tasks = (
-        (work / "archive" / f"shelf-{number // FOLDER_HOURS:02}" / f"hour-{number:04}.vtt", words)
-        for number, words in enumerate(islice(texts, hours))
+def result_of(texts: list[str]) -> Result:
+    words = tuple(
+        Word(text, n * WORD_SECONDS, (n + 1) * WORD_SECONDS, speaker=f"Speaker {n // TURN_WORDS % 3 + 1}")
+        for n, text in enumerate(texts)
     )
+    phrases = commonest_phrases(texts, words)
+    sections = tuple(
+        Section(None, None, phrase.text, (), (first, first + SECTION_WORDS))
+        for first, phrase in zip(range(0, HOUR_WORDS, SECTION_WORDS), phrases, strict=False)
+    )
+    return Result(Transcript(words, "en", HOUR_WORDS * WORD_SECONDS), phrases, sections=sections)
+
+
+def perturbed(real: Meanings, draw: np.random.Generator) -> Meanings:
+    """Each vector is turned by some 45 degrees."""
+
+    def turned(vectors: np.ndarray) -> np.ndarray:
+        noise = draw.random(vectors.shape, np.float32) - 0.5
+        return unit_vectors(vectors + unit_vectors(noise))
+
+    return replace(real, passages=turned(real.passages), sentences=turned(real.sentences))
+
+
+def keep(db: sqlite3.Connection, path: Path, rows: Rows, meanings: Meanings) -> None:
+    source = Source(path, has_media=False, transcript=path)
+    with transaction(db):
+        store.save(db, store.Stored(source, source.stamp(), source.digest(), {}), rows, vector_rows(meanings))
+
+
+def fill(library: Library, corpus: Path, work: Path, hours: int) -> None:
+    everything = hours_of(corpus)
+    distinct = list(islice(everything, 0, hours, COPIES))
+    real = [
+        meanings_of(TextView(result_of(texts).transcript))
+        for texts in distinct[:: -(-len(distinct) // READ_HOURS)]
+    ]
+    draw = np.random.default_rng(0)
     with writing(library.path, create=True) as db:
-        for _, outcome in run_tasks(make_hour, tasks, processes=processes):
-            if isinstance(outcome, Exception):
-                raise outcome
-            with transaction(db):
-                store.save(db, *outcome)
+        for number, texts in enumerate(distinct):
+            rows = make_rows(result_of(texts))
+            paths = [
+                work / "archive" / f"shelf-{copy:02}" / f"hour-{number:04}.vtt" for copy in range(COPIES)
+            ]
+            write_captions(paths[0], texts)
+            for path in paths:
+                if not path.exists():
+                    path.parent.mkdir(exist_ok=True)
+                    path.hardlink_to(paths[0])
+                keep(db, path, rows, perturbed(real[number % len(real)], draw))
         with transaction(db):
             reweigh(db)
-    for number, words in enumerate(islice(texts, ARRIVING_HOURS)):
+    for number, words in enumerate(islice(everything, ARRIVING_HOURS)):
         write_captions(work / "arriving" / f"hour-{number:04}.vtt", words)
+
+
+def check_latecomer(library: Library, work: Path) -> None:
+    """The best passage for some common words must come first, though it is indexed last and lies last."""
+    path = work / "zenith.txt"
+    path.write_text(LATECOMER, encoding="utf-8")
+    library.index(path)
+    for query in LATE_QUERIES:
+        sources = [hit.source for hit in library.search(query, limit=1000)]
+        place = sources.index(str(path)) + 1 if str(path) in sources else None
+        print(f"the recording that was indexed last, for {query!r}: hit {place} of {len(sources):,}")
+    library.remove(path)
+
+
+def growth(library: Library) -> float:
+    """How much larger the file is than one with only what format 1 has."""
+    with closing(sqlite3.connect(library.path)) as db:
+        sizes = dict(db.execute("SELECT name, pgsize FROM dbstat WHERE aggregate = TRUE"))
+        sample = db.execute("SELECT terms, words, times FROM passages WHERE rowid % 50 = 7").fetchall()
+
+    def indexed(rows: list[tuple[str, str, bytes]]) -> int:
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.execute("CREATE VIRTUAL TABLE t USING fts5(a, b UNINDEXED, c UNINDEXED, tokenize = ascii)")
+            db.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)
+            return db.execute("PRAGMA page_count").fetchone()[0]
+
+    # The passages' index has also gained lemmas, whose share is found on a sample.
+    stems = [
+        (" ".join(term for term in terms.split() if DERIVED not in term), *rest) for terms, *rest in sample
+    ]
+    passages = sum(size for name, size in sizes.items() if name.startswith("passages"))
+    added = sum(size for name, size in sizes.items() if name.startswith(NEW_TABLES))
+    added += passages * (1 - indexed(stems) / indexed(sample))
+    return added / (sum(sizes.values()) - added)
 
 
 def make_queries(library: Library, archive: Path, seed: int) -> list[tuple[str, str]]:
@@ -133,7 +213,7 @@ def make_queries(library: Library, archive: Path, seed: int) -> list[tuple[str, 
         "spoken span": span,
         "unrelated words": lambda: " ".join(draw.choices(content, k=draw.randint(2, 3))),
         "misspelling": typo,
-        "question": lambda: f"where do they talk about {draw.choice(phrases).text}?",
+        "question": lambda: f"what did they say about {' '.join(draw.choice(lines))}?",
     }
     queries = [(kind, make()) for kind, make in kinds.items() for _ in range(QUERIES_OF_A_KIND)]
     draw.shuffle(queries)
@@ -161,16 +241,17 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--hours", type=int, default=5000)
-    parser.add_argument("--processes", type=int, help="for the filling")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    tune_process()
     work = arguments.work.resolve()
     library = Library(work / "library.sqlite")
     if not (work / "arriving").exists():
         shutil.rmtree(work / "archive", ignore_errors=True)
-        fill(library, arguments.data / "corpus", work, arguments.hours, arguments.processes)
+        fill(library, arguments.data / "corpus", work, arguments.hours)
     totals, size = library.totals(), library.path.stat().st_size
     print(f"{totals.duration / 3600:,.0f} hours, {totals.words:,} words, {size / 1e9:.2f} GB")
+    print(f"{growth(library):.1%} larger than format 1")
 
     def command(*words: str | Path) -> list[str | Path]:
         return [sys.executable, "-m", "earmark", *words, "--library", library.path]
@@ -178,10 +259,13 @@ def main() -> None:
     for title, words in (
         ("re-index", ("index", work / "archive")),
         ("one search", ("search", "solar power")),
+        ("one question", ("search", "why did the peopel of the first cities use so much water?")),
     ):
-        start = time.perf_counter()
+        start, before = time.perf_counter(), sum(os.times()[2:4])
         subprocess.run(command(*words), check=True, stdout=subprocess.DEVNULL)
-        print(f"{title}, as a whole process: {time.perf_counter() - start:.2f} s")
+        wall, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - before
+        print(f"{title}, as a whole process: {wall:.2f} s, {cpu:.2f} s of CPU")
+    check_latecomer(library, work)
 
     time_searches(library, iter(make_queries(library, work / "archive", arguments.seed)), "idle")
     queries = make_queries(library, work / "archive", arguments.seed + 1)

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 import threading
 import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -151,8 +150,7 @@ def _work(parent: Connection, function: bytes) -> None:
     for number in signal.Signals:
         if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, _: _leave(128 + number))
-    tune_process()
-    _give_way()
+    tune_process()  # Its priority stays: at a low one, other programs would leave it almost no time.
     inbox: SimpleQueue[bytes] = SimpleQueue()
 
     def receive() -> None:
@@ -175,14 +173,6 @@ def _leave(status: int) -> None:
     """End at once, from any thread."""
     discard_drafts()
     os._exit(status)
-
-
-def _give_way() -> None:
-    """Workers fill every core, and must not slow a search or the rest of the user's work."""
-    if sys.platform == "win32":
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
-    else:
-        os.nice(10)
 
 
 def _portable(error: Exception) -> Exception:

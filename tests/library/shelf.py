@@ -1,5 +1,6 @@
 """Small archives for the library's tests, and a way to compare two libraries."""
 
+import json
 import random
 import sqlite3
 import time
@@ -44,6 +45,18 @@ def write_captions(path, sentences):
     return path
 
 
+def write_turns(path, turns):
+    """Each is a speaker and what they say. Turn n starts at n minutes, and each word takes half a second."""
+    words = [
+        {"text": text, "start": 60 * turn + at / 2, "end": 60 * turn + at / 2 + 0.4, "speaker": speaker}
+        for turn, (speaker, said) in enumerate(turns)
+        for at, text in enumerate(said.split())
+    ]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps({"format": 1, "language": "en", "words": words}))
+    return path
+
+
 def talk(number):
     frames = random.Random(number).sample(_FRAMES, len(_FRAMES))
     return [frame.format(*TOPICS[number % len(TOPICS)]) for frame in frames] + [f"This was part {number}."]
@@ -69,7 +82,7 @@ def contents(path):
     library = Library(path)
     with closing(sqlite3.connect(path)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        for index in ("passages", "keyphrase_terms"):
+        for index in ("passages", "keyphrase_terms", "labels"):
             db.execute(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
         tables = [
             sorted(db.execute(query))
@@ -78,6 +91,10 @@ def contents(path):
                 "SELECT rowid % 1048576, * FROM passages",
                 "SELECT text, terms, score, weight, first FROM keyphrases",
                 "SELECT * FROM keyphrase_terms",
+                "SELECT rowid % 1048576, * FROM labels",
+                "SELECT json_zlib FROM outlines",
+                "SELECT encoder, topic, paragraph_of, signs FROM meanings",
+                "SELECT id % 1048576, vector, spans, signs FROM paragraphs",
                 "SELECT * FROM spellings",
                 "SELECT * FROM phrases",
             )

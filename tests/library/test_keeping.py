@@ -12,17 +12,18 @@ from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
-from library.shelf import contents, sources, talk, write_captions, write_talks
+from library.shelf import contents, sources, talk, wait_for, write_captions, write_talks
 
 from earmark import InputError, Library, export
-from earmark.library import DamagedItemError, LibraryError, migration, terms
+from earmark.library import DamagedItemError, LibraryError, migration, rereading, terms
 from earmark.library.sources import Source
 from earmark.library.tasks import Task, perform
 from earmark.server import create_app
 
 on_unix = pytest.mark.skipif(os.name == "nt", reason="needs pipes or Unix permissions")
 AS_FORMAT_1 = """
-    DROP TABLE corrections; DROP TABLE corrected;
+    DROP TABLE corrections; DROP TABLE corrected; DROP TABLE occurrences; DROP TABLE labels;
+    DROP TABLE outlines; DROP TABLE meanings; DROP TABLE paragraphs;
     DROP TABLE checksums; DROP TABLE state; CREATE TABLE state (weighed INTEGER NOT NULL);
     INSERT INTO state VALUES (1); ALTER TABLE recordings DROP COLUMN recognised; PRAGMA user_version = 1;
 """
@@ -142,7 +143,7 @@ def test_other_terms_are_replaced_from_the_stored_results(library, use):
     expected, kept = contents(library.path), dump(library, "recordings", "results")
     sql(library, OTHER_TERMS)
     use(library)
-    assert dump(library, "state") == [[(1, terms.VERSION)]]
+    assert dump(library, "state")[0][0][:2] == (1, terms.VERSION)
     assert (contents(library.path), dump(library, "recordings", "results")) == (expected, kept)
 
 
@@ -172,6 +173,47 @@ def test_a_migration_that_is_stopped_changes_nothing(library, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         library.search("orbit")
     assert dump(library, *tables) == before
+
+
+def test_a_library_too_large_to_wait_for_is_searched_by_words_until_it_catches_up(library, monkeypatch):
+    expected = contents(library.path)
+    sql(library, AS_FORMAT_1)
+    monkeypatch.setattr(rereading, "_BRIEF_WORDS", 0)
+    assert library.search("what did we measure beside the meltwater?")[0].source.endswith("talk-002.vtt")
+    assert (library.unencoded(), library.search("spacecraft propulsion")) == (4, [])
+    assert len(library.index(sources(library)[1], threads=1).encoded) == 1
+    assert (len(library.index(threads=1).encoded), library.unencoded()) == (3, 0)
+    assert contents(library.path) == expected
+
+
+def test_vectors_of_another_encoder_are_never_used_and_are_replaced(library):
+    expected = contents(library.path)
+    sql(library, "UPDATE meanings SET encoder = 'earlier'; UPDATE paragraphs SET vector = zeroblob(192)")
+    assert library.unencoded() == 4
+    assert len(library.index(threads=1).encoded) == 4 and contents(library.path) == expected
+
+
+def test_catching_up_survives_kills_and_needs_no_files(tmp_path, archive, command):
+    library = Library(tmp_path / "large.sqlite")
+    for number in range(12):
+        write_captions(archive / f"{number}.vtt", [line for part in range(8) for line in talk(number + part)])
+    library.index(archive, threads=1)
+    expected = contents(library.path)
+    shutil.rmtree(archive)
+    sql(library, AS_FORMAT_1)
+    catch_up = [*command, "index", "--catch-up", "--threads", "1", "--library", library.path]
+
+    def done():
+        has_table = dump(library, "pragma_user_version") == [[(2,)]]
+        return len(dump(library, "meanings")[0]) if has_table else 0
+
+    with subprocess.Popen(catch_up, stderr=subprocess.DEVNULL) as run:
+        wait_for(done)
+        run.kill()
+    left = 12 - done()
+    resumed = subprocess.run(catch_up, capture_output=True, text=True, check=True)
+    assert (f"{left} given vectors" if left else "nothing to do") in resumed.stderr
+    assert contents(library.path) == expected
 
 
 def test_a_damaged_item_stops_no_migration_and_is_still_found(library):

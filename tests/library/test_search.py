@@ -49,7 +49,11 @@ def marked(hit):
 def test_keyphrase_matches_come_first_at_their_best_mention(library):
     hits = library.search("solar sail", limit=50)
     kinds = [hit.match for hit in hits]
-    assert kinds == sorted(kinds) and set(kinds) == {"keyphrase", "phrase"}
+    hits = hits[: kinds.count("keyphrase") + kinds.count("phrase")]
+    assert kinds[: len(hits)] == sorted(kinds[: len(hits)]) and {hit.match for hit in hits} == {
+        "keyphrase",
+        "phrase",
+    }
     result = library.result(hits[0].source)
     best = next(phrase for phrase in result.keyphrases if phrase.text == hits[0].keyphrase).best_mention
     assert (hits[0].start, hits[0].end) == (best.start, best.end)
@@ -97,7 +101,8 @@ def test_a_misheard_spelling_follows_the_right_one_but_another_word_does_not(lib
 
 def test_every_phrase_is_found_once_wherever_passages_are_cut(library):
     for number in range(30):
-        (hit,) = library.search(f"item w{number}a w{number}b w{number}c")
+        hits = library.search(f"item w{number}a w{number}b w{number}c")
+        (hit,) = (hit for hit in hits if hit.match in ("keyphrase", "phrase"))
         assert hit.start == number * CUE_SECONDS
 
 

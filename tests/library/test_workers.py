@@ -95,3 +95,8 @@ def test_a_cluster_gives_errors_as_outcomes_and_a_lost_scheduler_is_said_plainly
 def test_a_malformed_scheduler_address_is_refused():
     with pytest.raises(OptionError, match="not a scheduler's address"):
         list(run_tasks(abs, [1], scheduler="carrier-pigeon://127.0.0.1"))
+
+
+def test_workers_keep_the_priority_of_their_parent():
+    [(_, priority)] = run_tasks(lambda _: psutil.Process().nice(), [0], processes=1)
+    assert priority == psutil.Process().nice()

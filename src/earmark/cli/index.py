@@ -20,6 +20,7 @@ examples:
   earmark index lectures/                              add what is new or changed
   earmark index --rerank --exclude hosts.txt           rank again, without the audio
   earmark index --moved /mnt/old /mnt/new              follow an archive that has moved
+  earmark index --catch-up                             give an older library its vectors
   earmark index /mnt/archive --scheduler tcp://hub:8786"""
 
 
@@ -32,6 +33,16 @@ def configure(parser: ArgumentParser) -> None:
     add("--force", action="store_true", help="make unchanged items again too")
     add("--rerank", action="store_true", help="rank the stored words again, for PATH or the whole library")
     add("--moved", nargs=2, metavar=("OLD", "NEW"), help="point what was under folder OLD at folder NEW")
+    add(
+        "--catch-up",
+        action="store_true",
+        help="give every item that lacks them its vectors, without the audio",
+    )
+    parser.add_argument(
+        "--encoder",
+        metavar="ID",
+        help="search other languages than English by meaning too, with this hub id or folder; or none",
+    )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="do the work on this Dask cluster")
     add_list_skipped(parser)
     add_options(parser, top=TOP)
@@ -43,13 +54,21 @@ def run(arguments: Namespace) -> int:
 
     if arguments.moved and arguments.paths:
         raise OptionError("--moved takes the old and the new folder, and no other path")
-    if not (arguments.paths or arguments.rerank or arguments.moved):
+    if arguments.catch_up and arguments.paths:
+        raise OptionError("--catch-up is for the whole library, so it takes no path")
+    if arguments.encoder is not None and (arguments.rerank or arguments.moved):
+        raise OptionError("--encoder cannot go with --rerank or --moved")
+    if not (
+        arguments.paths or arguments.rerank or arguments.moved or arguments.catch_up or arguments.encoder
+    ):
         raise OptionError("name a folder or file to index")
     options = index_options(arguments)
     library = open_library(arguments)
     if arguments.list_skipped:
         list_skipped(survey(arguments.paths, options.get("language")).skipped)
         return 0
+    if arguments.catch_up:
+        library.totals()  # A mistyped name must not make a new library.
     if arguments.moved:
         report = library.relocate(*arguments.moved)
         status = say_failures(report)
@@ -72,7 +91,9 @@ def run(arguments: Namespace) -> int:
         if arguments.rerank:
             report = library.rerank(*arguments.paths, **options)
         else:
-            report = library.index(*arguments.paths, force=arguments.force, **options)
+            report = library.index(
+                *arguments.paths, force=arguments.force, encoder=arguments.encoder, **options
+            )
     for message in (*report.failed[said:], *report.warnings):
         say(message)
     if report.missing:
@@ -86,4 +107,5 @@ def run(arguments: Namespace) -> int:
 def _summary(report: "IndexReport") -> str:
     outcomes = ("added", "updated", "moved", "unchanged", "missing", "failed")
     counts = [f"{len(sources):,} {name}" for name in outcomes if (sources := getattr(report, name))]
+    counts += [f"{len(report.encoded):,} given vectors"] * bool(report.encoded)
     return ", ".join(counts) or "nothing to do"

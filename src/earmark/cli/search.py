@@ -1,4 +1,4 @@
-"""Find the moments in a library where something is talked about."""
+"""Find the moments in a library where something is talked about, or a question is answered."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 _EXAMPLES = """examples:
   earmark search solar sails                   moments, best first
+  earmark search why did the launch slip?      or ask a question
+  earmark search '"solar sail"' fuel           with exactly the words in quotes
+  earmark search budget --speaker Ann --since 2024-03
   earmark search --phrases                     what the library is about
   earmark search --related lectures/week3.mp3  recordings on the same topics"""
 
@@ -19,12 +22,17 @@ _EXAMPLES = """examples:
 def configure(parser: ArgumentParser) -> None:
     parser.usage = "earmark search QUERY [options]"
     parser.epilog = _EXAMPLES
-    parser.add_argument("query", nargs="*", metavar="QUERY", help="plain words; none is an operator")
+    parser.add_argument("query", nargs="*", metavar="QUERY", help="plain words, or a question")
     add_library(parser)
     add_format(parser)
     parser.add_argument(
         "-n", "--top", "--limit", type=int, default=20, metavar="N", help="how many to show (default: 20)"
     )
+    add = parser.add_argument
+    add("--speaker", metavar="NAME", help="only what this person says")
+    add("--folder", metavar="PATH", help="only recordings in this folder")
+    add("--since", metavar="DATE", help="only recordings of this date or later: 2024, 2024-03 or 2024-03-05")
+    add("--until", metavar="DATE", help="only recordings of this date or earlier")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--phrases", action="store_true", help="list the library's top phrases instead")
     add("--related", metavar="PATH", help="list the recordings most like this one instead")
@@ -36,6 +44,9 @@ def run(arguments: Namespace) -> int:
 
     if bool(arguments.query) == (arguments.phrases or arguments.related is not None):
         raise OptionError("give one of a query, --phrases and --related")
+    filters = {name: getattr(arguments, name) for name in ("speaker", "folder", "since", "until")}
+    if not arguments.query and (given := [name for name, value in filters.items() if value is not None]):
+        raise OptionError(f"--{given[0]} narrows a search, so it needs a query")
     library = open_library(arguments)
     found: list[Any]
     if arguments.phrases:
@@ -52,8 +63,8 @@ def run(arguments: Namespace) -> int:
         columns = ["source", "score", "keyphrases"]
         lines = [f"{one_line(other.source)}\n  {one_line(', '.join(other.keyphrases))}" for other in found]
     else:
-        found = library.search(" ".join(arguments.query), limit=arguments.top)
-        columns = ["source", "start", "end", "text", "match", "keyphrase"]
+        found = library.search(" ".join(arguments.query), limit=arguments.top, **filters)
+        columns = ["source", "start", "end", "text", "match", "keyphrase", "speaker", "section", "why"]
         lines = list(map(_shown, found))
     if arguments.format != "table":
         print_records(
@@ -63,6 +74,10 @@ def run(arguments: Namespace) -> int:
         print(*lines, sep="\n")
     else:
         say("nothing found")
+    if not arguments.phrases and (behind := library.unencoded()):
+        say(
+            f"{counted(behind, 'recording')} searched by words alone; 'earmark index --catch-up' adds meaning"
+        )
     return 0
 
 
@@ -75,5 +90,6 @@ def _shown(hit: "Hit") -> str:
     text = "".join(
         bold + one_line(piece) + plain if marked else one_line(piece) for piece, marked in hit.pieces()
     )
-    note = f"  {dim}({one_line(hit.note)}){plain}" if hit.note else ""
-    return f"{clock(hit.start):>8}  {dim}{one_line(hit.source)}{plain}{note}\n{'':10}{text}"
+    place = " › ".join(map(one_line, filter(None, (hit.source, hit.section))))
+    speaker = f"{one_line(hit.speaker)}: " if hit.speaker else ""
+    return f"{clock(hit.start):>8}  {dim}{place}  ({one_line(hit.why)}){plain}\n{'':10}{speaker}{text}"

@@ -14,7 +14,7 @@ from earmark.library import terms
 
 FORMAT = 2
 PART_BITS = 20
-"""The id of a passage or keyphrase is its recording's id shifted by this, plus its own number."""
+"""The id of a passage, paragraph, label or keyphrase: its recording's id shifted by this, plus its number."""
 
 _APPLICATION = int.from_bytes(b"Ermk")
 _PATIENCE_SECONDS = 300
@@ -22,7 +22,17 @@ _NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "afp", "afs", "webdav", "9p", "ceph", 
 # Terms arrive stemmed and spaced, so SQLite need only split them.
 _SPLIT = """tokenize = "ascii tokenchars '+#&_'", columnsize = 0"""
 
-CORRECTION_TABLES = (
+TABLES_SINCE_FORMAT_1 = (
+    "CREATE TABLE checksums (recording INTEGER PRIMARY KEY, checksum BLOB NOT NULL)",
+    "CREATE VIRTUAL TABLE occurrences USING fts5vocab(passages, instance)",
+    "CREATE VIRTUAL TABLE labels USING"
+    f" fts5(terms, kind UNINDEXED, text UNINDEXED, passages UNINDEXED, {_SPLIT})",
+    "CREATE TABLE outlines (recording INTEGER PRIMARY KEY, json_zlib BLOB NOT NULL)",
+    # `vectors.py` explains the columns of these two.
+    "CREATE TABLE meanings (recording INTEGER PRIMARY KEY, encoder TEXT NOT NULL, topic BLOB NOT NULL,"
+    " paragraph_of BLOB NOT NULL, signs BLOB NOT NULL)",
+    "CREATE TABLE paragraphs (id INTEGER PRIMARY KEY, vector BLOB NOT NULL, spans BLOB NOT NULL,"
+    " signs BLOB NOT NULL)",
     # A rule is a line of a corrections file, so a new kind of correction needs no new column.
     "CREATE TABLE corrections (id INTEGER PRIMARY KEY AUTOINCREMENT, recording INTEGER,"
     " from_index INTEGER NOT NULL, rule TEXT NOT NULL)",
@@ -55,10 +65,10 @@ CREATE TABLE spellings (
     language TEXT, length INTEGER, word TEXT, backwards TEXT NOT NULL, term TEXT NOT NULL,
     PRIMARY KEY (language, length, word)) WITHOUT ROWID;
 CREATE INDEX spellings_by_ending ON spellings (language, length, backwards);
-CREATE TABLE state (weighed INTEGER NOT NULL, terms INTEGER NOT NULL DEFAULT 1);
-INSERT INTO state VALUES (1, {terms.VERSION});
-CREATE TABLE checksums (recording INTEGER PRIMARY KEY, checksum BLOB NOT NULL);
-{";".join(CORRECTION_TABLES)};
+CREATE TABLE state (
+    weighed INTEGER NOT NULL, terms INTEGER NOT NULL DEFAULT 1, revision BLOB, encoder TEXT);
+INSERT INTO state VALUES (1, {terms.VERSION}, randomblob(16), NULL);
+{";".join(TABLES_SINCE_FORMAT_1)};
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT}
 """
@@ -117,7 +127,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def parts_of(recording: int) -> tuple[int, int]:
-    """The first and last id that a recording's passages and keyphrases can have."""
+    """The first and last id that a recording's parts can have."""
     return recording << PART_BITS, ((recording + 1) << PART_BITS) - 1
 
 

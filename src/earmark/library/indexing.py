@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import psutil
 
 from earmark.core.errors import InputError
-from earmark.library import corrections, store
+from earmark.library import corrections, rereading, store
 from earmark.library.database import is_corruption, transaction
 from earmark.library.plan import Plan, plan_correcting
 from earmark.library.records import IndexReport
@@ -66,7 +66,7 @@ def carry_out(
         return time.monotonic()
 
     weighed = time.monotonic()
-    work = partial(perform, passing=passing)
+    work = partial(perform, passing=passing, encoder=rereading.named_encoder(db))
     # With nothing to do, a cluster is not even called.
     cluster = scheduler if plan.tasks else None
     try:
@@ -108,6 +108,27 @@ def catch_up(
         report.unchanged = [source for source in report.unchanged if source not in changed]
 
 
+def give_vectors(
+    db: Connection,
+    recordings: Collection[int],
+    report: IndexReport,
+    threads: int | None,
+    progress: Progress | None,
+) -> None:
+    """From the stored words of these items."""
+    processes, threads = _share_cores(len(recordings), threads)
+    work = partial(rereading.read_again, named=rereading.named_encoder(db), threads=threads)
+    with closing(run_tasks(work, rereading.rereadings(db, recordings), processes=processes)) as outcomes:
+        for done, (task, outcome) in enumerate(outcomes, 1):
+            if isinstance(outcome, Exception):
+                report.failed.append(describe(task.source.path, outcome))
+            else:
+                rereading.keep(db, task, outcome)
+                report.encoded.append(str(task.source.path))
+            if progress:
+                progress(done / len(recordings), report)
+
+
 def _share_cores(tasks: int, cores: int | None) -> tuple[int, int]:
     """How many workers, with how many threads each."""
     cores = cores or available_cores()
@@ -125,13 +146,13 @@ def _record(db: Connection, task: Task, outcome: Done | Exception, report: Index
     if isinstance(outcome, Exception):
         report.failed.append(describe(source.path, outcome))
         return
-    stored, rows, applied = outcome
+    stored, rows, vectors, applied = outcome
     with transaction(db):
         if stored is None:
             if task.recording is None or store.packed_result(db, task.recording) != task.stored_result:
                 return  # Another run removed or replaced it meanwhile.
             stored = replace(store.stored_item(db, task.recording), options=task.options)
-        is_new = rows is not None and store.save(db, stored, rows)
+        is_new = rows is not None and store.save(db, stored, rows, vectors)
         recording = store.find(db, stored.source.path)
         assert recording is not None
         corrections.note(db, recording, applied, task.wanted.given)

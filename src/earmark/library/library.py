@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -9,13 +10,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from earmark.core.errors import OptionError
 from earmark.core.records import Result
 from earmark.core.types import StrPath
-from earmark.library import corrections, store, topics
+from earmark.library import corrections, rereading, store, topics
 from earmark.library.choices import Choices, choices_from
 from earmark.library.corrections import Book, Row
 from earmark.library.database import NotIndexedError, default_path, reading, transaction
 from earmark.library.exporting import export_items
+from earmark.library.filters import Filters
 from earmark.library.migration import searching, updating
 from earmark.library.records import Hit, IndexReport, KeptCorrection, Phrase, Recording, Related, Totals
+from earmark.library.related import related
 from earmark.library.relocation import relocate
 from earmark.library.search import search
 from earmark.library.sources import absolute, exists
@@ -49,6 +52,7 @@ class Library:
         self,
         *paths: Paths,
         force: bool = False,
+        encoder: StrPath | None = None,
         scheduler: str | None = None,
         progress: "Progress | None" = None,
         **options: Any,
@@ -57,12 +61,18 @@ class Library:
 
         `options` are those of `earmark.extract`. An item that was made with others is made again, as
         is every item with `force`. A file that fails is named in the report and stops nothing.
+
+        Items that lack their vectors get them from their stored words: those under `paths`, or with no paths
+        all. `encoder` names one for the library's other languages than English.
         """
         # Workers and their libraries would slow the start of every search.
+        from earmark.library.indexing import give_vectors
         from earmark.library.plan import make_plan
 
         choices, places = choices_from(options), _places(paths)
         with updating(self.path, create=True) as db:
+            if encoder is not None:
+                rereading.name_encoder(db, os.fspath(encoder))
             items, book = store.stored_items(db), Book(db)
             named = (number for number, item in items.items() if any(map(item.is_under, places)))
             damaged = {number for number in named if store.is_damaged(db, number)}
@@ -70,7 +80,17 @@ class Library:
         # drops all of a process's locks on it. So no connection is open meanwhile.
         plan = make_plan(places, items, choices, book, damaged=damaged, force=force)
         with updating(self.path) as db:
-            return _work(db, plan, choices, scheduler, progress)
+            report = _work(db, plan, choices, scheduler, progress)
+            behind = rereading.unread(db)
+            if behind and places and encoder is None:
+                items = store.stored_items(db)
+                behind = [
+                    number
+                    for number in behind
+                    if number in items and any(map(items[number].is_under, places))
+                ]
+            give_vectors(db, behind, report, choices.passing.get("threads"), progress)
+        return report
 
     def rerank(
         self, *paths: Paths, scheduler: str | None = None, progress: "Progress | None" = None, **options: Any
@@ -157,10 +177,28 @@ class Library:
             reweigh(db)
         return list(sources.values())
 
-    def search(self, query: str, *, limit: int = 20) -> list[Hit]:
-        """The moments where `query`, which is plain text, is said; best first."""
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 20,
+        speaker: str | None = None,
+        folder: StrPath | None = None,
+        since: date | str | None = None,
+        until: date | str | None = None,
+    ) -> list[Hit]:
+        """The moments that say or answer `query`, best first. Words in quotes must be said exactly so.
+
+        A date may be text, such as "2024", "2024-03" or "2024-03-05". Both ends count.
+        """
+        filters = Filters(speaker, folder, since, until)
+        with searching(self.path, by_meaning=True) as db:
+            return search(db, query, _checked(limit), filters)
+
+    def unencoded(self) -> int:
+        """How many recordings are searched by words alone until `index()` gives them their vectors."""
         with searching(self.path) as db:
-            return search(db, query, _checked(limit))
+            return len(rereading.unread(db))
 
     def phrases(self, *, limit: int = 20, offset: int = 0, starting: str | None = None) -> list[Phrase]:
         """The library's top phrases; or, in alphabetical order, those `starting` with some text."""
@@ -173,9 +211,9 @@ class Library:
             return topics.initials(db)
 
     def related(self, recording: Which, *, limit: int = 10) -> list[Related]:
-        """The recordings whose keyphrases are most like this one's."""
-        with searching(self.path) as db:
-            return topics.related(db, self._id(db, recording), _checked(limit))
+        """The recordings on the same subject, nearest first. There may be none."""
+        with searching(self.path, by_meaning=True) as db:
+            return related(db, self._id(db, recording), _checked(limit))
 
     def recordings(self, *paths: Paths, limit: int | None = None, offset: int = 0) -> list[Recording]:
         """Everything, or what lies under `paths`, in the order of their paths."""

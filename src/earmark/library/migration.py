@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
-from earmark.library import store, terms
+from earmark.library import rereading, store, terms
 from earmark.library.database import (
-    CORRECTION_TABLES,
     FORMAT,
+    TABLES_SINCE_FORMAT_1,
     DamagedItemError,
     LibraryError,
     explaining,
@@ -25,11 +25,14 @@ from earmark.library.weights import reweigh
 _FROM_FORMAT_1 = (
     "ALTER TABLE recordings ADD COLUMN recognised INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE state ADD COLUMN terms INTEGER NOT NULL DEFAULT 1",
-    "CREATE TABLE checksums (recording INTEGER PRIMARY KEY, checksum BLOB NOT NULL)",
-    *CORRECTION_TABLES,
+    "ALTER TABLE state ADD COLUMN revision BLOB",
+    "ALTER TABLE state ADD COLUMN encoder TEXT",
+    *TABLES_SINCE_FORMAT_1,
 )
 
 _copy_in_use = threading.Lock()
+_checked: bytes | None = None
+"""The last revision that was found to need no vectors."""
 
 
 @contextmanager
@@ -41,18 +44,30 @@ def updating(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection
 
 
 @contextmanager
-def searching(path: Path) -> Iterator[sqlite3.Connection]:
-    """As `reading`, with this Earmark's terms. If the library cannot be given them, a private copy is."""
+def searching(path: Path, *, by_meaning: bool = False) -> Iterator[sqlite3.Connection]:
+    """As `reading`, with this Earmark's terms. If the library cannot be given them, a private copy is.
+
+    `by_meaning` also gives it the vectors that it lacks, if that is quickly done.
+    """
+    global _checked
     with reading(path) as db:
         if _terms_version(db) == terms.VERSION:
-            yield db
-            return
+            revision = db.execute("SELECT revision FROM state").fetchone()[0]
+            if by_meaning and revision != _checked and not rereading.brief_backlog(db):
+                _checked = revision
+            if not by_meaning or revision == _checked:
+                yield db
+                return
     try:
-        with updating(path):
-            pass
+        with updating(path) as db:
+            if by_meaning:
+                rereading.read_if_brief(db)
     except LibraryError:
         with _copy_in_use, explaining(path):
-            yield _migrated_copy(path, file_state(path), terms.VERSION)
+            copy = _migrated_copy(path, file_state(path), terms.VERSION)
+            if by_meaning:
+                rereading.read_if_brief(copy)
+            yield copy
     else:
         with reading(path) as db:
             yield db
@@ -88,7 +103,8 @@ def _index_again(db: sqlite3.Connection, recordings: list[int]) -> None:
         # A damaged item keeps its old terms, which find most of it until it is made again.
         with suppress(DamagedItemError):
             store.replace_terms(db, recording, make_rows(store.stored_result(db, recording)))
-    db.execute("UPDATE state SET weighed = 0, terms = ?", (terms.VERSION,))
+    db.execute("UPDATE state SET terms = ?", (terms.VERSION,))
+    store.note_change(db)
     reweigh(db)
 
 

@@ -1,5 +1,6 @@
 """What a library gives back."""
 
+import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,8 +9,11 @@ from typing import Any, Literal, TypeAlias
 from earmark.core.types import Seconds
 from earmark.inputs import Skipped
 
-Match: TypeAlias = Literal["keyphrase", "phrase", "words", "spelling", "partial"]
-"""How a hit matches, best first: a keyphrase, the words in order, all of them, near spellings, or most."""
+Match: TypeAlias = Literal[
+    "keyphrase", "phrase", "name", "speaker", "section", "words", "spelling", "partial", "meaning"
+]
+"""How a hit matches: a keyphrase; the words in order; a file's or speaker's name, or a section's title;
+all the words, near spellings or some of them; or only the meaning."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,11 +36,13 @@ class Recording:
     settings: Mapping[str, Any] = field(hash=False, repr=False)
     """The options and models that made the result."""
     warnings: tuple[str, ...]
+    date: datetime.date
+    """The one in its path, or else the day on which the file was last changed."""
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """A moment where the query is said."""
+    """A moment where the query is said or answered."""
 
     source: str
     start: Seconds | None
@@ -49,13 +55,11 @@ class Hit:
     keyphrase: str | None
     recording: int
     """The id of the recording."""
-
-    @property
-    def note(self) -> str:
-        """What a reader should know about the match."""
-        if self.match == "keyphrase":
-            return f"keyphrase: {self.keyphrase}"
-        return {"spelling": "near spelling", "partial": "some of the words"}.get(self.match, "")
+    speaker: str | None = None
+    section: str | None = None
+    """The title of the section that it lies in."""
+    why: str = ""
+    """Why it matched, for people to read."""
 
     def pieces(self) -> list[tuple[str, bool]]:
         """The text in order, each piece with whether it matches."""
@@ -80,7 +84,7 @@ class Related:
     source: str
     score: float
     keyphrases: tuple[str, ...]
-    """Its keyphrases that the two have most in common."""
+    """Keyphrases of either that both say."""
     recording: int
 
 
@@ -121,5 +125,7 @@ class IndexReport:
     """About items that were stored, such as "no speech"; each starts with its path."""
     skipped: list[Skipped] = field(default_factory=list, repr=False)
     """What the search of folders passed over, each with its `path` and `reason`."""
+    encoded: list[str] = field(default_factory=list, repr=False)
+    """Those that were given vectors from their stored words."""
     corrections: list[int] = field(default_factory=list, repr=False)
     """The ids of those that `correct` kept, or that `withdraw` took back."""

@@ -8,21 +8,21 @@ from earmark.core.errors import InputError
 from earmark.library import store
 from earmark.library.database import NotIndexedError
 from earmark.library.records import IndexReport
-from earmark.library.sources import absolute, describe
+from earmark.library.sources import absolute, describe, slashed
 
 
 def relocate(db: Connection, old: str, new: Path) -> IndexReport:
     """An item moves only if files of its size are at the new place; the others are reported and stay."""
     items = store.stored_items(db)
     # The old place may be written as another system writes it, so it is compared as text.
-    for prefix in (_slashed(old), _slashed(absolute(old))):
-        if under := {n: item for n, item in items.items() if _slashed(item.source.path).startswith(prefix)}:
+    for prefix in (slashed(old), slashed(absolute(old))):
+        if under := {n: item for n, item in items.items() if slashed(item.source.path).startswith(prefix)}:
             break
     else:
         raise NotIndexedError(f"{old}: nothing in the library lies there")
 
     def moved(path: Path) -> Path:
-        return new / _slashed(path).removeprefix(prefix)
+        return new / slashed(path).removeprefix(prefix)
 
     report = IndexReport()
     for number, item in under.items():
@@ -40,7 +40,3 @@ def relocate(db: Connection, old: str, new: Path) -> IndexReport:
             store.point_at(db, number, source, item.stamp)
             report.moved.append(str(source.path))
     return report
-
-
-def _slashed(path: Path | str) -> str:
-    return str(path).replace("\\", "/").rstrip("/") + "/"

@@ -1,17 +1,23 @@
 """Turn a result into the library's rows. Workers do this, which leaves the one writer little to do."""
 
 import json
+import re
 import struct
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, compress
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import chain, compress, pairwise
+from pathlib import PurePath
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
 
 from earmark.core.records import Keyphrase, Result, Word
 from earmark.core.types import Seconds
 from earmark.export import from_json, to_json
-from earmark.library.terms import language_term, parts_of_word, terms_of_word
+from earmark.library.outline import Outline, outline_of
+from earmark.library.terms import language_term, parts_of_text, parts_of_word, terms_of_word
 from earmark.text import language_for, view_of
 
 PASSAGE_WORDS = 50
@@ -21,12 +27,26 @@ OVERLAP_WORDS = 10
 _LATEST_NARROW_TIME = 2**31 - 1
 _CONTEXT_WORDS = 3
 _SPELLING_LETTERS = range(3, 40)
+_NAME_SEAM = re.compile(r"[_.]|(?<=[a-z])(?=[A-Z])")
+
+LabelKind: TypeAlias = Literal["name", "speaker", "section"]
+LABELS: dict[LabelKind, str] = {"name": "file name", "speaker": "speaker", "section": "section title"}
 
 
 class PassageRow(NamedTuple):
     terms: str
     words: str
     times: bytes
+
+
+class LabelRow(NamedTuple):
+    """Words that hold for some passages without being said in them."""
+
+    terms: str
+    kind: LabelKind
+    text: str
+    passages: bytes
+    """Their numbers, in four bytes each."""
 
 
 class KeyphraseRow(NamedTuple):
@@ -51,6 +71,8 @@ class Rows:
     result: bytes
     passages: list[PassageRow]
     keyphrases: list[KeyphraseRow]
+    labels: list[LabelRow]
+    outline: bytes
     spellings: dict[str, str]
     """The term of each word that a near spelling may lead to."""
 
@@ -61,9 +83,11 @@ def make_rows(result: Result) -> Rows:
     texts = [word.text.replace("\n", " ") for word in result.words]
     languages = [own.code for start, stop, own in view.stretches for _ in range(start, stop)]
     terms = list(map(terms_of_word, texts, languages))
+    lemmas = list(map(_derived_lemmas, texts, languages))
+    reach = PASSAGE_WORDS + OVERLAP_WORDS
     passages = [
         PassageRow(
-            " ".join(chain.from_iterable(terms[first : first + PASSAGE_WORDS + OVERLAP_WORDS])),
+            " ".join(chain(*terms[first : first + reach], *lemmas[first : first + reach])),
             "\n".join(texts[first : first + PASSAGE_WORDS]),
             _pack_times(result.words[first : first + PASSAGE_WORDS]),
         )
@@ -74,6 +98,7 @@ def make_rows(result: Result) -> Rows:
     # The path is kept apart, because it changes when the file moves.
     document = to_json(replace(result, transcript=replace(result.transcript, source=None)))
     text = json.dumps(document, separators=(",", ":"), check_circular=False, default=str)
+    outline = outline_of(view, result.sections)
     return Rows(
         language=language,
         duration=document["duration"] or (result.words[-1].end if result.words else None),
@@ -84,8 +109,23 @@ def make_rows(result: Result) -> Rows:
         result=zlib.compress(text.encode(), 3),
         passages=passages,
         keyphrases=[_keyphrase_row(keyphrase, terms, languages) for keyphrase in result.keyphrases],
+        labels=list(_labels(outline, len(texts), language)),
+        outline=outline.packed(),
         spellings=spellings_of(compress(texts, (own == language for own in languages)), language),
     )
+
+
+def count_passages(words: int) -> int:
+    return -(-words // PASSAGE_WORDS)
+
+
+def name_label(path: PurePath, words: int, language: str) -> LabelRow:
+    """The file's name, less its extension. "WeekThree" is found whole, and as "week three"."""
+    name = path.stem.encode(errors="replace").decode()
+    parted = _NAME_SEAM.sub(" ", name)
+    label = _label("name", name, range(count_passages(words)), language)
+    terms = [part.term for part in parts_of_text(parted, language)] + label.terms.split()
+    return label._replace(terms=" ".join(dict.fromkeys(terms)))
 
 
 def unpack_result(packed: bytes) -> Result:
@@ -106,6 +146,30 @@ def spellings_of(words: Iterable[str], language: str) -> dict[str, str]:
     }
 
 
+@lru_cache(maxsize=2**17)
+def _derived_lemmas(word: str, language: str) -> tuple[str, ...]:
+    return tuple(part.lemma for part in parts_of_word(word, language) if part.lemma != part.term)
+
+
+def _labels(outline: Outline, words: int, language: str) -> Iterator[LabelRow]:
+    def passages(first: int, stop: int) -> range:
+        return range(first // PASSAGE_WORDS, count_passages(stop))
+
+    spoken: dict[str, set[int]] = {}
+    for speaker, span in zip(outline.speakers, pairwise([*outline.turns, words]), strict=True):
+        if speaker:
+            spoken.setdefault(speaker, set()).update(passages(*span))
+    for speaker, numbers in spoken.items():
+        yield _label("speaker", speaker, sorted(numbers), language)
+    for title, span in zip(outline.titles, pairwise([*outline.sections, words]), strict=True):
+        yield _label("section", title, passages(*span), language)
+
+
+def _label(kind: LabelKind, text: str, passages: Sequence[int], language: str) -> LabelRow:
+    terms = " ".join(part.term for part in parts_of_text(text, language))
+    return LabelRow(terms, kind, text, np.array(passages, "<u4").tobytes())
+
+
 def _pack_times(words: Sequence[Word]) -> bytes:
     times = [-1 if time is None else round(time * 1000) for word in words for time in (word.start, word.end)]
     # Four bytes hold 596 hours.
@@ -120,7 +184,7 @@ def _keyphrase_row(
     context = " ".join(chain.from_iterable(terms[max(0, first - _CONTEXT_WORDS) : stop + _CONTEXT_WORDS]))
     return KeyphraseRow(
         keyphrase.text,
-        " ".join(term for word in keyphrase.text.split() for term in terms_of_word(word, language)),
+        " ".join(part.term for part in parts_of_text(keyphrase.text, language)),
         round(float(keyphrase.score), 4),
         len(keyphrase.mentions),
         int(keyphrase.best_mention.span[0]),

@@ -1,156 +1,208 @@
-"""Search, in tiers from the surest match to the loosest. A tier runs only while hits are still wanted.
+"""Search: keyphrases, then the words in order, then names and titles, then whatever else answers the query.
 
-No tier reads more than a fixed number of matches, so a common word costs no more than a rare one.
+Each kind is ranked over the whole library, and is looked for only while hits are still wanted.
 """
 
-import json
-import os
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, groupby, islice
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from earmark.library.database import PART_BITS, parts_of
-from earmark.library.query import Query, parse
-from earmark.library.records import Hit, Match
-from earmark.library.rows import PASSAGE_WORDS
-from earmark.library.snippets import Span, cut, locate, read_stretch
+from earmark.library.filters import Filters
+from earmark.library.moments import Moment, answer_in, at_words, phrases_in
+from earmark.library.nearness import Nearness
+from earmark.library.outline import Outline, read_outline
+from earmark.library.postings import Clues, clues_of, in_order, labels_with, shared
+from earmark.library.query import Query, parse, without_quotes
+from earmark.library.records import Hit
+from earmark.library.rows import LABELS, PASSAGE_WORDS
+from earmark.library.scoring import Scorer
+from earmark.library.shelf import Shelf, shelf_of
+from earmark.library.snippets import Span, Stretch, cut, from_sentence, read_stretch
 from earmark.library.spelling import respell
-from earmark.library.terms import language_term, quoted
-from earmark.text.stretches import stretch_codes
+from earmark.library.terms import fold, parts_of_text
+from earmark.text.arrays import Flags
 
-_MOST_PASSAGES = 1000
 _SAME_MOMENT_WORDS = 8
-_NEARBY_PASSAGES = 3
-_REPEAT_DISCOUNT = 0.6
-"""Each further hit in one recording counts this much less, so that others get their turn."""
 
 
-class _Lead(NamedTuple):
+class _Found(NamedTuple):
     passage: int
-    path: bytes
-    query: Query
-    keyphrase: str | None = None
-    span: Span | None = None
+    stretch: Stretch
+    moment: Moment
 
 
-def search(db: Connection, text: str, limit: int) -> list[Hit]:
-    hits: list[Hit] = []
-    taken: set[int] = set()
-    moments: dict[int, list[int]] = {}
-    queries = [query for language in _languages(db) if (query := parse(text, language)).phrase]
-    for match, leads in _tiers(db, queries, limit, hits):
-        for lead in leads:
-            if lead.span is None and lead.passage in taken:
+def search(db: Connection, text: str, limit: int, filters: Filters) -> list[Hit]:
+    shelf = shelf_of(db)
+    queries = [query for language in shelf.spoken or ["en"] if (query := parse(text, language)).parts]
+    allowed = filters.allowed(db, shelf)
+    if not (queries and shelf.size):
+        return []
+    return list(islice(_Search(db, shelf, text, queries, filters, allowed).hits(), limit))
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    db: Connection
+    shelf: Shelf
+    text: str
+    queries: list[Query]
+    filters: Filters
+    allowed: Flags | None
+    _outlines: dict[int, Outline] = field(default_factory=dict)
+    _taken: dict[int, list[Span]] = field(default_factory=lambda: defaultdict(list))
+
+    def hits(self) -> Iterator[Hit]:
+        kinds = [self._keyphrases(), self._phrases()]
+        if not any(query.quotes for query in self.queries):
+            kinds += [self._labelled(), self._answers()]
+        for passage, stretch, moment in chain(*kinds):
+            recording, (first, stop) = passage >> PART_BITS, moment.span
+            outline, taken = self._outline(recording), self._taken[recording]
+            stop = max(stop, first + _SAME_MOMENT_WORDS)
+            # A sentence is no new moment if what it shows is an earlier hit.
+            since, until = (first, stop) if moment.match in ("keyphrase", "phrase") else moment.shown
+            if any(since < other[1] and other[0] < until for other in taken):
                 continue
-            stretch = read_stretch(db, lead.passage)
-            if (found := (lead.span, [lead.span]) if lead.span else locate(stretch, lead.query)) is None:
+            if not self.filters.admits(speaker := outline.speaker_at(first)):
                 continue
-            span, marks = found
-            recording = lead.passage >> PART_BITS
-            others = moments.setdefault(recording, [])
-            if any(abs(span[0] - other) < _SAME_MOMENT_WORDS for other in others):
-                continue
-            others.append(span[0])
-            taken.add(lead.passage)
-            source, snippet = os.fsdecode(lead.path), cut(stretch, span, marks)
-            hits.append(Hit(source, *stretch.clock(span), *snippet, match, lead.keyphrase, recording))
-            if len(hits) == limit:
-                return hits
-    return hits
+            taken.append((first, stop))
+            yield Hit(
+                self.shelf.source_of(recording),
+                *stretch.clock(moment.span),
+                *cut(stretch, moment.shown, moment.marks),
+                moment.match,
+                moment.keyphrase,
+                recording,
+                speaker,
+                outline.title_at(first),
+                moment.why,
+            )
 
+    def _keyphrases(self) -> Iterator[_Found]:
+        """Those that are the query, then those that contain it, each at its best mention."""
 
-def _tiers(
-    db: Connection, queries: list[Query], limit: int, hits: Sequence[Hit]
-) -> Iterator[tuple[Match, list[_Lead]]]:
-    """Each tier's leads. `hits` grows between one tier and the next."""
-    most = max(_MOST_PASSAGES, 2 * limit)
-    yield "keyphrase", _keyphrases(db, queries, limit)
-    yield "phrase", _passages(db, [(query, quoted(*query.phrase)) for query in queries], most)
-    loose = [query for query in queries if query.words and query.expression != f"({quoted(*query.phrase)})"]
-    yield "words", _passages(db, [(query, query.expression) for query in loose], most)
+        def listed(query: Query) -> Iterator[tuple[tuple[Any, ...], Query]]:
+            rows = self.db.execute(
+                f"""SELECT k.terms NOT IN (:terms, :words), -k.weight, r.path, k.id, k.text, k.first, k.stop
+                FROM keyphrase_terms(:expression) AS found JOIN keyphrases AS k ON k.id = found.rowid
+                JOIN recordings AS r ON r.id = k.id >> {PART_BITS}
+                WHERE (:partly OR k.terms = :terms) AND k.first < k.stop ORDER BY 1, 2, 3, 4""",
+                {
+                    "terms": " ".join(query.terms),
+                    "words": " ".join(term for word in query.words for term in word.terms),
+                    "expression": query.expression,
+                    "partly": bool(query.words),
+                },
+            )
+            return ((row, query) for row in rows.fetchall())
 
-    def retry(match: Match, others: list[Query]) -> Iterator[tuple[Match, list[_Lead]]]:
-        yield match, _keyphrases(db, others, limit)
-        yield match, _passages(db, [(query, query.expression) for query in others], most)
-
-    near = [respell(db, query, found=bool(hits)) for query in queries]
-    yield from retry("spelling", [query for query in near if query not in queries])
-    if not hits:
-        for shorter in zip(
-            *(_shortened(db, query) for query in queries if len(query.words) > 2), strict=False
-        ):
-            yield from retry("partial", list(shorter))
-            if hits:
-                return
-
-
-def _languages(db: Connection) -> list[str]:
-    """Those of the recordings, and those of stretches within them."""
-    languages = [""]
-    following = "SELECT min(language) FROM recordings WHERE language > ?"
-    while language := db.execute(following, languages[-1:]).fetchone()[0]:
-        languages.append(language)
-    marks = json.dumps({code: quoted(language_term(code)) for code in stretch_codes()})
-    marked = db.execute("SELECT key FROM json_each(?) WHERE EXISTS (SELECT 1 FROM passages(value))", (marks,))
-    return list(dict.fromkeys([*languages[1:], *(code for (code,) in marked)]))
-
-
-def _keyphrases(db: Connection, queries: list[Query], limit: int) -> list[_Lead]:
-    """Keyphrases that are the query, then those that contain it, each at its best mention."""
-    ranked = []
-    for query in queries:
-        rows = db.execute(
-            f"""SELECT k.terms != :terms, -k.weight, r.path, k.id, k.text, k.first, k.stop
-            FROM keyphrase_terms(:expression) AS found JOIN keyphrases AS k ON k.id = found.rowid
-            JOIN recordings AS r ON r.id = k.id >> {PART_BITS}
-            WHERE (:partly OR k.terms = :terms) AND k.first < k.stop ORDER BY 1, 2, 3, 4 LIMIT :most""",
-            {
-                "terms": " ".join(query.phrase),
-                "expression": query.expression,
-                "partly": bool(query.words),
-                "most": 2 * limit,
-            },
-        )
-        for *order, path, number, text, first, stop in rows:
+        for row, query in heapq.merge(*map(listed, self.queries), key=lambda found: found[0]):
+            *_, number, text, first, stop = row
             passage = parts_of(number >> PART_BITS)[0] + first // PASSAGE_WORDS
-            ranked.append(((*order, path, number), _Lead(passage, path, query, text, (first, stop))))
-    return [lead for _, lead in sorted(ranked)]
+            lemmas = {part.lemma for part in parts_of_text(text, query.language)}
+            if self._is_allowed(passage) and all(
+                part.lemma in lemmas for word in query.words for part in word.parts
+            ):
+                stretch = read_stretch(self.db, passage)
+                quoted = (moment.span for moment in phrases_in(stretch, query))
+                if not query.quotes or any(first <= span[0] < stop for span in quoted):
+                    yield _Found(passage, stretch, at_words(stretch, query, (first, stop), text))
+
+    def _phrases(self) -> Iterator[_Found]:
+        found = []
+        for clues in self._scorer.clues:
+            runs = clues.query.quotes or [clues.query.parts]
+            first, *others = (in_order(self.db, self.shelf, parts, clues.words) for parts in runs)
+            found.append(shared([first, *(np.unique([some - 1, some, some + 1]) for some in others)]))
+        places = found[0] if len(found) == 1 else np.unique(np.concatenate(found))
+        for weighed in self._scorer.ranked(places if self.allowed is None else places[self.allowed[places]]):
+            passage = self._passage(weighed.place)
+            stretch = read_stretch(self.db, passage, len(weighed.clues.query.parts))
+            outline = self._outline(passage >> PART_BITS)
+            moments = (moment for query in self.queries for moment in phrases_in(stretch, query))
+            admitted = (one for one in moments if self.filters.admits(outline.speaker_at(one.span[0])))
+            yield from (_Found(passage, stretch, moment) for moment in islice(admitted, 1))
+
+    def _labelled(self) -> Iterator[_Found]:
+        """Files, speakers and sections whose name has all the words, each where it begins."""
+        labels = {
+            label for query in self.queries if query.words for label in labels_with(self.db, query.expression)
+        }
+        order = list(LABELS)
+        for label in sorted(
+            (label for label in labels if label.passages),
+            key=lambda label: (
+                order.index(label.kind),
+                len(label.terms),
+                self._place(parts_of(label.id >> PART_BITS)[0]),
+                label.id,
+            ),
+        ):
+            recording = label.id >> PART_BITS
+            passages = parts_of(recording)[0] + np.frombuffer(label.passages, "<u4").astype(np.int64)
+            if self.allowed is not None:
+                passages = passages[self.allowed[self.shelf.places(passages)]]
+            if not len(passages) or (label.kind == "section" and self._taken[recording]):
+                continue
+            stretch, outline = read_stretch(self.db, int(passages[0])), self._outline(recording)
+            for span in stretch.sentences(outline.sentences_between(stretch.offset, stretch.stop)):
+                speaker = outline.speaker_at(span[0])
+                own = {"name": label.text, "speaker": speaker, "section": outline.title_at(span[1] - 1)}
+                if own[label.kind] == label.text and self.filters.admits(speaker):
+                    moment = Moment(
+                        span, from_sentence(span), (), label.kind, f"{LABELS[label.kind]}: {label.text}"
+                    )
+                    yield _Found(int(passages[0]), stretch, moment)
+                    break
+
+    def _answers(self) -> Iterator[_Found]:
+        for weighed in self._scorer.relevant(self.allowed):
+            passage = self._passage(weighed.place)
+            stretch, outline = read_stretch(self.db, passage), self._outline(passage >> PART_BITS)
+            if moment := answer_in(stretch, outline, weighed, self.filters):
+                yield _Found(passage, stretch, moment)
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return make_scorer(self.db, self.shelf, self.text, self.queries)
+
+    def _outline(self, recording: int) -> Outline:
+        if recording not in self._outlines:
+            self._outlines[recording] = read_outline(self.db, recording)
+        return self._outlines[recording]
+
+    def _is_allowed(self, passage: int) -> bool:
+        return self.allowed is None or bool(self.allowed[self._place(passage)])
+
+    def _place(self, passage: int) -> int:
+        return int(self.shelf.places(np.array(passage, np.int64)))
+
+    def _passage(self, place: int) -> int:
+        return int(self.shelf.passages(np.array(place)))
 
 
-def _passages(db: Connection, searches: list[tuple[Query, str]], most: int) -> list[_Lead]:
-    """Matching passages, first those where the talk stays on the subject."""
-    found = {
-        passage: query
-        for query, expression in searches
-        for (passage,) in db.execute("SELECT rowid FROM passages(?) LIMIT ?", (expression, most))
-    }
-    recordings = json.dumps(list({passage >> PART_BITS for passage in found}))
-    paths = dict(
-        db.execute(
-            "SELECT r.id, r.path FROM json_each(?) JOIN recordings AS r ON r.id = value", (recordings,)
-        )
-    )
-    steps = range(-_NEARBY_PASSAGES, _NEARBY_PASSAGES + 1)
-    nearby = Counter(passage + step for passage in found for step in steps)
-    repeats: Counter[int] = Counter()
-    ranked = []
-    for passage in sorted(found, key=lambda passage: (-nearby[passage], passage)):
-        recording = passage >> PART_BITS
-        ranked.append((-nearby[passage] * _REPEAT_DISCOUNT ** repeats[recording], paths[recording], passage))
-        repeats[recording] += 1
-    return [_Lead(passage, path, found[passage]) for _, path, passage in sorted(ranked)]
+def make_scorer(db: Connection, shelf: Shelf, text: str, queries: list[Query]) -> Scorer:
+    clues = [clues_of(db, shelf, query if query.quotes else respell(db, query)) for query in queries]
+    has_meaning = all(query.words for query in queries)
+    return Scorer(shelf, clues, Nearness.of(db, shelf, _as_meant(text, clues) if has_meaning else None))
 
 
-def _shortened(db: Connection, query: Query) -> Iterator[Query]:
-    """A long query with fewer and fewer words, down to half. Absent words go first, then the commonest."""
-
-    def worth(index: int) -> tuple[bool, int]:
-        counting = "SELECT count(*) FROM (SELECT 1 FROM passages(?) LIMIT 5000)"
-        (count,) = db.execute(counting, (query.words[index].expression,)).fetchone()
-        return count == 0, count
-
-    best = sorted(range(len(query.words)), key=worth)
-    for size in range(len(best) - 1, max(2, (len(best) + 1) // 2) - 1, -1):
-        yield replace(query, words=tuple(query.words[index] for index in sorted(best[:size])))
+def _as_meant(text: str, clues: list[Clues]) -> str:
+    """With the likeliest spelling of each word that the library has only in another."""
+    words = [word for own in clues for word in own.words]
+    meant = {word.wanted.spelling: word.wanted.near[0][1] for word in words if word.wanted.near}
+    for word in words:
+        if len(word.itself):
+            meant.pop(word.wanted.spelling, None)
+    typed = without_quotes(text).encode(errors="replace").decode().split()
+    spelt = (meant.get(fold(word.strip(".,;:!?")), word) for word in typed)
+    # Two words that the library has as one are each meant as that one.
+    return " ".join(word for word, _ in groupby(spelt))

@@ -1,20 +1,27 @@
-"""Find a query's words inside a passage, and cut the snippet around them."""
+"""Find a query's words, or the sentence that answers it, in a passage; and cut the text around them."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
+from operator import attrgetter
 from sqlite3 import Connection
 
 from earmark.core.scripts import UNSPACED_TEXT
 from earmark.core.types import Seconds
 from earmark.library.database import PART_BITS, parts_of
-from earmark.library.query import Query
+from earmark.library.outline import even_pieces
 from earmark.library.rows import OVERLAP_WORDS, PASSAGE_WORDS, unpack_times
-from earmark.library.terms import terms_of_word
+from earmark.library.terms import Part, parts_of_word
 
 Span = tuple[int, int]
 
+SPELLING, TERM, LEMMA = map(attrgetter, Part._fields)
+"""Three ways for two words to be the same."""
+
 _WORDS_BEFORE = 9
 _WORDS_AFTER = 14
+_FEWEST_SHOWN = 24
 _UNSPACED = re.compile(f"[{UNSPACED_TEXT}]")
 _CLINGING = "\"'“”‘’«».,;:!?¿¡()[]。、，！？"
 
@@ -28,17 +35,50 @@ class Stretch:
     words: list[str]
     times: list[float]
     """Each word's start and end in turn, in milliseconds, or -1."""
+    _parts: dict[str, tuple[list[Part], list[int]]] = field(default_factory=dict)
+
+    @property
+    def stop(self) -> int:
+        return self.offset + len(self.words)
 
     def clock(self, span: Span) -> tuple[Seconds | None, Seconds | None]:
         times = self.times[2 * (span[0] - self.offset) : 2 * (span[1] - self.offset)]
         start, end = (None if time < 0 else time / 1000 for time in (times[0], times[-1]))
         return start, end
 
+    def word_at(self, span: Span) -> str:
+        return self.words[span[0] - self.offset].strip(_CLINGING)
 
-def read_stretch(db: Connection, passage: int) -> Stretch:
+    def parts(self, language: str) -> tuple[list[Part], list[int]]:
+        """Of all the words, and the word that each belongs to."""
+        if language not in self._parts:
+            each = [parts_of_word(word, language) for word in self.words]
+            owners = [index for index, own in enumerate(each, self.offset) for _ in own]
+            self._parts[language] = [part for own in each for part in own], owners
+        return self._parts[language]
+
+    def find(self, run: Sequence[str], language: str, key: Callable[[Part], str] = TERM) -> list[Span]:
+        """Wherever the words' parts have these keys, in a row."""
+        parts, owners = self.parts(language)
+        keys, run = list(map(key, parts)), list(run)
+        starts = [at for at, found in enumerate(keys) if found == run[0]] if run[0] in keys else []
+        return [
+            (owners[at], owners[at + len(run) - 1] + 1) for at in starts if keys[at : at + len(run)] == run
+        ]
+
+    def sentences(self, starts: Iterable[int]) -> Iterator[Span]:
+        """Those that reach into the passage. One that is too long to play is cut into even pieces."""
+        cuts = sorted({self.offset, self.stop, *(at for at in starts if self.offset < at < self.stop)})
+        for span in chain.from_iterable(map(even_pieces, pairwise(cuts))):
+            if span[1] > self.own.start and span[0] < self.own.stop + OVERLAP_WORDS:
+                yield span
+
+
+def read_stretch(db: Connection, passage: int, reach: int = 0) -> Stretch:
+    """`reach` is how many words after the passage are needed."""
     base, _ = parts_of(passage >> PART_BITS)
-    first = max(base, passage - 1)
-    rows = db.execute("SELECT words, times FROM passages WHERE rowid BETWEEN ? AND ?", (first, passage + 1))
+    first, last = max(base, passage - 1), passage + 1 + (reach + OVERLAP_WORDS) // PASSAGE_WORDS
+    rows = db.execute("SELECT words, times FROM passages WHERE rowid BETWEEN ? AND ?", (first, last))
     words: list[str] = []
     times: list[float] = []
     for lines, packed in rows:
@@ -49,44 +89,23 @@ def read_stretch(db: Connection, passage: int) -> Stretch:
     return Stretch((first - base) * PASSAGE_WORDS, own, words, times)
 
 
-def locate(stretch: Stretch, query: Query) -> tuple[Span, list[Span]] | None:
-    """The tightest match that starts in the passage itself, and all the spans to mark."""
-    indexed = stretch.words[stretch.own.start - stretch.offset :][: PASSAGE_WORDS + OVERLAP_WORDS]
-    terms, owners = [], []
-    for index, word in enumerate(indexed, stretch.own.start):
-        for term in terms_of_word(word, query.language):
-            terms.append(term)
-            owners.append(index)
-
-    def find(run: tuple[str, ...]) -> list[Span]:
-        starts = (at for at, term in enumerate(terms) if term == run[0])
-        return [
-            (owners[at], owners[at + len(run) - 1] + 1)
-            for at in starts
-            if tuple(terms[at : at + len(run)]) == run
-        ]
-
-    whole = find(query.phrase)
-    each = [sorted(span for form in word.forms for span in find(form)) for word in query.words]
-    marks = whole + [span for spans in each for span in spans]
-    windows = whole[:1]
-    if not whole:
-        for start, _ in marks:
-            ends = [next((stop for first, stop in spans if first >= start), 0) for spans in each]
-            if all(ends):
-                windows.append((start, max(ends)))
-    best = min(windows, key=lambda span: (span[1] - span[0], span[0]), default=None)
-    return (best, marks) if best and best[0] in stretch.own else None
+def around_words(span: Span) -> Span:
+    """What to show of an exact match."""
+    return span[0] - _WORDS_BEFORE, span[1] + _WORDS_AFTER
 
 
-def cut(stretch: Stretch, span: Span, marks: list[Span]) -> tuple[str, tuple[Span, ...]]:
-    """The text around a span, and the slices of it to mark."""
+def from_sentence(span: Span) -> Span:
+    """What to show of an answer."""
+    return span[0], max(span[1], span[0] + _FEWEST_SHOWN)
+
+
+def cut(stretch: Stretch, shown: Span, marks: Iterable[Span]) -> tuple[str, tuple[Span, ...]]:
+    """The text of some words, and the slices of it to mark."""
     marked = {index for first, stop in marks for index in range(first, stop)}
-    first = max(stretch.offset, span[0] - _WORDS_BEFORE)
-    words = stretch.words[first - stretch.offset : span[1] + _WORDS_AFTER - stretch.offset]
+    first = max(stretch.offset, shown[0])
     text = ""
     slices: list[Span] = []
-    for index, word in enumerate(words, first):
+    for index, word in enumerate(stretch.words[first - stretch.offset : shown[1] - stretch.offset], first):
         if text and not (_UNSPACED.match(text[-1]) and _UNSPACED.match(word)):
             text += " "
         if index in marked and word.strip(_CLINGING):

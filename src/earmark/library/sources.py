@@ -74,6 +74,11 @@ def is_under(path: Path, place: Path) -> bool:
     return path.parts[: len(place.parts)] == place.parts
 
 
+def slashed(path: Path | str) -> str:
+    """As text that ends in a slash, whichever system wrote it."""
+    return str(path).replace("\\", "/").rstrip("/") + "/"
+
+
 def describe(path: Path, error: Exception) -> str:
     """One line that starts with the path."""
     if isinstance(error, EarmarkError):

@@ -1,60 +1,125 @@
-"""Near spellings: the user's typing slips, and names that a recogniser spelled by ear."""
+"""Near spellings: the user's typing slips, words written apart or as one, and names spelt by ear."""
 
 from dataclasses import replace
+from functools import cache
+from itertools import pairwise
 from sqlite3 import Connection
 
-from earmark.library.query import Query, Wanted
+from earmark.library.query import Query, Run, Wanted
+from earmark.library.terms import fold, quoted
 from earmark.text import language_for
-from earmark.text.frequencies import word_frequencies
 from earmark.text.regional import one_spelling
 
 _ONE_SLIP_LETTERS = 4
 _TWO_SLIPS_LETTERS = 8
 _DISTINCTIVE_LETTERS = 6
+_SHORTEST_HALF = 3
 _MOST_SPELLINGS = 8
-_MOST_WORDS = 6
+_MOST_WORDS = 16
+# Zipf frequencies. The lists count the web's misspellings too, and those lie between the two.
+_RARE_WORD, _COMMON_WORD = 2.0, 3.0
+_FAR_COMMONER = 1.5
 
 
-def respell(db: Connection, query: Query, *, found: bool) -> Query:
-    """The query, with each word also standing for the library's words that are spelled nearly alike.
-
-    If the query has `found` something as typed, it is no slip, so only unusual spellings are added:
-    "debtors" brings "deptors", but "kelp" does not bring "help".
-    """
+def respell(db: Connection, query: Query) -> Query:
+    """The query, with the library's words that are spelt nearly as each of its own."""
     if len(query.words) > _MOST_WORDS:
         return query
+    language = query.language
+    joined: dict[Wanted, list[tuple[Run, str]]] = {word: [] for word in query.words}
+    for pair in pairwise(query.words):
+        spelling = "".join(word.spelling for word in pair)
+        if term := _term(db, spelling, language):
+            for word in pair:
+                joined[word].append(((term,), spelling))
 
-    def is_common(word: str) -> bool:
-        return word in word_frequencies(language_for(query.language).list_code)
-
-    def is_plausible(word: str, other: str) -> bool:
-        if word != other and one_spelling(word) == one_spelling(other):
-            return True
-        if found:
-            return not is_common(other) and (len(word) >= _DISTINCTIVE_LETTERS or not is_common(word))
-        # Among several words, the others guard against a wrong guess.
-        return len(query.words) > 1 or not (is_common(word) and is_common(other))
-
-    def widen(wanted: Wanted) -> Wanted:
-        word = wanted.spelling
-        if len(word) < _ONE_SLIP_LETTERS or " " in word or word.isdigit():
-            return wanted
-        near = [
-            (slips, other)
-            for slips, other in _neighbours(db, word, query.language)
-            if is_plausible(word, other)
-        ]
-        closest = [other for slips, other in near if slips == near[0][0]]
-        closest.sort(key=lambda other: not is_common(other))
-        lookup = "SELECT term FROM spellings WHERE language = ? AND length = ? AND word = ?"
-        forms = [db.execute(lookup, (query.language, len(other), other)).fetchone() for other in closest]
-        return wanted._replace(forms=tuple(dict.fromkeys([*wanted.forms, *forms]))[: 1 + _MOST_SPELLINGS])
+    def widen(word: Wanted) -> Wanted:
+        near = joined[word]
+        if len(word.parts) == 1 and len(word.spelling) >= _ONE_SLIP_LETTERS and not word.spelling.isdigit():
+            near = [*_parted(db, word.spelling, language), *near, *_slips(db, word, language)]
+        spellings = dict(reversed(near))
+        distinct = [(terms, spellings[terms]) for terms in dict(near) if terms != word.terms]
+        return word._replace(near=tuple(distinct[:_MOST_SPELLINGS]))
 
     return replace(query, words=tuple(map(widen, query.words)))
 
 
-def _neighbours(db: Connection, word: str, language: str) -> list[tuple[int, str]]:
-    """The library's words within a slip or two, nearest first, each with its number of slips."""
+def _parted(db: Connection, word: str, language: str) -> list[tuple[Run, str]]:
+    """So "kittyhawk" may be "kitty hawk", but "carpet" is not "car pet"."""
+    rules, found = language_for(language), []
+    for cut in range(_SHORTEST_HALF, len(word) - _SHORTEST_HALF + 1):
+        halves = word[:cut], word[cut:]
+        terms = tuple(filter(None, (_term(db, half, language) for half in halves)))
+        is_pair = len(terms) == 2 and not any(map(rules.is_stop, halves))
+        if is_pair and _zipf(word, rules.list_code) < _COMMON_WORD and _is_said(db, terms):
+            found.append((terms, " ".join(halves)))
+    return found
+
+
+def _slips(db: Connection, wanted: Wanted, language: str) -> list[tuple[Run, str]]:
+    """A word that is spelt rightly never leads to another real word: "kelp" does not bring "help".
+
+    It may lead to what is no word, and so is likely the recogniser's: "debtors" brings "deptors".
+    """
+    word, code = wanted.spelling, language_for(language).list_code
+    neighbours = [found for found in _neighbours(db, word, language) if found[2:] != wanted.terms]
+    if not neighbours:
+        return []
+    own, is_said = _zipf(word, code), _is_said(db, wanted.terms)
+
+    def is_plausible(other: str, slips: int) -> bool:
+        if word == other or one_spelling(word) == one_spelling(other):
+            return True
+        theirs = _zipf(other, code)
+        if own < _RARE_WORD:
+            return not is_said or theirs < _RARE_WORD
+        if len(word) < _DISTINCTIVE_LETTERS:
+            return False
+        if theirs == 0:
+            return slips == 1
+        return own < _COMMON_WORD and theirs >= own + _FAR_COMMONER and not _is_in_dictionary(word, language)
+
+    near = [neighbour for neighbour in neighbours if is_plausible(neighbour[1], neighbour[0])]
+    closest = [((term,), other) for slips, other, term in near if slips == near[0][0]]
+    return sorted(closest, key=lambda found: -_zipf(found[1], code))
+
+
+def _zipf(word: str, list_code: str) -> float:
+    """0 for a word that is not listed. Words are looked up as the library spells them, without accents."""
+    return _frequencies(list_code).get(word, 0.0)
+
+
+@cache
+def _frequencies(list_code: str) -> dict[str, float]:
+    import wordfreq
+
+    if list_code not in wordfreq.available_languages():
+        return {}
+    # The lists come in bands, each a hundredth of a Zipf below the last.
+    bands = reversed(list(enumerate(wordfreq.get_frequency_list(list_code))))
+    plain = str if list_code == "en" else fold
+    return {plain(word): 9 - band / 100 for band, words in bands for word in words}
+
+
+def _is_in_dictionary(word: str, language: str) -> bool:
+    """Only English has one. In other languages, a word that is listed at all is taken to be right."""
+    from earmark.misheard.model import load_tables
+
+    return language != "en" or not {word, word.capitalize()}.isdisjoint(load_tables().dictionary[0])
+
+
+def _is_said(db: Connection, terms: Run) -> bool:
+    return bool(db.execute("SELECT 1 FROM passages(?) LIMIT 1", (quoted(*terms),)).fetchone())
+
+
+def _term(db: Connection, word: str, language: str) -> str | None:
+    lookup = "SELECT term FROM spellings WHERE language = ? AND length = ? AND word = ?"
+    row = db.execute(lookup, (language, len(word), word)).fetchone()
+    return row[0] if row else None
+
+
+def _neighbours(db: Connection, word: str, language: str) -> list[tuple[int, str, str]]:
+    """The library's words within a slip or two, nearest first: the number of slips, the word and its term."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
@@ -72,4 +137,4 @@ def _neighbours(db: Connection, word: str, language: str) -> list[tuple[int, str
         words.update((listed or "").split())
     matches = process.extract(word, list(words), scorer=OSA.distance, score_cutoff=slips, limit=None)
     # The word itself counts where accents were left out, and so changed its stem.
-    return sorted((max(1, int(distance)), other) for other, distance, _ in matches)
+    return sorted((max(1, int(far)), other, _term(db, other, language) or "") for other, far, _ in matches)

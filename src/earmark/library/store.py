@@ -13,10 +13,14 @@ from xxhash import xxh3_64_digest
 
 from earmark.core.records import Result
 from earmark.library.database import DamagedItemError, is_corruption, parts_of
+from earmark.library.dates import date_of
 from earmark.library.records import Recording
-from earmark.library.rows import Rows, spellings_of, unpack_result
+from earmark.library.rows import Rows, name_label, spellings_of, unpack_result
 from earmark.library.sources import Source, Stamp, is_under
 from earmark.library.terms import quoted
+from earmark.library.vectors import VectorRows
+
+_ADD_LABEL = "REPLACE INTO labels (rowid, terms, kind, text, passages) VALUES (?, ?, ?, ?, ?)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +57,7 @@ def find(db: Connection, path: Path) -> int | None:
     return row[0] if row else None
 
 
-def save(db: Connection, stored: Stored, rows: Rows) -> bool:
+def save(db: Connection, stored: Stored, rows: Rows, vectors: VectorRows | None) -> bool:
     """Add an item, or replace the one at its path; says whether it is new."""
     source = stored.source
     recording = find(db, source.path)
@@ -79,6 +83,7 @@ def save(db: Connection, stored: Stored, rows: Rows) -> bool:
     db.execute("INSERT INTO results VALUES (?, ?)", (number, rows.result))
     _note_checksum(db, number, rows.result)
     replace_terms(db, number, rows)
+    replace_vectors(db, number, vectors)
     _forget_spellings(
         db,
         {
@@ -87,8 +92,25 @@ def save(db: Connection, stored: Stored, rows: Rows) -> bool:
             if key[0] != rows.language or key[1] not in rows.spellings
         },
     )
-    db.execute("UPDATE state SET weighed = 0")
+    note_change(db)
     return recording is None
+
+
+def note_change(db: Connection) -> None:
+    """The weights are out of date, and so is what any process keeps in memory."""
+    db.execute("UPDATE state SET weighed = 0, revision = randomblob(16)")
+
+
+def replace_vectors(db: Connection, recording: int, vectors: VectorRows | None) -> None:
+    _delete_parts(db, recording, "paragraphs")
+    db.execute("DELETE FROM meanings WHERE recording = ?", (recording,))
+    if vectors:
+        db.execute("INSERT INTO meanings VALUES (?, ?, ?, ?, ?)", (recording, *vectors.whole))
+        db.executemany(
+            "INSERT INTO paragraphs VALUES (?, ?, ?, ?)",
+            ((part, *row) for part, row in enumerate(vectors.paragraphs, parts_of(recording)[0])),
+        )
+    db.execute("UPDATE state SET revision = randomblob(16)")
 
 
 def replace_terms(db: Connection, recording: int, rows: Rows) -> None:
@@ -102,7 +124,10 @@ def replace_terms(db: Connection, recording: int, rows: Rows) -> None:
             "INSERT INTO passages (rowid, terms, words, times) VALUES (?, ?, ?, ?)",
             ((part, *row) for part, row in enumerate(rows.passages, first)),
         )
-    _delete_parts(db, recording, "keyphrases", "keyphrase_terms")
+    _delete_parts(db, recording, "keyphrases", "keyphrase_terms", "labels")
+    _label_name(db, recording)
+    db.executemany(_ADD_LABEL, ((part, *row) for part, row in enumerate(rows.labels, first + 1)))
+    db.execute("REPLACE INTO outlines VALUES (?, ?)", (recording, rows.outline))
     keyphrases = list(enumerate(rows.keyphrases, first))
     db.executemany(
         "INSERT INTO keyphrases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -124,7 +149,8 @@ def point_at(db: Connection, recording: int, source: Source, stamp: Stamp) -> No
         "UPDATE recordings SET path = ?, has_media = ?, transcript = ?, size = ?, modified = ? WHERE id = ?",
         (*_place(source, stamp), recording),
     )
-    db.execute("UPDATE state SET weighed = 0")
+    _label_name(db, recording)
+    note_change(db)
 
 
 def delete(db: Connection, recordings: Iterable[int]) -> None:
@@ -134,7 +160,7 @@ def delete(db: Connection, recordings: Iterable[int]) -> None:
         db.execute("DELETE FROM recordings WHERE id = ?", (recording,))
         for table in ("corrections", "corrected"):
             db.execute(f"DELETE FROM {table} WHERE recording = ?", (recording,))
-        db.execute("UPDATE state SET weighed = 0")
+        note_change(db)
     _forget_spellings(db, former)
 
 
@@ -161,6 +187,7 @@ def read_recording(db: Connection, recording: int) -> Recording:
         recogniser=recogniser,
         settings=json.loads(settings),
         warnings=tuple(json.loads(warnings)),
+        date=date_of(str(source.path), stored.stamp.modified),
     )
 
 
@@ -238,10 +265,17 @@ def _clear(db: Connection, recording: int) -> dict[tuple[str, str], str]:
     (language,) = db.execute("SELECT language FROM recordings WHERE id = ?", (recording,)).fetchone()
     passages = db.execute("SELECT words FROM passages WHERE rowid BETWEEN ? AND ?", parts)
     spellings = spellings_of((word for (words,) in passages for word in words.split("\n")), language)
-    _delete_parts(db, recording, "passages", "keyphrases", "keyphrase_terms")
-    for table in ("results", "checksums"):
+    _delete_parts(db, recording, "passages", "keyphrases", "keyphrase_terms", "labels", "paragraphs")
+    for table in ("results", "checksums", "outlines", "meanings"):
         db.execute(f"DELETE FROM {table} WHERE recording = ?", (recording,))
     return {(language, word): term for word, term in spellings.items()}
+
+
+def _label_name(db: Connection, recording: int) -> None:
+    """A recording's first label is its file's name, which follows the file."""
+    lookup = "SELECT path, words, language FROM recordings WHERE id = ?"
+    path, words, language = db.execute(lookup, (recording,)).fetchone()
+    db.execute(_ADD_LABEL, (parts_of(recording)[0], *name_label(Path(os.fsdecode(path)), words, language)))
 
 
 def _delete_parts(db: Connection, recording: int, *tables: str) -> None:

@@ -10,9 +10,11 @@ from earmark.core.records import Result
 from earmark.corrections import with_corrections
 from earmark.library.choices import TOP
 from earmark.library.corrections import Applied, Wanted, in_force
+from earmark.library.encoders import vectors_of
 from earmark.library.rows import Rows, make_rows
 from earmark.library.sources import Source, Stamp
 from earmark.library.store import Stored, unpacked
+from earmark.library.vectors import VectorRows
 from earmark.pipeline.options import Options
 from earmark.workers import report_progress
 
@@ -37,18 +39,29 @@ class Done(NamedTuple):
     """What to note of the item's files, if they were read."""
     rows: Rows | None
     """None if the stored ones are still right."""
+    vectors: VectorRows | None
     applied: Applied
 
 
-def perform(task: Task, passing: Mapping[str, Any]) -> Done:
+class _Made(NamedTuple):
+    stored: Stored | None
+    result: Result | None
+    applied: Applied
+
+
+def perform(task: Task, passing: Mapping[str, Any], encoder: str | None = None) -> Done:
     vocabulary = list(dict.fromkeys([*task.options.get("vocabulary", ()), *task.wanted.names]))
     options = {"top": TOP, **task.options, **passing, "vocabulary": vocabulary}
     if task.stored_result is None:
-        return _from_files(task, options)
-    return _from_stored_words(task, unpacked(task.stored_result, task.source), options)
+        stored, result, applied = _from_files(task, options)
+    else:
+        stored, result, applied = _from_stored_words(task, unpacked(task.stored_result, task.source), options)
+    if result is None:
+        return Done(stored, None, None, applied)
+    return Done(stored, make_rows(result), vectors_of(result, encoder, passing.get("threads") or 1), applied)
 
 
-def _from_files(task: Task, options: Mapping[str, Any]) -> Done:
+def _from_files(task: Task, options: Mapping[str, Any]) -> _Made:
     from earmark.pipeline.api import extract_many
 
     own = _own_corrections(task.source)
@@ -65,20 +78,20 @@ def _from_files(task: Task, options: Mapping[str, Any]) -> Done:
     digest = task.source.digest()
     recognised = task.source.has_media and outcome.transcript.captions is None
     stored = Stored(task.source, task.stamp, digest, task.options, recognised)
-    return Done(stored, make_rows(outcome), _applied(task, () if recognised else own, outcome))
+    return _Made(stored, outcome, _applied(task, () if recognised else own, outcome))
 
 
-def _from_stored_words(task: Task, earlier: Result, options: Mapping[str, Any]) -> Done:
+def _from_stored_words(task: Task, earlier: Result, options: Mapping[str, Any]) -> _Made:
     from earmark.pipeline.redo import analyse_again
 
     own, rules = task.wanted.own, in_force([*task.wanted.own, *task.wanted.rules])
     if task.only_corrections and options["vocabulary"] == earlier.settings.get("vocabulary", []):
         corrected = with_corrections(earlier.transcript, rules)
         if corrected.corrections == earlier.transcript.corrections:
-            return Done(None, None, _applied(task, own, earlier))
+            return _Made(None, None, _applied(task, own, earlier))
     media = task.source.media if task.with_sound else None
     result = analyse_again(earlier, Options(**options, corrections=rules), media)
-    return Done(None, make_rows(result), _applied(task, own, result))
+    return _Made(None, result, _applied(task, own, result))
 
 
 def _own_corrections(source: Source) -> list[str]:

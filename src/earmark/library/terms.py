@@ -10,9 +10,12 @@ from earmark.core.scripts import UNSPACED_LETTERS
 from earmark.text import Language, language_for
 from earmark.text.pieces import LETTER, split_word
 
-VERSION = 3
+VERSION = 4
 """Raise this when any word's terms change: a library then indexes its stored words again."""
+DERIVED = "·"
+"""Joins a stem to the ending that made another word of it. No word has this mark."""
 
+_INFLECTION = re.compile("(?:y?ings?|i?e[sd]|[esy])$")
 _POSSESSIVE = re.compile(r"['’]s\b", re.IGNORECASE)
 _INNER_MARK = re.compile(r"(?<=\d),(?=\d{3})|(?<=\b[^\W\d])\.(?=[^\W\d]\b)")
 # In unspaced scripts each character is a term, so a query matches wherever words were cut.
@@ -30,6 +33,9 @@ class Part(NamedTuple):
     spelling: str
     """In lower case and without accents."""
     term: str
+    """Its stem."""
+    lemma: str
+    """The term, with any ending that is no inflection: "engines" and "engineering" differ only in this."""
 
 
 @lru_cache(maxsize=2**17)
@@ -42,7 +48,18 @@ def parts_of_word(word: str, language: str) -> tuple[Part, ...]:
         return ()
     # Each language has terms of its own, so that a stem of one never matches a word of another.
     prefix = "" if rules.code == "en" else f"{rules.code}_"
-    return tuple(Part(plain, prefix + fold(rules.stem(part))) for part in parts if (plain := fold(part)))
+    found = [(plain, prefix + fold(rules.stem(part))) for part in parts if (plain := fold(part))]
+    return tuple(Part(plain, term, term if prefix else _english_lemma(plain, term)) for plain, term in found)
+
+
+def _english_lemma(spelling: str, stem: str) -> str:
+    shared = next(size for size in range(len(stem), -1, -1) if spelling.startswith(stem[:size]))
+    ending = _INFLECTION.sub("", spelling[shared:])
+    return stem if ending in ("", stem[-1:]) else f"{stem}{DERIVED}{ending}"
+
+
+def parts_of_text(text: str, language: str) -> list[Part]:
+    return [part for word in text.split() for part in parts_of_word(word, language)]
 
 
 def _spellings(word: str, language: Language) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, Query, Response
 
 from earmark import export
 from earmark.core.errors import InputError, OutputError
@@ -18,13 +18,35 @@ Offset = Annotated[int, Query(ge=0, le=10**9, description="How many to skip.")]
 Record = TypeVar("Record", Hit, Recording, Related)
 
 
+def _filters(
+    speaker: Annotated[str, Query(description="Only what this person says.")] = "",
+    folder: Annotated[str, Query(description="Only recordings in this folder: its path, or a part.")] = "",
+    since: Annotated[
+        str, Query(description="Only those of this date or later: 2024, 2024-03 or 2024-03-05.")
+    ] = "",
+    until: Annotated[str, Query(description="Only those of this date or earlier.")] = "",
+) -> dict[str, str]:
+    """A form sends its empty fields too."""
+    given = {"speaker": speaker, "folder": folder, "since": since, "until": until}
+    return {name: value.strip() for name, value in given.items() if value.strip()}
+
+
+Filters = Annotated[dict[str, str], Depends(_filters)]
+
+
 def api_routes(library: Library) -> APIRouter:
     router = APIRouter(prefix="/api")
 
     @router.get("/search")
-    def search(q: Annotated[str, Query(description="Plain words.")], limit: Limit = 20) -> list[Hit]:
-        """The moments where something is said, keyphrase matches first."""
-        return list(map(_sendable, library.search(q, limit=limit)))
+    def search(
+        q: Annotated[
+            str, Query(description="Plain words or a question. Those in quotes must be said exactly.")
+        ],
+        filters: Filters,
+        limit: Limit = 20,
+    ) -> list[Hit]:
+        """The moments where something is said or answered, keyphrases and exact phrases first."""
+        return list(map(_sendable, library.search(q, limit=limit, **filters)))
 
     @router.get("/phrases")
     def phrases(
@@ -54,7 +76,7 @@ def api_routes(library: Library) -> APIRouter:
 
     @router.get("/recordings/{id}/related")
     def related(id: int, limit: Limit = 10) -> list[Related]:
-        """Recordings on the same topics."""
+        """Recordings on the same subject, with phrases that both say."""
         return list(map(_sendable, library.related(id, limit=limit)))
 
     @router.get("/recordings/{id}/result")

@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse
 
-from earmark.core.errors import InputError
+from earmark.core.errors import InputError, OptionError
 from earmark.export.html import render_page
-from earmark.library import Library
-from earmark.server.api import MOST_RESULTS, Limit, Offset
+from earmark.library import Library, NotIndexedError
+from earmark.server.api import MOST_RESULTS, Filters, Limit, Offset
 from earmark.server.media import indexed_media
 from earmark.server.rendering import asset, page
 from earmark.server.settings import Settings
@@ -24,11 +24,18 @@ def page_routes(library: Library, settings: Settings) -> APIRouter:
     router = APIRouter()
 
     @router.get("/")
-    def home(q: str = "", limit: Limit = 20) -> Response:
+    def home(filters: Filters, q: str = "", limit: Limit = 20) -> Response:
         if q.strip():
-            hits = library.search(q, limit=limit + 1)
+            try:
+                hits = library.search(q, limit=limit + 1, **filters)
+            except (
+                NotIndexedError,
+                OptionError,
+            ) as error:  # The form stays, so that the filter can be mended.
+                status = 404 if isinstance(error, NotIndexedError) else 400
+                return page("search.html", status, query=q, filters=filters, hits=[], problem=str(error))
             more = min(2 * limit, MOST_RESULTS) if limit < min(len(hits), MOST_RESULTS) else None
-            return page("search.html", query=q, hits=hits[:limit], more=more)
+            return page("search.html", query=q, filters=filters, hits=hits[:limit], more=more, problem=None)
         return page(
             "home.html",
             totals=library.totals(),
