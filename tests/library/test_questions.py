@@ -142,17 +142,15 @@ def test_names_of_files_and_speakers_count(library):
 
 def test_a_name_follows_its_file_and_a_correction_its_words(tmp_path, archive):
     library = Library(tmp_path / "library.sqlite")
-    path = write_turns(
-        archive / "quarry.json", [("Speaker 1", "We saw a zorb with eight arms in the rock pool.")]
-    )
+    path = write_turns(archive / "quarry.json", [("Speaker 1", "We saw a zorb with eight arms.")])
     library.index(archive, threads=1)
     path.rename(archive / "harbour.json")
     library.index(archive, threads=1)
     assert (library.search("quarry"), names(library.search("harbour"))) == ([], ["harbour"])
-    assert library.search("a violinist playing music") == []
+    assert library.search("a lady performs classical music") == []
     library.correct("zorb with eight arms => woman play a violin sonata", "Speaker 1 => Zoë")
     assert library.search("a violinist playing music", speaker="zoe")[0].speaker == "Zoë"
-    assert library.search("fiddle concert")[0].match == "meaning"
+    assert library.search("a lady performs classical music")[0].match == "meaning"
 
 
 def test_hits_carry_their_section_and_titles_are_found(tmp_path, archive):

@@ -14,7 +14,7 @@ from earmark.library.rows import LABELS
 from earmark.library.scoring import Weighed
 from earmark.library.snippets import LEMMA, SPELLING, Span, Stretch, around_words, from_sentence
 from earmark.library.synonyms import synonyms_in
-from earmark.library.terms import Part
+from earmark.library.terms import Part, parts_of_text
 
 _FOLLOWING_WORTH = 0.5
 """Of a word that is said just after the sentence, and so is shown with it."""
@@ -77,6 +77,13 @@ def answer_in(stretch: Stretch, outline: Outline, weighed: Weighed, filters: Fil
             use.share * (_has(use.spans, span) or _FOLLOWING_WORTH * _has(use.spans, shown)) for use in uses
         )
         likeness = max((value for (first, stop), value in alike if first <= span[0] < stop), default=0.0)
+        name = {
+            part.term
+            for part in parts_of_text(outline.speaker_at(span[0]) or "", weighed.clues.query.language)
+        }
+        words += sum(
+            use.share for use in uses if "speaker" in use.word.labelled and name >= {*use.word.wanted.terms}
+        )
         return words + _MEANING_WORTH * likeness
 
     starts = [*outline.sentences_between(stretch.offset, stretch.stop), *(span[0] for span, _ in alike)]

@@ -49,6 +49,7 @@ class Query:
     """Those that carry the meaning. A query of stop words alone has none."""
     quotes: tuple[tuple[Part, ...], ...] = ()
     """Each must be said exactly so."""
+    is_question: bool = False
 
     @property
     def terms(self) -> Run:
@@ -77,7 +78,7 @@ def parse(text: str, language: str) -> Query:
         words = {terms: word for terms, word in words.items() if terms not in _ASKING_TERMS} or words
     quotes = (tuple(parts_of_text(quote, language)) for quote in _QUOTE.findall(text))
     whole = tuple(parts_of_text(plain, language))
-    return Query(language, whole, tuple(words.values()), tuple(filter(None, quotes)))
+    return Query(language, whole, tuple(words.values()), tuple(filter(None, quotes)), is_question)
 
 
 def without_quotes(text: str) -> str:

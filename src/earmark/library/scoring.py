@@ -61,8 +61,8 @@ _MOST_WORDS = 0.6
 """The share of a query's words, by their rarity, that makes a passage relevant whatever its meaning."""
 _RELEVANT, _WORDS_WORTH = 0.47, 0.45
 """The likeness that does so, to which several of the words add."""
-_LENIENCE = 0.12
-"""Once one passage is relevant, others with several words need this much less."""
+_LENIENCE = 0.05
+"""Once one passage is relevant, the library knows the subject: others need this much less, and one word."""
 _DOUBTFUL, _MOST_DOUBTFUL = 0.3, 30
 """The best few whose sentence is this alike are read, to see if they have synonyms of the words."""
 
@@ -201,11 +201,14 @@ def _is_relevant(signals: dict[str, Array], likeness: Array) -> Flags:
     said, covered = signals["said"], signals["covered"]
     has_all = np.isclose(covered, 1) & (said > 0)
     has_most = (covered >= _MOST_WORDS) & (said > np.where(np.isnan(likeness), 1, 2))
-    words = (signals["words before"] + signals["speaker"]) * (said > 1) + signals["pairs around"]
-    nearness = likeness + _WORDS_WORTH * words
-    is_relevant: Flags = has_all | has_most | (nearness >= _RELEVANT)
+    words, pairs = signals["words before"] + signals["speaker"], signals["pairs around"]
+
+    def nearness(fewest: int) -> Array:
+        return np.asarray(likeness + _WORDS_WORTH * (words * (said >= fewest) + pairs))
+
+    is_relevant: Flags = has_all | has_most | (nearness(2) >= _RELEVANT)
     if is_relevant.any():
-        is_relevant |= (nearness >= _RELEVANT - _LENIENCE) & (said > 1)
+        is_relevant |= (nearness(1) >= _RELEVANT - _LENIENCE) & (said > 0)
     return is_relevant
 
 

@@ -87,19 +87,19 @@ class _Search:
             )
 
     def _keyphrases(self) -> Iterator[_Found]:
-        """Those that are the query, then those that contain it, each at its best mention."""
+        """At their best mentions: those that are the query, then any that contain it, if it is no question."""
 
         def listed(query: Query) -> Iterator[tuple[tuple[Any, ...], Query]]:
             rows = self.db.execute(
                 f"""SELECT k.terms NOT IN (:terms, :words), -k.weight, r.path, k.id, k.text, k.first, k.stop
                 FROM keyphrase_terms(:expression) AS found JOIN keyphrases AS k ON k.id = found.rowid
                 JOIN recordings AS r ON r.id = k.id >> {PART_BITS}
-                WHERE (:partly OR k.terms = :terms) AND k.first < k.stop ORDER BY 1, 2, 3, 4""",
+                WHERE (:partly OR k.terms IN (:terms, :words)) AND k.first < k.stop ORDER BY 1, 2, 3, 4""",
                 {
                     "terms": " ".join(query.terms),
                     "words": " ".join(term for word in query.words for term in word.terms),
                     "expression": query.expression,
-                    "partly": bool(query.words),
+                    "partly": bool(query.words) and not query.is_question,
                 },
             )
             return ((row, query) for row in rows.fetchall())
