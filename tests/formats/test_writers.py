@@ -215,7 +215,11 @@ def test_notes_print_a_sentence_once_as_a_title_or_for_several_terms(result):
     sail, fuel = result.keyphrases
     first, second = result.sections
     titled = replace(second, title=second.summary[0].text.rstrip("."))
-    result = replace(result, keyphrases=(replace(sail, quote=fuel.quote), fuel), sections=(first, titled))
+    result = replace(
+        result,
+        keyphrases=(replace(sail, quote=sentence(result.words, 50, 56)), fuel),
+        sections=(first, titled),
+    )
     text = export.render(result, "notes")
     assert text.count("Reaction wheels tilt") == text.count("needs no rocket fuel") == 1
     assert "- **solar sail**, **rocket fuel** (0:20): “Then" in text

@@ -1,6 +1,7 @@
 """Markdown that serves as show notes, revision notes or minutes. No sentence is printed twice."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 from earmark.core.clock import clock
@@ -18,7 +19,7 @@ def notes(result: Result) -> str:
     parts = {
         "Summary": writer.sentences(result.summary, _SUMMARY),
         "Chapters": "\n\n".join(writer.chapters(result.sections)) if len(result.sections) > 1 else "",
-        "Key terms": "\n".join(writer.terms(result.keyphrases)),
+        "Key terms": "\n".join(writer.terms(_with_whole_quotes(result))),
         "Speakers": "\n".join(map(speaker_item, speakers)),
         "Tags": escaped(", ".join(phrase.text for phrase in result.keyphrases)),
     }
@@ -95,6 +96,18 @@ class _Writer:
             return f": see {place}"
         name = f" — {escaped(shown_name(quote.speaker))}" if self._named and quote.speaker else ""
         return f": “{escaped(quote.text)}”{name}"
+
+
+def _with_whole_quotes(result: Result) -> Iterator[Keyphrase]:
+    """A quote that is a part of another sentence of the notes gives way to it."""
+    shown = [*result.summary, *(phrase.quote for phrase in result.keyphrases if phrase.quote)]
+    shown += (said for section in result.sections if len(result.sections) > 1 for said in section.summary)
+    for phrase in result.keyphrases:
+        if quote := phrase.quote:
+            first, stop = quote.span
+            around = (said for said in shown if said.span[0] <= first < stop <= said.span[1])
+            quote = max(around, key=lambda said: len(said.text), default=quote)
+        yield replace(phrase, quote=quote)
 
 
 def _wording(text: str) -> str:

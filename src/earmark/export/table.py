@@ -182,7 +182,7 @@ def _sections(result: Result, screen: int) -> Iterator[list[_Cell]]:
     starts = [clock(section.start) or f"{number}." for number, section in enumerate(result.sections, 1)]
     size = max(map(len, starts))
     for start, section in zip(starts, result.sections, strict=True):
-        title = one_line(section.title)
+        title = shortened(one_line(section.title), screen - size - 5)
         more = [one_line(text) for text in section.keyphrases if text.casefold() not in title.casefold()]
         listed = _listed(more, screen - size - width(title) - 7)
         yield [_Cell(f"  {start:>{size}}  ", _CYAN), _Cell(title), _Cell("  " + listed, _DIM)]
