@@ -41,6 +41,8 @@ ALONE = {
     "tuning": ["book-newgate", "book-printing", "news-pearl-buck", "news-rower", "news-senegal"],
     "held-out": ["story-open-boat-1", "talk-ceph", "talk-indus-1", "talk-software-engineering"],
 }
+_INTRODUCTIONS = {"story-open-boat-1": 87}
+"""The seconds for which a host speaks first."""
 _SECONDS_ALONE = 300
 _LEAST_VOICE = 45
 _PAUSE = 0.12
@@ -72,7 +74,7 @@ class Voice:
 def cases(data: Path, part: str, each: int = 6) -> Iterator[Case]:
     """`each` is how many to make of each kind."""
     rng = np.random.default_rng(0)
-    marked, alone = ([_source(data, name) for name in names[part]] for names in (MARKED, ALONE))
+    marked, alone = ([source(data, name) for name in names[part]] for names in (MARKED, ALONE))
     yield from marked
     yield from (replace(one, kind="marked, by telephone", samples=telephone(one.samples)) for one in marked)
     yield from alone
@@ -108,12 +110,13 @@ def telephone(samples: Samples) -> Samples:
 
 
 @cache
-def _source(data: Path, name: str) -> Case:
+def source(data: Path, name: str) -> Case:
     samples = np.concatenate(list(decode_blocks(next(data.glob(f"*/{name}.opus")))))
     if (marks := data / "speakers" / f"{name}.rttm").exists():
         kind, [turns] = "marked", read_rttm(marks).values()
     else:
-        kind, turns, samples = "one voice", [Turn(0, _SECONDS_ALONE, name)], samples[: _SECONDS_ALONE * RATE]
+        kind, turns = "one voice", [Turn(0, _SECONDS_ALONE, name)]
+        samples = samples[_INTRODUCTIONS.get(name, 0) * RATE :][: _SECONDS_ALONE * RATE]
     return Case(
         kind, name, samples, turns, earmark.transcribe((samples, RATE), language="en", threads=1).words
     )

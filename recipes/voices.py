@@ -21,11 +21,12 @@ _RESEMBLYZER = "Resemblyzer==0.1.4"
 _PEOPLE = 64
 _FRAMES = (80, 110, 140)
 _RATE = 4e-3
+_COOLING = 0.25
 _SCALE = 15.0
 _MARGIN = 0.1
 
 
-def fit(data: Path, work: Path, model: Path, *, steps: int = 4000) -> None:
+def fit(data: Path, work: Path, model: Path, *, steps: int = 2000) -> None:
     teacher = Teacher(resemblyzer_weights(work / "resemblyzer"))
     scenes = Scenes(voices_sounds.voices(data, work / "debian"), voices_sounds.noises(work / "debian"))
     save(Joined(train(scenes, steps), teacher), model)
@@ -57,7 +58,7 @@ def train(scenes: Scenes, steps: int) -> Network:
         network.zero_grad()
         torch.autograd.backward(loss)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / 20, 1, (1 - step / steps) / 0.7)
+            optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / 20, 1, (1 - step / steps) / _COOLING)
             optimiser.step()
         losses.append(loss.item())
         if (step + 1) % 200 == 0:

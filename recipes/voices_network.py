@@ -19,7 +19,7 @@ FLOOR = 1e-5
 _TEACHER_BANDS = 40
 _TEACHER_POWER = 75.0
 """The sum of a frame's power spectrum, for speech as loud as it learnt from: -26 dB of full scale."""
-_TEACHER_WEIGHT = 1.5
+_TEACHER_WEIGHT = 1.25
 _SETTLING = 40
 _EVERY = 4
 

@@ -10,31 +10,30 @@ from earmark.voices.records import Floats, Indexes
 from earmark.voices.stretches import Stretches
 
 # In units of `Stretches.spread`: how far apart two clusters of one voice may lie, however much they hold, and
-# how much further for the chance of a small one.
+# how much further for a cluster of one piece.
 _DRIFT = 0.5
-_CHANCE = 2.5
-_TURN_TAKING = 0.8
+_CHANCE = 2.6
+# The logarithm of the most by which taking turns narrows that, and the sightings that count for half of it.
+_TURN_TAKING = 0.5
 _DOUBT = 2.5
-_SEQUEL = 1.0
+# In pieces of speech.
 _LEAST_WEIGHT = 0.6
-_RIVAL_WEIGHT = 0.3
+_LONG_STRETCH = 2.0
+_AMPLE = 60.0
+_SURE = 0.6
+"""Clusters this alike are joined first, and their stretches then have a chance to move."""
 _BLOCK = 400
 _ROUNDS = 2
-_POWER = 1.0
-_OVER = 0.6
 
 
 def cluster(stretches: Stretches, count: int | None) -> Indexes:
     """Each stretch's speaker, counted from 0; or -1 if it is too short to help define one."""
-    weights = stretches.weights
-    least = min(_LEAST_WEIGHT, np.sort(weights)[-(count or 1) :][0])
-    labels: Indexes = np.where(weights >= least, np.cumsum(weights >= least) - 1, -1)
-    for limit in (_OVER, 1.0):
-        labels = _in_blocks(stretches, labels, limit, count)
-        if limit < 1:
-            labels = _reassigned(stretches, labels, count or 1)
-    labels = _merged(stretches, labels, np.inf if count else 1.0, count or 1)
-    return _reassigned(stretches, labels, count or 1)
+    fewest = count or 1
+    is_long = stretches.weights >= min(_LEAST_WEIGHT, np.sort(stretches.weights)[-fewest:][0])
+    labels: Indexes = np.where(is_long, np.cumsum(is_long) - 1, -1)
+    labels = _reassigned(stretches, _merged_in_blocks(stretches, labels, _SURE, fewest), fewest)
+    labels = _merged_in_blocks(stretches, labels, 1.0, fewest)
+    return _reassigned(stretches, _merged(stretches, labels, np.inf if count else 1.0, fewest), fewest)
 
 
 def centres(stretches: Stretches, labels: Indexes) -> tuple[Floats, Floats]:
@@ -51,12 +50,12 @@ def squared_distances(vectors: Floats, others: Floats) -> Floats:
     return distances
 
 
-def _in_blocks(stretches: Stretches, labels: Indexes, limit: float, count: int | None) -> Indexes:
+def _merged_in_blocks(stretches: Stretches, labels: Indexes, limit: float, fewest: int) -> Indexes:
     """Merges a few hundred clusters at a time, so that time and memory grow only with the length."""
     merged = np.full_like(labels, -1)
     for first in range(0, labels.max() + 1, _BLOCK):
         inside = (labels >= first) & (labels < first + _BLOCK)
-        block = _merged(stretches, np.where(inside, labels - first, -1), limit, count or 1)
+        block = _merged(stretches, np.where(inside, labels - first, -1), limit, min(fewest, _BLOCK // 4))
         merged[inside] = block[inside] + merged.max() + 1
     return merged
 
@@ -64,13 +63,18 @@ def _in_blocks(stretches: Stretches, labels: Indexes, limit: float, count: int |
 def _merged(stretches: Stretches, labels: Indexes, limit: float, fewest: int) -> Indexes:
     """Joins the two likest clusters, again and again, while their unlikeness is within the limit."""
     means, weights = centres(stretches, labels)
-    sure = np.where(stretches.weights >= _RIVAL_WEIGHT, labels, -1)
-    rivals, sequels = (_counts(sure[pairs], len(means)) for pairs in (stretches.rivals, stretches.sequels))
-    merged_into = np.arange(len(means))
+    rivals, sequels = (_counts(labels[pairs], len(means)) for pairs in (stretches.rivals, stretches.sequels))
+    merged_into, longest = np.arange(len(means)), np.zeros(len(means))
+    np.maximum.at(longest, labels[labels >= 0], stretches.weights[labels >= 0])
+    # Over hours, even laughs and coughs add up to a sure difference. So a cluster counts only by its share of
+    # the whole, unless a long stretch vouches for it.
+    discount = min(_AMPLE / weights.sum(), 1.0)
 
     def unlikeness(rows: Indexes) -> Floats:
-        turns, runs_on = rivals[rows], _SEQUEL * sequels[rows]
-        chance = _CHANCE * (weights[rows, None] ** -_POWER + weights**-_POWER)
+        turns, runs_on = discount * rivals[rows], discount * sequels[rows]
+        vouched_for = longest * np.maximum(longest / _LONG_STRETCH, 1)
+        proven = np.maximum(discount * weights, vouched_for).clip(max=weights)
+        chance = _CHANCE * (1 / proven[rows, None] + 1 / proven)
         allowed = (_DRIFT + chance) * np.exp(_TURN_TAKING * (runs_on - turns) / (runs_on + turns + _DOUBT))
         scores = squared_distances(means[rows], means) / stretches.spread / allowed
         is_other = (merged_into == np.arange(len(means))) & (merged_into != rows[:, None])
@@ -83,6 +87,7 @@ def _merged(stretches: Stretches, labels: Indexes, limit: float, fewest: int) ->
             break
         means[kept] = np.average(means[[kept, gone]], axis=0, weights=weights[[kept, gone]])
         weights[kept] += weights[gone]
+        longest[kept] = max(longest[kept], longest[gone])
         for counts in (rivals, sequels):
             counts[kept] = counts[:, kept] = counts[kept] + counts[gone]
         merged_into[merged_into == gone] = kept

@@ -22,7 +22,8 @@ class Listener:
         self._held = self._before = np.zeros(0, np.float32)
         self._windows = 0
         # Bytes grow in place, where a list of small arrays would cost more than their content.
-        self._columns = [bytearray() for _ in Voices._fields]
+        self._activity = bytearray()
+        self._pieces = [bytearray() for _ in Voices._fields[1:]]
 
     def feed(self, block: Samples) -> None:
         self._held = np.concatenate([self._held, block])
@@ -34,9 +35,9 @@ class Listener:
         if new := len(self._held) // _FRAME * _FRAME:
             # The segmenter does better with a whole window, so the last one reaches back.
             self._hear(np.concatenate([self._before, self._held[:new]])[-_WINDOW:], new)
-        activity, vectors, tracks, starts, seconds = self._columns
+        vectors, tracks, starts, seconds = self._pieces
         return Voices(
-            np.frombuffer(activity, np.uint8).reshape(-1, SLOTS),
+            np.frombuffer(self._activity, np.uint8).reshape(-1, SLOTS),
             np.frombuffer(vectors, np.float16).reshape(-1, self._embedder.size),
             np.frombuffer(tracks, np.int32),
             np.frombuffer(starts, np.int32),
@@ -45,26 +46,24 @@ class Listener:
 
     def _hear(self, samples: Samples, new: int) -> None:
         """The last `new` samples have not been heard yet."""
-        activity = (
-            self._segmenter.activity(samples) if samples.any() else np.zeros((len(samples) // HOP, SLOTS))
-        )
+        activity = self._segmenter.activity(samples)
         old = (len(samples) - new) // HOP
-        self._columns[0] += (
-            (255 * activity[old:].reshape(-1, _FRAME // HOP, SLOTS).mean(1)).round().astype("u1").data
-        )
+        coarse = activity[old:].reshape(-1, _FRAME // HOP, SLOTS).mean(axis=1)
+        self._activity += np.rint(255 * coarse).astype(np.uint8).tobytes()
         speaks = activity > 0.5
         features = log_mel(samples, self._embedder.taper)
-        for slot in np.flatnonzero(speaks[old:].any(axis=0) & (speaks.sum(axis=0) >= _LEAST_SPEECH)).tolist():
+        for slot in range(SLOTS):
+            if speaks[:, slot].sum() < _LEAST_SPEECH or not speaks[old:, slot].any():
+                continue
             pieces = _pieces(speaks, slot)
+            starts = self._windows * WINDOW_FRAMES + (pieces[:, 0] - old).clip(0) * HOP // _FRAME
             rows = (
                 self._embedder.vectors(features[pieces]).astype(np.float16),
                 np.full(len(pieces), self._windows * SLOTS + slot, np.int32),
-                (self._windows * WINDOW_FRAMES + (pieces[:, 0] - old).clip(0) * HOP // _FRAME).astype(
-                    np.int32
-                ),
+                starts.astype(np.int32),
                 np.full(len(pieces), pieces.shape[1] * HOP / RATE, np.float32),
             )
-            for column, values in zip(self._columns[1:], rows, strict=True):
+            for column, values in zip(self._pieces, rows, strict=True):
                 column += values.tobytes()
         self._windows += 1
 

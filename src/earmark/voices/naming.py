@@ -1,16 +1,16 @@
 """Putting speakers' names on a transcript's words, and telling the user what could not be done."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count as numbers_from
 
 from earmark.core.records import Transcript, Word
+from earmark.corrections.speakers import is_label
 from earmark.voices.records import Voices
 from earmark.voices.words import speakers_of
 
-_NUMBERED = re.compile(r"(?:speaker|spk)?[ _-]?\d+", re.IGNORECASE)
+_ESTIMATED = "the words' times are estimated, so a change of speaker may be a few words off"
 
 
 def annotate(transcript: Transcript, voices: Voices, count: int | None) -> Transcript:
@@ -26,9 +26,8 @@ def annotate(transcript: Transcript, voices: Voices, count: int | None) -> Trans
         return _noting(transcript, "voices were not told apart, as the transcript has no times")
     if not len(voices.vectors):
         return _noting(transcript, "voices were not told apart, as none was heard in the sound")
-    heard = _with_untimed(
-        words, speakers_of([word for word in words if word.start is not None], voices, count).tolist()
-    )
+    timed = [word for word in words if word.start is not None]
+    heard = _with_untimed(words, speakers_of(timed, voices, count).tolist())
     names = _names(words, heard, keeps_names)
     spoken = tuple(
         word if keeps_names and word.speaker else replace(word, speaker=names[voice])
@@ -40,9 +39,7 @@ def annotate(transcript: Transcript, voices: Voices, count: int | None) -> Trans
     if count and found < count:
         transcript = _noting(transcript, f"found {_speakers(found)}, not {count}")
     if found > 1 and sum(word.estimated for word in words) > len(words) / 2:
-        transcript = _noting(
-            transcript, "the words' times are estimated, so a change of speaker may be a few words off"
-        )
+        transcript = _noting(transcript, _ESTIMATED)
     return transcript
 
 
@@ -61,7 +58,7 @@ def _names(words: Sequence[Word], heard: Sequence[int], keeps_names: bool) -> di
     shared = Counter((voice, word.speaker) for word, voice in zip(words, heard, strict=True) if word.speaker)
     judged = set()
     for (voice, name), _ in shared.most_common():
-        is_free = keeps_names or not (name in names.values() or _NUMBERED.fullmatch(name))
+        is_free = keeps_names or not (name in names.values() or is_label(name))
         if voice not in judged and is_free:
             names[voice] = name
         judged.add(voice)

@@ -23,10 +23,12 @@ class Segmenter:
         with usable(file, KIND):
             self._network = open_network(file)
             self._input = self._network.get_inputs()[0].name
-            self.activity(np.zeros(RATE, np.float32))
+            self.activity(np.ones(RATE, np.float32))
 
     def activity(self, samples: Samples) -> NDArray[np.float32]:
         """For each frame of the filter bank, the probability that each voice speaks."""
+        if not samples.any():
+            return np.zeros((len(samples) // HOP, _MEMBERS.shape[1]), np.float32)
         padded = np.pad(samples, (0, max(RATE - len(samples), 0)))
         log_probabilities = self._network.run(None, {self._input: padded[None, None]})[0][0]
         centres = (np.arange(len(samples) // HOP) + 0.5) * HOP

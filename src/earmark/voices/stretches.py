@@ -10,9 +10,8 @@ from earmark.voices.records import PIECE_SECONDS, SLOTS, WINDOW_FRAMES, Floats, 
 
 _BORDER_FRAMES = 8
 _BORDER_ACTIVITY = 64
-_CHANGE = 1.6
+_CHANGE = 1.8
 """How many times further apart than by chance two parts of a track must lie, to be taken for two voices."""
-_QUANTILE = 0.5
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def _spread(voices: Voices) -> float:
     if not len(later):
         later = np.arange(1, len(voices.tracks))
     cosines = np.einsum("ij,ij->i", voices.vectors[1:], voices.vectors[:-1], dtype=np.float32)[later - 1]
-    return max(float(np.quantile((1 - cosines) * voices.seconds[later], _QUANTILE)) / PIECE_SECONDS, 1e-3)
+    return max(float(np.median((1 - cosines) * voices.seconds[later])) / PIECE_SECONDS, 1e-3)
 
 
 def _starts(voices: Voices, first: int, stop: int, spread: float) -> Iterator[int]:

@@ -19,10 +19,13 @@ _WITHIN_CLAUSE = 4.0
 _PAUSE = 0.3
 """The seconds of silence that bring the cost down to a third."""
 _ESTIMATED = 3.0
+"""Times that are guessed are no reason to change within a sentence, so that costs this many times more."""
 _MISHEARD = 0.05
+"""The share that every speaker is allowed in every word, as times are never exact."""
+# In frames.
 _LONGEST_WORD = 50
 _MARGINS = np.array([-1, 1])
-_FULL = 5.0
+_FULL_WORD = 5.0
 _BATCH = 500
 
 
@@ -54,7 +57,7 @@ def _evidence(spans: Floats, voices: Voices, likely: Floats) -> Floats:
         activity = voices.activity[frames, slot] / 255 * (voices.tracks[pieces] == track)
         np.add.at(heard, words, activity[:, None] * likely[pieces])
     speech = heard.sum(axis=1, keepdims=True)
-    return np.asarray(np.log(heard / (speech + 1e-9) + _MISHEARD) * np.minimum(speech / _FULL, 1))
+    return np.asarray(np.log(heard / (speech + 1e-9) + _MISHEARD) * np.minimum(speech / _FULL_WORD, 1))
 
 
 def _change_cost(word: Word, after: Word) -> float:
