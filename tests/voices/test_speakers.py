@@ -114,11 +114,17 @@ def test_another_count_replaces_numbers_but_keeps_names(sound, truth):
     assert given(lambda word: "Cy" if word is truth.words[5] else word.speaker) == speakers(truth)
 
 
-def test_words_without_times_are_refused_in_a_notice(sound, unnamed):
-    untimed = changed(unnamed, lambda _: {"start": None, "end": None})
-    heard = earmark.transcribe(sound, transcript=untimed, speakers="auto")
+def test_a_script_gets_times_and_then_speakers(sound, unnamed, truth):
+    script = changed(unnamed, lambda _: {"start": None, "end": None})
+    heard = earmark.transcribe(sound, transcript=script, model=TINY, speakers="auto")
+    assert np.mean(np.array(speakers(heard)) == numbered(truth)) > 0.97
+
+
+def test_words_that_cannot_be_timed_get_a_notice(sound):
+    script = earmark.Transcript(tuple(map(earmark.Word, ["Knead", "dough", "gently"] * 20)), "en")
+    heard = earmark.transcribe(sound, transcript=script, model=TINY, speakers="auto")
     assert set(speakers(heard)) == {None}
-    assert "the transcript has no times" in heard.warnings[0]
+    assert any("the transcript has no times" in notice for notice in heard.warnings)
 
 
 def test_captions_get_speakers_from_their_estimated_times(recording, unnamed, truth, tmp_path):
