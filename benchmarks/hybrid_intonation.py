@@ -16,18 +16,17 @@ import earmark
 from earmark import text, transcripts
 from earmark.evaluation.metrics import f1, stems
 from earmark.phrases import prosody
-from earmark.phrases.hybrid import rank
+from earmark.phrases.description import describe
+from earmark.phrases.hybrid import draw_up, rank
 from earmark.phrases.ranker import load_ranker
-from earmark.phrases.scoring import describe, score
-from earmark.phrases.selection import select
+from earmark.phrases.scoring import score
 from earmark.system import files
 from earmark.text.view import PAUSE, SILENCE
 
 sys.path.append(str(Path(__file__).parent.parent))
-from recipes.ranker import without_marks
+from recipes.labelled_sets import bare
 
 PAUSES = (0.3, 0.5, PAUSE, 1.0, SILENCE)
-ENGLISH = text.language_for("en")
 PRIOR_SPREAD = 0.5
 
 
@@ -37,9 +36,9 @@ class Recording:
     def __init__(self, transcript, labels, pause):
         ranker = load_ranker(None)
         self.labels = labels
-        view = text.TextView(transcript)
-        self.description = describe(view.tokens_at(pause), ranker.lexicon)
-        self.logits, self.shortlist, _ = score(self.description, ranker.english)
+        self.description = describe(text.TextView(transcript, pause=pause), ranker.lexicon)
+        self.scores = score(self.description, ranker)
+        self.logits, self.shortlist, _ = self.scores
         tokens, candidates = self.description.tokens, self.description.candidates
         prominence = np.array([transcript.words[token.word].prominence or 0 for token in tokens])
         # What is left of prominence once the word's length is allowed for.
@@ -47,15 +46,15 @@ class Recording:
         prominence -= np.polyval(np.polyfit(letters, prominence, 1), letters)
         stress = candidates.total(prominence[candidates.first] + prominence[candidates.last]) / 2
         self.cues = {
-            "tones": prosody.proclaimed(view, self.description),
+            "tones": prosody.proclaimed(self.description),
             "prominence": stress / (candidates.counts + 1),
         }
         phrases = [text.join_tokens(tokens[row[0] : row[-1] + 1]) for row in candidates.words[self.shortlist]]
         self.chosen = np.array([stems(phrase) in set(map(stems, labels)) for phrase in phrases])
 
     def f1(self, cue="tones", weight=0.0):
-        logits = self.logits + weight * self.cues[cue]
-        entries = select(self.description, logits, self.shortlist, text.Exclusions((), ENGLISH))
+        scores = self.scores._replace(logits=self.logits + weight * self.cues[cue])
+        entries = draw_up(self.description, scores, load_ranker(None))
         return f1(self.labels, [entry.text for entry in islice(entries, 10)])
 
 
@@ -111,7 +110,7 @@ def main(data, results=None):
     print("As recognised")
     report(words, labels)
     print("No capitals or punctuation")
-    report({name: without_marks(transcript) for name, transcript in words.items()}, labels)
+    report({name: bare(transcript) for name, transcript in words.items()}, labels)
 
 
 if __name__ == "__main__":

@@ -1,35 +1,34 @@
-"""F1@10 of the hybrid on text: python benchmarks/hybrid_quality.py DATA_FOLDER [TABLE...]
+"""How good the hybrid's lists are on text: python benchmarks/hybrid_quality.py DATA WORK [TABLE...]
 
-The tables are held-out, cross-validation and ablation.
+WORK is the `ranker` recipe's, which leaves a ranker for each fold of `spoken` there. The tables are human,
+spoken, own, asides, mentions and peers. KeyBERT, in the last, needs spaCy's `en_core_web_sm`.
 """
 
+import json
+import subprocess
 import sys
 import zlib
 from collections import defaultdict
 from dataclasses import astuple
-from itertools import islice
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-import yake
+from harness import PEERS, peer_python, print_heading, print_row
 
-from earmark import text
 from earmark.evaluation.datasets import read_labelled
-from earmark.evaluation.metrics import f1, paired_bootstrap
+from earmark.evaluation.metrics import f1, paired_bootstrap, stems
 from earmark.phrases.hybrid import rank
-from earmark.phrases.ranker import load_ranker
-from earmark.phrases.scoring import score
-from earmark.phrases.selection import select
-from earmark.training.ranker import make_example
+from earmark.phrases.introductions import introduction
 
 sys.path.append(str(Path(__file__).parent.parent))
-from recipes.ranker import examples_for, training_sets, without_marks
-from recipes.ranker_networks import fit_passes
+from recipes import labelled_sets
+from recipes.encoder_lessons import compared_mentions
+from recipes.labelled_sets import SPLICED, as_written, bare, spoken_documents
+from recipes.ranker import fold_of, fold_path
+from recipes.teaching import teach
 
-HELD_OUT = {"duc2001": "en", "inspec": "en", "broadcast-news-pt": "pt", "wikinews-fr": "fr"}
-ABLATIONS = [("grammar",), ("usage",), ("meaning",), ("grammar", "usage", "meaning", "cues"), ("position",)]
-ABLATIONS += [("rivals",), ("cues",), ("capitals",)]
-OWN_SETS = ("podcasts", "news", "textbooks")
+HUMAN = {"duc2001": "en", "inspec": "en", "broadcast-news-pt": "pt", "wikinews-fr": "fr"}
 
 
 def interval(scores, others=None):
@@ -38,103 +37,120 @@ def interval(scores, others=None):
     return f"{100 * mean:{sign}.1f} ({100 * low:{sign}.1f} to {100 * high:{sign}.1f})"
 
 
-def held_out_set(data, name):
+def listed(transcript, ranker=None):
+    return [entry.text for entry in rank(transcript, 10, ranker=ranker)]
+
+
+def has_most_said_label(document, found):
+    """Whether a label that no other is said more often than is among the first five."""
+    said = " ".join(("", *stems(document.transcript.text), "")).replace(" ", "  ")
+    counts = {stems(label): said.count(f" {'  '.join(stems(label))} ") for label in document.keyphrases}
+    return any(counts.get(stems(phrase)) == max(counts.values()) for phrase in found[:5])
+
+
+def test_split(data, name):
     documents = read_labelled(data / "keyphrases" / f"{name}.jsonl.xz")
     return [document for document in documents if document.split in (None, "test")]
 
 
-def held_out(data):
-    print("| Set | Hybrid | No capitals or punctuation | YAKE | YAKE, single words |")
-    for name, language in HELD_OUT.items():
-        columns = defaultdict(list)
-        for document in held_out_set(data, name):
-            transcript = document.transcript
-            lists = [
-                [entry.text for entry in rank(words, 10)] for words in (transcript, without_marks(transcript))
-            ]
-            for longest in (3, 1):
-                extractor = yake.KeywordExtractor(lan=language, n=longest, top=10)
-                lists.append([phrase for phrase, _ in extractor.extract_keywords(transcript.text)])
-            for column, found in enumerate(lists):
-                columns[column].append(f1(document.keyphrases, found, language=language))
-        print(f"| {name} | {' | '.join(map(interval, columns.values()))} |")
+@cache
+def own_test_part(data):
+    return [one for one in labelled_sets.labelled_documents(data) if one.part == "test" and one.keyphrases]
 
 
-def example_f1(document, example, passes):
-    logits, shortlist, _ = score(example.description, passes)
-    entries = select(example.description, logits, shortlist, text.Exclusions((), text.language_for("en")))
-    return f1(document.keyphrases, [entry.text for entry in islice(entries, 10)])
+def print_sets(rows, language_of=lambda name: "en"):
+    """Each row is a set's name, a document and its ranker."""
+    columns = defaultdict(lambda: defaultdict(list))
+    for names, document, ranker in rows:
+        found, language = listed(document.transcript, ranker), language_of(names[0])
+        figures = {
+            "written": f1(document.keyphrases, found, language=language),
+            "bare": f1(document.keyphrases, listed(bare(document.transcript), ranker), language=language),
+            "most said": has_most_said_label(document, found),
+        }
+        for name in names:
+            for column, figure in figures.items():
+                columns[name][column].append(figure)
+    print_heading("Set", "Documents", "F1@10", "No capitals or punctuation", "Most said label in five")
+    for name, (written, *others) in ((name, list(found.values())) for name, found in columns.items()):
+        print_row(name, len(written), interval(written), *(f"{100 * np.mean(one):.1f}" for one in others))
 
 
-def prepare(data):
-    lexicon = load_ranker(None).lexicon
-    sets = training_sets(data)
-    return [
-        (name, doc, examples_for(name, doc, lexicon)) for name, documents in sets.items() for doc in documents
-    ]
+def human(data, work):
+    print_sets((([name], document, None) for name in HUMAN for document in test_split(data, name)), HUMAN.get)
 
 
-def folds(prepared, count, without=(), **settings):
-    """Each fold's model, with the documents that it has not seen."""
+def spoken(data, work):
+    def names(document):
+        half = "the half that chose settings" if zlib.crc32(document.id.encode()) % 2 else "the other half"
+        return ["spoken", document.id.partition("-")[0], half]
 
-    def fold(document):
-        # All the meetings play out one scenario, so they count as one source.
-        return zlib.crc32(("ami" if document.id.startswith("ami") else document.source).encode()) % count
+    print_sets((names(one), one, fold_path(work, fold_of(one))) for one in spoken_documents(data))
 
-    for number in range(count):
-        seen = [examples for name, doc, examples in prepared if fold(doc) != number and name not in without]
-        unseen = [
-            (name, doc, examples) for name, doc, examples in prepared if fold(doc) == number and examples
+
+def own(data, work):
+    print_sets((["own", document.set], document, None) for document in own_test_part(data))
+
+
+def asides(data, work):
+    """Asides that nothing learnt from, each spliced into a document that nothing learnt from."""
+    rng, documents, intruded = np.random.default_rng(0), own_test_part(data), defaultdict(list)
+    documents = [one for one in documents if 300 < len(one.transcript.words) < 2000]
+    for aside in labelled_sets.asides(held_out=True) * 3:
+        version = labelled_sets.with_aside(as_written(documents[rng.integers(len(documents))]), aside, rng)
+        origins = [
+            {version.origins[mention.span[0]] for mention in entry.mentions}
+            for entry in rank(version.transcript, 10)
         ]
-        yield fit_passes([example for examples in seen for example in examples], **settings), unseen
+        intruded[aside["kind"]].append({SPLICED} in origins)
+    print_heading("Aside", "Lists", "With one of its phrases")
+    for kind, flags in intruded.items():
+        print_row(kind, len(flags), sum(flags))
 
 
-def cross_validation(data):
-    prepared = prepare(data)
-    spoken = [(document, examples[0]) for name, document, examples in prepared if name == "spoken"]
-    covered = sum(example.is_keyphrase.sum() for _, example in spoken) / sum(
-        len(doc.keyphrases) for doc, _ in spoken
+def mentions(data, work):
+    """How often the chosen mention is one that the labeller found best."""
+    ours, first = [], []
+    for document in (one for one in own_test_part(data) if one.explained):
+        description = teach(as_written(document)).example.description
+        for spans, is_best in compared_mentions(as_written(document), description):
+            shown = [slice(start, last + 1) for start, last in spans.T]
+            ours.append(is_best[introduction(description.view.reading, shown)])
+            first.append(is_best[0])
+    print_heading("Phrases", "Chosen mention", "First mention", "Gain")
+    print_row(
+        len(ours),
+        f"{np.mean(ours):.0%}",
+        f"{np.mean(first):.0%}",
+        interval(np.r_[ours] * 1.0, np.r_[first] * 1.0),
     )
-    rate = sum(len(example.is_keyphrase) for _, example in spoken) / sum(
-        len(doc.transcript.words) for doc, _ in spoken
-    )
-    print(f"spoken: {100 * rate:.1f} candidates for 100 words hold {covered:.1%} of the labels")
-    scores = defaultdict(lambda: ([], []))
-    for passes, unseen in folds(prepared, 5):
-        for name, document, examples in unseen:
-            rows = [name, f"spoken, {document.id.partition('-')[0]}"] if name == "spoken" else [name]
-            for column, example in enumerate(examples if name != "inspec" else ()):
-                result = example_f1(document, example, passes)
-                for row in rows:
-                    scores[row][column].append(result)
-    print("| Set | Documents | As written | No capitals or punctuation |")
-    for row, (written, bare) in sorted(scores.items()):
-        print(f"| {row} | {len(written)} | {interval(written)} | {interval(bare)} |")
 
 
-def ablation(data):
-    prepared, lexicon = prepare(data), load_ranker(None).lexicon
-    news = [
-        (doc, make_example(doc.transcript, doc.keyphrases, lexicon)) for doc in held_out_set(data, "duc2001")
-    ]
+def peers(data, work):
+    import yake
 
-    def measure(**settings):
-        spoken, by_model = [], []
-        for passes, unseen in folds(prepared, 3, members=1, epochs=4, **settings):
-            spoken += [
-                example_f1(doc, examples[0], passes) for name, doc, examples in unseen if name == "spoken"
-            ]
-            by_model.append([example_f1(doc, example, passes) if example else 0 for doc, example in news])
-        return spoken, np.mean(by_model, axis=0)
+    print_heading("Set", "KeyBERT over noun phrases", "YAKE", "YAKE, single words")
+    for name, language in (HUMAN | {"spoken": "en"}).items():
+        documents = test_split(data, name)
+        texts = [document.transcript.text for document in documents]
+        lists = [keybert(texts) if language == "en" else None]
+        for longest in (3, 1):
+            extractor = yake.KeywordExtractor(lan=language, n=longest, top=10)
+            lists.append([[phrase for phrase, _ in extractor.extract_keywords(text)] for text in texts])
+        labels = [document.keyphrases for document in documents]
+        scores = (
+            found and [f1(*pair, language=language) for pair in zip(labels, found, strict=True)]
+            for found in lists
+        )
+        print_row(name, *(f"{100 * np.mean(column):.1f}" if column else "" for column in scores))
 
-    full = measure()
-    print(f"| Left out | spoken | duc2001 |\n| nothing | {' | '.join(map(interval, full))} |", flush=True)
-    for settings in [{"without": OWN_SETS}, *({"leave_out": signals} for signals in ABLATIONS)]:
-        changes = " | ".join(map(interval, measure(**settings), full))
-        print(f"| {', '.join(*settings.values())} | {changes} |", flush=True)
+
+def keybert(texts):
+    command = [peer_python("torch"), PEERS / "text_keybert_phrases.py"]
+    return json.loads(subprocess.check_output(command, input=json.dumps(texts).encode()))
 
 
 if __name__ == "__main__":
-    tables = {"held-out": held_out, "cross-validation": cross_validation, "ablation": ablation}
-    for table in sys.argv[2:] or tables:
-        tables[table](Path(sys.argv[1]))
+    tables = {table.__name__: table for table in (human, spoken, own, asides, mentions, peers)}
+    for table in sys.argv[3:] or tables:
+        tables[table](Path(sys.argv[1]), Path(sys.argv[2]))

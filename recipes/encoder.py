@@ -13,9 +13,9 @@ from recipes.encoder_export import export
 from recipes.encoder_lessons import make_lesson
 from recipes.encoder_losses import WEIGHTS, Exercise, Pooling, losses
 from recipes.encoder_network import Network, pretrained_vocabulary
-from recipes.labelled_sets import Labelled, labelled_documents, varied
-from recipes.ranker import examples_from
+from recipes.labelled_sets import Labelled, labelled_documents
 from recipes.ranker_networks import fit_first
+from recipes.teaching import teach_varied
 
 _WORDS_IN_A_STEP = 1500
 _HEAD_RATE = 1.5e-3
@@ -24,12 +24,12 @@ _SHORTLISTING_DOCUMENTS = 600
 _STEPS_BETWEEN_REPORTS = 50
 
 
-def fit(data: Path, work: Path, model: Path, *, epochs: int = 2, rate: float = 2e-4) -> None:
+def fit(data: Path, work: Path, model: Path, *, epochs: int = 2, rate: float = 2.5e-4) -> None:
     """A processor with bfloat16 takes about a quarter of an hour for each epoch on one core."""
     rng = np.random.default_rng(0)
     documents = [document for document in labelled_documents(data) if document.part == "training"]
     sample = [documents[number] for number in rng.permutation(len(documents))[:_SHORTLISTING_DOCUMENTS]]
-    first_pass = fit_first(examples_from(sample, rng, is_english=True), rng)
+    first_pass = fit_first([taught.example for taught in teach_varied(sample, rng)], rng)
     export(train(documents, first_pass, epochs, rate, rng), model)
 
 
@@ -49,7 +49,7 @@ def train(
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, _rise_and_fall(len(steps)))
     seen: defaultdict[str, list[float]] = defaultdict(list)
     for number, step in enumerate(steps, 1):
-        lessons = filter(None, (make_lesson(varied(one, rng), first_pass, wordpieces) for one in step))
+        lessons = [make_lesson(taught, first_pass, wordpieces) for taught in teach_varied(step, rng)]
         total = torch.zeros(())
         for name, loss, weight in losses([Exercise(one, rng) for one in lessons], network, pooling, teacher):
             total = total + weight * loss

@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from earmark.text.arrays import Array, prefix_sums
-from earmark.text.encoder.model import VERDICTS
-from recipes.encoder_lessons import UNKNOWN, Lesson
-from recipes.encoder_network import TRAITS, Network, Packed
+from earmark.text.encoder.model import OUTPUTS, VERDICTS
+from recipes.encoder_lessons import Lesson
+from recipes.encoder_network import Network, Packed
+from recipes.teaching import UNKNOWN
 
 WEIGHTS = {"chosen": 1.0, "pooled": 1.0, "fit": 0.5, "subject": 0.04, "explained": 0.05, "important": 0.08}
 WEIGHTS |= {"aside": 0.15, "closes": 1.0, "passage": 8.0, "sentence": 2.0, "query": 3.0}
@@ -26,12 +27,11 @@ class Pooling(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        outputs = len(VERDICTS) + TRAITS
         self.by_counts = nn.Sequential(nn.Linear(3, 16), nn.GELU(), nn.Linear(16, 3))
-        self.by_traits = nn.Sequential(nn.Linear(3 * outputs + 3, 64), nn.GELU(), nn.Linear(64, 1))
+        self.by_traits = nn.Sequential(nn.Linear(3 * len(OUTPUTS) + 3, 64), nn.GELU(), nn.Linear(64, 1))
 
     def forward(self, mentions: Tensor, lesson: Lesson) -> dict[str, Tensor]:
-        owner = torch.from_numpy(lesson.owner)[:, None].expand_as(mentions)
+        owner = torch.from_numpy(lesson.listed.owner)[:, None].expand_as(mentions)
         counts = torch.from_numpy(lesson.counts).float()
         empty = mentions.new_zeros(len(counts), mentions.shape[1])
         mean, most = (
@@ -73,7 +73,7 @@ class Exercise:
 
     def losses(self, network: Network, pooling: Pooling, roles: Tensor) -> Iterator[tuple[str, Tensor]]:
         lesson, tokens = self.lesson, np.arange(len(self._first))
-        asked = [np.stack([lesson.first, lesson.last]), np.stack([tokens, tokens])]
+        asked = [np.stack([lesson.listed.first, lesson.listed.last]), np.stack([tokens, tokens])]
         asked += [mentions for mentions, _ in lesson.explained]
         first, last = np.concatenate(asked, axis=1)
         # As in a reading, a span is cut short at the end of its passage.

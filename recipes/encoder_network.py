@@ -13,11 +13,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from earmark.text.arrays import Array, prefix_sums
-from earmark.text.encoder.model import DIMENSIONS, VERDICTS
+from earmark.text.encoder.model import DIMENSIONS, OUTPUTS
 from earmark.text.encoder.script import HINTS
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
-TRAITS = 9
 FROZEN_LAYERS = 2
 _HEADS, _LAYERS = 12, 6
 _GRAMMAR_LAYER = 3
@@ -110,7 +109,7 @@ class Network(nn.Module):
         self.hint_offsets = nn.Buffer(torch.tensor([0, *np.cumsum(HINTS[:-1])]))
         self.roles = nn.Linear(2 * DIMENSIONS, 3 * _SPAN_UNITS)
         self.dropout = nn.Dropout(0.1)
-        self.verdicts = nn.Linear(_SPAN_UNITS, len(VERDICTS) + TRAITS)
+        self.verdicts = nn.Linear(_SPAN_UNITS, len(OUTPUTS))
         self.meaning = _identity()
         self.gist = _identity()
 

@@ -24,6 +24,7 @@ ASIDES = LABELS.with_name("asides.jsonl")
 """Adverts, greetings and disclaimers that a language model made up, to be spliced into other texts."""
 SPLICED = -1
 _WEIGHTS = {"inspec": 0.3, "articles": 0.7, "textbooks": 0.7, "meetings": 1.5, "calls": 1.5, "news": 1.3}
+_WEIGHTS |= {"spoken": 3.0}
 _TUNING_SHARE, _TEST_SHARE = 0.16, 0.05
 _BARE_SHARE, _SPLICED_SHARE = 0.22, 0.2
 _SHORTEST_SPLICED = 250
@@ -50,10 +51,15 @@ class Labelled:
         return _WEIGHTS.get(self.set.removeprefix("more-"), 1.0)
 
     @property
+    def source(self) -> str:
+        """The meetings of one team are one source."""
+        return re.sub(r"^(?:product-|ami-)?((?:ES|IS|TS)\d{4}).", r"\1", self.id)
+
+    @property
     def part(self) -> Part:
         if self.set in ("talks", "meetings") and is_held_out(self.id):
             return "test"
-        lot = _lot(re.sub(r"^(?:product-)?((?:ES|IS|TS)\d{4}).", r"\1", self.id))
+        lot = _lot(self.source)
         if lot < _TEST_SHARE and self.set not in ("talks", "meetings", "more-meetings", "inspec"):
             return "test"
         return "tuning" if lot > 1 - _TUNING_SHARE else "training"
@@ -77,12 +83,20 @@ def labelled_documents(data: Path) -> list[Labelled]:
     for row in files.read_json_lines(LABELS):
         if text := texts_of(row["set"]).get(row["id"]):
             documents.append(Labelled(transcript=stretch(text, *row.pop("words")), **row))
-    for one in read_labelled(data / "keyphrases" / "inspec.jsonl.xz"):
-        if one.split != "test":
-            documents.append(
-                Labelled("inspec", one.id, replace(one.transcript, language="en"), one.keyphrases)
-            )
-    return documents
+    return [*documents, *_published(data, "inspec")]
+
+
+def spoken_documents(data: Path) -> list[Labelled]:
+    """The encoder never learns from these."""
+    return _published(data, "spoken")
+
+
+def _published(data: Path, name: str) -> list[Labelled]:
+    return [
+        Labelled(name, one.id, replace(one.transcript, language="en"), one.keyphrases)
+        for one in read_labelled(data / "keyphrases" / f"{name}.jsonl.xz")
+        if one.split != "test"
+    ]
 
 
 def as_written(document: Labelled) -> Version:
@@ -118,10 +132,18 @@ def with_aside(version: Version, aside: Mapping[str, str], rng: np.random.Genera
 
 
 def without_marks(version: Version) -> Version:
+    kept = np.flatnonzero([_plain(word) for word in version.transcript.words])
+    return Version(version.document, bare(version.transcript), version.origins[kept], is_bare=True)
+
+
+def bare(transcript: Transcript) -> Transcript:
     """As a recogniser that writes no capitals or punctuation, and tells no voices apart, would give it."""
-    bare = [re.sub(r"^\W+|[^\w+#%]+$", "", word.text.lower()) for word in version.transcript.words]
-    transcript = replace(version.transcript, words=tuple(Word(text) for text in bare if text))
-    return Version(version.document, transcript, version.origins[np.flatnonzero(bare)], is_bare=True)
+    words = (replace(word, text=_plain(word), speaker=None, break_after=False) for word in transcript.words)
+    return replace(transcript, words=tuple(word for word in words if word.text))
+
+
+def _plain(word: Word) -> str:
+    return re.sub(r"^\W+|[^\w+#%]+$", "", word.text.lower())
 
 
 def _lot(name: str) -> float:

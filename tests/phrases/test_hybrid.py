@@ -14,7 +14,7 @@ from earmark.phrases.hybrid import rank
 from earmark.phrases.ranker import load_ranker
 from earmark.system import files
 from earmark.transcripts import from_text
-from recipes.ranker import without_marks
+from recipes.labelled_sets import bare
 
 
 def listed(words, count=10, **options):
@@ -115,7 +115,7 @@ def test_a_stuck_recogniser_makes_no_keyphrase():
 
 @pytest.mark.parametrize("case", [str.lower, str.upper])
 def test_capitals_and_punctuation_are_not_needed(case):
-    found = {phrase.lower() for phrase in listed(case(without_marks(from_text(ENZYMES)).text))}
+    found = {phrase.lower() for phrase in listed(case(bare(from_text(ENZYMES)).text))}
     assert {"active site", "activation energy", "reaction rate", "substrate"} <= found
 
 
@@ -167,16 +167,14 @@ def with_tones(words, falling):
     )
 
 
-def test_a_falling_tone_counts_for_a_phrase_and_marks_where_it_is_introduced():
+def test_a_falling_tone_counts_for_a_phrase():
     second = [place for place, word in enumerate(TREES.split()) if word.startswith("forest")][1]
-    transcript = without_marks(with_tones(TREES, {second}))
+    transcript = bare(with_tones(TREES, {second}))
     heard, read = (
         next(entry for entry in rank(transcript, 10, intonation=on) if entry.text == "random forest")
         for on in (True, False)
     )
     assert heard.score > read.score
-    assert (heard.best_mention.span[1], heard.best_mention.tone) == (second + 1, "fall")
-    assert read.best_mention == read.mentions[0]
     assert "intonation" not in read.evidence
 
 

@@ -8,10 +8,13 @@ from phrases.lectures import ENZYMES, INHIBITORS, NOTICES, SOLAR_POWER, TREES
 from earmark import InputError, ModelError, text
 from earmark.evaluation.datasets import LabelledDocument, read_labelled
 from earmark.evaluation.metrics import f1
+from earmark.phrases.description import describe
+from earmark.phrases.features_pairs import pair_features
+from earmark.phrases.features_reading import READING
 from earmark.phrases.hybrid import rank
 from earmark.phrases.network import Network
-from earmark.phrases.ranker import FEATURE_VERSION, load_ranker, save_ranker
-from earmark.phrases.scoring import describe, second_look
+from earmark.phrases.ranker import FEATURE_VERSION, FORMAT, load_ranker, save_ranker
+from earmark.phrases.scoring import second_look
 from earmark.training.ranker import train_ranker
 from earmark.training.ranker_network import gradients
 from earmark.transcripts import from_text
@@ -61,7 +64,7 @@ def test_a_file_that_is_no_ranker_is_named(tmp_path, content):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    np.savez(tmp_path / "new.npz", format=2)
+    np.savez(tmp_path / "new.npz", format=FORMAT + 1)
     with pytest.raises(ModelError, match="newer Earmark"):
         rank(from_text(TREES), 10, ranker=tmp_path / "new.npz")
 
@@ -99,10 +102,11 @@ def test_a_feature_that_a_later_release_added_is_named(tmp_path):
 def feature_means():
     """The mean size of each feature over the candidates of one talk."""
     talk = from_text(" ".join([NOTICES, ENZYMES, INHIBITORS, TREES]))
-    description = describe(text.tokenize(talk), load_ranker(None).lexicon)
+    description = describe(text.TextView(talk), load_ranker(None).lexicon)
     # Distinct whole numbers, so that no rounding can reorder the shortlist.
     order = np.arange(len(description.candidates), dtype=np.float32)
-    _, features = second_look(description, -order / 16)
+    shortlist, features = second_look(description, -order / 16)
+    features |= pair_features(description, shortlist)
     return {name: float(np.abs(values).mean()) for name, values in features.items()}
 
 
@@ -110,7 +114,10 @@ def test_features_do_not_change_without_a_new_version():
     """After a new FEATURE_VERSION, feature or lexicon, write `feature_means()` into features.json."""
     pinned, means = json.loads(FEATURES.read_bytes()), feature_means()
     assert pinned["version"] == FEATURE_VERSION
-    assert set(load_ranker(None).english.second.names) <= set(pinned["means"])
+    ranker = load_ranker(None)
+    # The encoder's verdicts depend on the processor's rounding.
+    names = {*ranker.english.second.names, *ranker.judges.same.names}
+    assert {name for name in names if not name.startswith(READING)} <= set(pinned["means"])
     assert {name: means.get(name) for name in pinned["means"]} == pytest.approx(
         pinned["means"], rel=2e-3, abs=1e-4
     )

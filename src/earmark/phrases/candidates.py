@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from earmark.text.arrays import Array, occurrences, prefix_sums
+from earmark.text.arrays import Array, occurrences, prefix_sums, spread
 from earmark.text.hashing import find, hash_spans, hash_words
 from earmark.text.tokens import KINDS, Form, Tokens
 
@@ -40,6 +40,14 @@ class Candidates:
         """Each of its mentions, as a slice of the tokens."""
         mentions = self.mentions(candidate)
         return list(map(slice, self.first[mentions].tolist(), (self.last[mentions] + 1).tolist()))
+
+    def only(self, chosen: Array) -> "Candidates":
+        """These candidates, in this order."""
+        mentions, owner = spread(self.counts, chosen)
+        counts, hashes = self.counts[chosen], self.hashes[chosen]
+        return Candidates(
+            self.first[mentions], self.last[mentions], owner, prefix_sums(counts)[:-1], counts, hashes
+        )
 
     def total(self, values: Array) -> Array:
         """For each candidate, the sum of a value or a row over its mentions."""

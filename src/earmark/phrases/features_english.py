@@ -34,14 +34,6 @@ _CLASSES = {
     "number": ("CD",),
 }
 _IN_CLASS = np.array([[tag in tags for tags in _CLASSES.values()] for tag in TAGS], dtype=np.float32)
-_CUES_BEFORE = {
-    "naming": "called named known term termed call so-called concept titled entitled",
-    "topic": "about discuss discussing topic today subject introduce explain review propose present",
-    "person": "name i'm host thank thanks mr. dr. said says hi hello welcome listening",
-    "example": "example like such say instance including maybe",
-}
-_CUES_AFTER = {"defined": "is are which means refers", "quoted": "said says told"}
-_CUE_REACH = 4
 _WEAK_MODIFIER, _STOP_WORD_AS_MODIFIER, _GERUND_AS_HEAD = 0.5, 0.3, 0.3
 _EDGE_COLUMNS = ("opens", "closes", "after_article", "capitalised")
 _UNTIED = -200
@@ -73,7 +65,7 @@ def english_features(
     tokens: Tokens, candidates: Candidates, lexicon: Lexicon, zipf: Array
 ) -> tuple[Features, PhraseVectors]:
     """The features, and a unit vector for each candidate's meaning."""
-    features = compact(_grammar(tokens, candidates, lexicon)) | compact(_cues(tokens, candidates))
+    features = compact(_grammar(tokens, candidates, lexicon))
     features |= compact(_usage(tokens, candidates, lexicon))
     meaning, vectors = _meaning(tokens, candidates, lexicon, zipf)
     return features | compact(meaning), vectors
@@ -109,19 +101,6 @@ def _grammar(tokens: Tokens, candidates: Candidates, lexicon: Lexicon) -> Featur
         "grammar.whole_standing": standing(whole),
         "grammar.whole_long_standing": standing(whole * (candidates.lengths > 1)),
         "grammar.pronouns": throughout(_among(tokens, "i you i'm").mean(), candidates),
-    }
-
-
-def _cues(tokens: Tokens, candidates: Candidates) -> Features:
-    """Words that announce a term, or a mere name or example."""
-    cued = {}
-    for name, words in _CUES_BEFORE.items():
-        running = prefix_sums(_among(tokens, words))
-        cued[name] = running[candidates.first] > running[np.maximum(candidates.first - _CUE_REACH, 0)]
-    for name, words in _CUES_AFTER.items():
-        cued[name] = neighbours(tokens, candidates, _among(tokens, words), 0)[1]
-    return {
-        f"cues.{name}": candidates.total(found) / np.sqrt(candidates.counts) for name, found in cued.items()
     }
 
 

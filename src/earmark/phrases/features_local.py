@@ -5,14 +5,12 @@ import numpy as np
 from earmark.phrases.candidates import Candidates
 from earmark.phrases.features import Features, informativeness
 from earmark.text import Tokens
-from earmark.text.arrays import Array, counts_within, first_seen, prefix_sums
-from earmark.text.sounds import skeleton
+from earmark.text.arrays import Array, counts_within, prefix_sums
 from earmark.text.tokens import KINDS
 
 _STRETCH = 100
 _NEARBY = 30
 _OPENING = 80
-_RARE = 3.3
 
 
 def local_features(tokens: Tokens, candidates: Candidates, zipf: Array) -> Features:
@@ -27,15 +25,10 @@ def local_features(tokens: Tokens, candidates: Candidates, zipf: Array) -> Featu
     first_said = tokens.stem_starts[tokens.stem]
     opens = np.roll(tokens.ends_sentence, 1)
     opens |= np.roll(opens & (tokens.kind == KINDS.index("article")), 1)
-    # A recogniser spells an unknown name in several ways, which hides how often it was said.
-    sounds = first_seen(skeleton(form.folded) for form in tokens.forms)[tokens.form]
-    alike = np.bincount(sounds, zipf < _RARE)[sounds] * (zipf < _RARE)
     return {
         "repetition.close": candidates.highest(close),
         "repetition.nearby_least": candidates.highest(np.minimum(repeats[first], repeats[last])),
         "repetition.nearby_most": candidates.highest(np.maximum(repeats[first], repeats[last])),
-        "repetition.alike": alike[words].max(axis=1),
-        "repetition.alike_ratio": (alike / tokens.stem_counts[tokens.stem])[words].max(axis=1),
         "rarity.share_nearby": candidates.highest(share) / 6,
         "position.opens_sentence": candidates.total(opens[first]),
         "position.words_heard": first_said[words].max(axis=1),

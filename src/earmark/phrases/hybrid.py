@@ -1,20 +1,30 @@
-"""The default method: a learned ranker over the words, their fit with the topic, and intonation."""
+"""The default method: a learned ranker over the words, their meaning in context, and intonation."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
 from earmark import text
-from earmark.core.records import Keyphrase, Transcript
+from earmark.core.records import Keyphrase, Mention, Transcript
 from earmark.core.types import StrPath
 from earmark.phrases import prosody
+from earmark.phrases.description import Description, describe
+from earmark.phrases.introductions import introduction
 from earmark.phrases.ranker import RankerModel, load_ranker
-from earmark.phrases.scoring import describe, explain, score
-from earmark.phrases.selection import select
+from earmark.phrases.scoring import Scores, explain, score
+from earmark.phrases.selection import Entry, select
+from earmark.phrases.variants import rewordings
+from earmark.text.arrays import logistic
 from earmark.text.view import SILENCE
+
+LEAST_SCORE = 0.05
+_SHORT_TEXT = 500
+"""Past this many words there are ever more good phrases for each place, and the least score falls in step."""
+_HEAD = 10
+HEAD_WEIGHT = 2.0
+"""Among the first entries the subject counts for so many times more, where it can cost no other its place."""
 
 
 def rank(
@@ -25,30 +35,56 @@ def rank(
     exclude: Sequence[str] = (),
     intonation: bool = True,
 ) -> list[Keyphrase]:
-    """The best `count` keyphrases, best first. A longer list begins with the shorter one."""
+    """At most `count` keyphrases, best first. A longer list begins with the shorter one."""
     model = ranker if isinstance(ranker, RankerModel) else load_ranker(ranker)
     view = text.view_of(source)
-    view = view if intonation else replace(view, pause=SILENCE)
-    tokens = view.tokens
-    has_english = any(form.language.code == "en" for form in tokens.forms)
-    description = describe(tokens, model.lexicon if has_english else None)
+    description = describe(view if intonation else replace(view, pause=SILENCE), model.lexicon)
     if description is None:
         return []
-    logits, shortlist, evidence = score(description, model.english, model.portable)
+    scores = score(description, model)
     if intonation:
-        evidence["intonation"] = prosody.PROCLAIMING_WEIGHT * prosody.proclaimed(view, description)
-        logits = logits + evidence["intonation"]
+        proclaimed = prosody.PROCLAIMING_WEIGHT * prosody.proclaimed(description)
+        scores = Scores(
+            scores.logits + proclaimed, scores.shortlist, scores.evidence | {"intonation": proclaimed}
+        )
+    entries = list(islice(draw_up(description, scores, model, exclude), count))
 
-    exclusions = text.Exclusions(exclude, view.language)
-    entries = list(islice(select(description, logits, shortlist, exclusions), count))
     listed = np.array([entry.candidate for entry in entries], dtype=np.intp)
-    explanations = explain(description, listed, model.english, model.portable)
     keyphrases = []
-    for entry, reasons in zip(entries, explanations, strict=True):
-        mentions = tuple(text.mention(view.transcript, tokens[span]) for span in entry.mentions)
-        if intonation:
-            mentions = prosody.with_introduction(mentions, view.transcript.words)
-        reasons |= {signal: float(added[entry.candidate]) for signal, added in evidence.items()}
-        probability = 1 / (1 + math.exp(-logits[entry.candidate]))
+    for entry, reasons, is_english in zip(
+        entries, explain(description, listed, model), description.is_english(listed), strict=True
+    ):
+        reasons |= {signal: float(added[entry.candidate]) for signal, added in scores.evidence.items()}
+        if entry.lead:
+            reasons["subject"] += entry.lead
+        mentions = _mentions(description, entry.mentions, is_english=is_english)
+        probability = float(logistic(scores.logits[entry.candidate] + entry.lead))
         keyphrases.append(Keyphrase(entry.text, probability, mentions, evidence=reasons))
     return keyphrases
+
+
+def draw_up(
+    description: Description, scores: Scores, model: RankerModel, exclude: Sequence[str] = ()
+) -> Iterator[Entry]:
+    """The entries that are good enough, best first."""
+    exclusions = text.Exclusions(exclude, description.view.language)
+    same = rewordings(description, scores.logits, model.judges.same) if model.judges else {}
+    least = LEAST_SCORE * min(1, _SHORT_TEXT / len(description.tokens))
+    entries = takewhile(
+        lambda entry: logistic(scores.logits[entry.candidate]) >= least,
+        select(description, scores.logits, scores.shortlist, exclusions, same),
+    )
+    head = list(islice(entries, _HEAD))
+    if (subject := scores.evidence.get("subject")) is not None:
+        head = [entry._replace(lead=HEAD_WEIGHT * float(subject[entry.candidate])) for entry in head]
+    yield from sorted(head, key=lambda entry: -scores.logits[entry.candidate] - entry.lead)
+    yield from entries
+
+
+def _mentions(description: Description, spans: Sequence[slice], *, is_english: bool) -> tuple[Mention, ...]:
+    view = description.view
+    best = introduction(view.reading, spans) if is_english else None
+    return tuple(
+        text.mention(view.transcript, view.tokens[span], introduces=place == best)
+        for place, span in enumerate(spans)
+    )

@@ -8,6 +8,9 @@ from earmark.core.errors import ModelError
 from earmark.phrases.features import Features
 from earmark.text.arrays import Array
 
+RETIRED = ("cues.", "repetition.alike")
+"""Features that added nothing. A stored network that reads one is given its mean."""
+
 
 @dataclass(frozen=True, eq=False)
 class Network:
@@ -24,7 +27,14 @@ class Network:
         """Features are held to the range seen in training, which a ten-hour recording would leave."""
         lowest, highest, mean, spread = self.scaling
         scaled: Array = (np.clip(table, lowest, highest) - mean) / spread
+        scaled[:, [name.startswith(RETIRED) for name in self.names.tolist()]] = 0
         return scaled
+
+    def inputs_of(self, features: Features, rows: Array | slice = slice(None)) -> Array:
+        return self.inputs(tabulate(features, self.names, rows))
+
+    def logits_of(self, features: Features, rows: Array | slice = slice(None)) -> Array:
+        return self.logits(self.inputs_of(features, rows))
 
     def logits(self, inputs: Array) -> Array:
         logits: Array = (
@@ -44,12 +54,13 @@ class Network:
         return added
 
 
-def tabulate(features: Features, names: Array) -> Array:
+def tabulate(features: Features, names: Array, rows: Array | slice = slice(None)) -> Array:
     """One row a candidate, with large values compressed."""
-    if unknown := set(names.tolist()) - features.keys():
-        raise ModelError(
-            f"the ranker reads a feature that this Earmark lacks, {min(unknown)}: upgrade Earmark"
-        )
-    table = np.array([features[name] for name in names.tolist()], dtype=np.float32).T
-    compressed: Array = np.copysign(np.log1p(np.abs(table)), table)
+    table = np.zeros((len(names), len(next(iter(features.values()))[rows])), np.float32)
+    for column, name in zip(table, names.tolist(), strict=True):
+        if name in features:
+            column[:] = features[name][rows]
+        elif not name.startswith(RETIRED):
+            raise ModelError(f"the ranker reads a feature that this Earmark lacks, {name}: upgrade Earmark")
+    compressed: Array = np.copysign(np.log1p(np.abs(table)), table).T
     return compressed

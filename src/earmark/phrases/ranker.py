@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,9 @@ from earmark.system.writing import atomic_write
 from earmark.text.arrays import Array
 from earmark.text.lexicon import SHIPPED_LEXICON, Lexicon, shipped_lexicon
 
-FORMAT = 1
+FORMAT = 2
 FEATURE_VERSION = 1
-"""Raise this when a feature changes its meaning or scale, or goes. Adding one needs no new version."""
+"""Raise this when a feature changes its meaning or scale. To add or retire one needs no new version."""
 SHIPPED_RANKER = SHIPPED_LEXICON.with_name("ranker.npz")
 
 
@@ -35,11 +36,25 @@ class Passes:
 
 
 @dataclass(frozen=True)
+class Judges:
+    """What draws up an English list, beside the chance that each phrase would be chosen."""
+
+    subject: Network
+    """Whether a shortlisted candidate is what the whole is about."""
+    fit: Network
+    """Whether it is a topic at all, and not generic, a fragment, boilerplate or misheard."""
+    same: Network
+    """Whether two are wordings of one thing."""
+
+
+@dataclass(frozen=True)
 class RankerModel:
     english: Passes
     portable: Passes
     """For every other language: it reads nothing from the lexicon."""
     lexicon: Lexicon
+    judges: Judges | None = None
+    """A ranker of format 1 has none, and takes nothing from the encoder."""
 
 
 def load_ranker(path: StrPath | None) -> RankerModel:
@@ -57,8 +72,8 @@ def load_ranker(path: StrPath | None) -> RankerModel:
 def save_ranker(ranker: RankerModel, path: Path, *, with_lexicon: bool = True) -> None:
     """Only the shipped ranker does without its lexicon, which lies beside it."""
     arrays = dict(vars(ranker.lexicon)) if with_lexicon else {}
-    for model in ("english", "portable"):
-        for step, network in vars(getattr(ranker, model)).items():
+    for model in ("english", "portable", "judges"):
+        for step, network in vars(getattr(ranker, model) or SimpleNamespace()).items():
             arrays |= {f"{model}.{step}.{name}": array for name, array in vars(network).items()}
     with atomic_write(path) as file:
         np.savez(file, allow_pickle=False, format=FORMAT, feature_version=FEATURE_VERSION, **arrays)
@@ -69,12 +84,16 @@ def _load(path: Path, _changed: int) -> RankerModel:
     with path.open("rb") as file:
         arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
     _check_versions(arrays, path)
-    english, portable = (
-        Passes(*(Network(**_fields(Network, arrays, f"{model}.{step}.")) for step in ("first", "second")))
-        for model in ("english", "portable")
-    )
+    english, portable = (Passes(**_networks(Passes, arrays, model)) for model in ("english", "portable"))
+    judges = Judges(**_networks(Judges, arrays, "judges")) if "judges.fit.names" in arrays else None
     lexicon = shipped_lexicon() if path == SHIPPED_RANKER else Lexicon(**_fields(Lexicon, arrays, ""))
-    return RankerModel(english, portable, lexicon)
+    return RankerModel(english, portable, lexicon, judges)
+
+
+def _networks(record: Any, arrays: Mapping[str, Array], model: str) -> dict[str, Network]:
+    return {
+        step.name: Network(**_fields(Network, arrays, f"{model}.{step.name}.")) for step in fields(record)
+    }
 
 
 def _check_versions(arrays: Mapping[str, Array], path: Path) -> None:

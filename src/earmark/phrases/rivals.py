@@ -5,7 +5,7 @@ import numpy as np
 from earmark.phrases.candidates import Candidates
 from earmark.phrases.features import Features
 from earmark.text import Tokens
-from earmark.text.arrays import Array, places_in, prefix_sums
+from earmark.text.arrays import Array, logistic, places_in, prefix_sums
 
 AXES = "meaning.axis_"
 """How the features that hold a candidate's vector are named."""
@@ -20,7 +20,7 @@ def rival_features(
     tokens: Tokens, candidates: Candidates, shortlist: Array, logits: Array, vectors: Array | None
 ) -> Features:
     """`shortlist` holds candidates, best first; `logits` and `vectors` have a row for each of them."""
-    chances = 1 / (1 + np.exp(-logits))
+    chances = logistic(logits)
     words = candidates.words[shortlist]
     counted = tokens.is_content[words] & candidates.is_word[shortlist]
     stems, sizes = tokens.stem[words], counted.sum(axis=1)

@@ -1,43 +1,26 @@
-"""From tokens to the log-odds of every candidate, in two passes."""
+"""The log-odds of every candidate, in two passes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from earmark.phrases.candidates import Candidates, find_candidates
-from earmark.phrases.features import Features, compact, portable_features
-from earmark.phrases.features_english import PhraseVectors, english_features
-from earmark.phrases.features_local import local_features
-from earmark.phrases.network import Network, tabulate
-from earmark.phrases.ranker import Passes
+from earmark.phrases.description import Description
+from earmark.phrases.features import Features
+from earmark.phrases.features_reading import READING, reading_features
+from earmark.phrases.network import Network
+from earmark.phrases.ranker import Judges, Passes, RankerModel
 from earmark.phrases.rivals import rival_features
-from earmark.text import Tokens
-from earmark.text.arrays import Array, batches, descending
-from earmark.text.frequencies import zipf_frequencies
-from earmark.text.lexicon import Lexicon
+from earmark.text.arrays import Array, batches, descending, logistic
 
 _SHORTLIST = 100
 _TOKENS_FOR_A_PLACE = 25
-# A subject is among the best candidates, and stands alone this often and as this share of all words.
-_SUBJECT_PLACES = 50
-_SUBJECT_MENTIONS = 30
-_SUBJECT_SHARE = 0.01
-_SUBJECT_LEAD = 0.1
+SUBJECT_WEIGHT = 3.0
+"""Log-odds for a phrase that is surely the subject."""
+JUNK_WEIGHT = 2.0
+"""Log-odds for each unit of the log of the chance that a phrase is fit to list."""
 # Features of other signals that count mentions of some kind, and so are shown as repetition.
 _COUNTS = ("whole", "headed", "alone", "variety", "weighted", "surprise", "spread", "keyness_standing")
-
-
-@dataclass(frozen=True)
-class Description:
-    """A transcript's candidates, with all that is known of them before any is scored."""
-
-    tokens: Tokens
-    candidates: Candidates
-    features: Features
-    vectors: PhraseVectors | None
-    """Each candidate's meaning, in English."""
 
 
 class Scores(NamedTuple):
@@ -47,28 +30,26 @@ class Scores(NamedTuple):
     """What each step after the first pass added to each candidate's log-odds."""
 
 
-def describe(tokens: Tokens, lexicon: Lexicon | None) -> Description | None:
-    """None if nothing could be a keyphrase. Give the lexicon only if some of the tokens are English."""
-    if not tokens.is_content.any():
-        return None
-    candidates = find_candidates(tokens)
-    if not len(candidates):
-        return None
-    zipf = _zipf(tokens, lexicon)[tokens.form]
-    features = portable_features(tokens, candidates, zipf) | compact(local_features(tokens, candidates, zipf))
-    english, vectors = english_features(tokens, candidates, lexicon, zipf) if lexicon else ({}, None)
-    return Description(tokens, candidates, features | english, vectors)
+def score(description: Description, ranker: RankerModel) -> Scores:
+    everyone = np.arange(len(description.candidates))
+    rough = np.empty(len(everyone), np.float32)
+    for passes, rows in _by_language(description, everyone, ranker):
+        rough[rows] = passes.first.logits_of(description.features, rows)
+    shortlist, features = second_look(description, rough)
+    if ranker.judges and description.vectors is not None:
+        features |= reading_features(description, shortlist)
 
-
-def _zipf(tokens: Tokens, lexicon: Lexicon | None) -> Array:
-    """Each form's frequency in its own language."""
-    words = [form.folded for form in tokens.forms]
-    zipf = lexicon.zipf(words) if lexicon else np.zeros(len(tokens.forms))
-    for language in {form.language for form in tokens.forms}:
-        if lexicon is None or language.code != "en":
-            own = [index for index, form in enumerate(tokens.forms) if form.language is language]
-            zipf[own] = zipf_frequencies((words[index] for index in own), language.list_code)
-    return zipf
+    evidence = {"rivals": np.zeros_like(rough)}
+    for passes, rows in _by_language(description, shortlist, ranker):
+        judges = ranker.judges if passes is ranker.english else None
+        parts = _second_pass(passes.second, judges, features, rows)
+        parts["rivals"] = parts["rivals"] - rough[shortlist[rows]]
+        for signal, added in parts.items():
+            evidence.setdefault(signal, np.zeros_like(rough))[shortlist[rows]] = added
+    # What missed the shortlist keeps its order, below all that made it.
+    lowest = (rough + sum(evidence.values()))[shortlist].min()
+    evidence["rivals"][np.setdiff1d(everyone, shortlist)] = min(0, lowest - rough[shortlist[-1]])
+    return Scores(rough + sum(evidence.values()), shortlist, evidence)
 
 
 def shortlist_length(description: Description) -> int:
@@ -84,35 +65,12 @@ def second_look(description: Description, logits: Array) -> tuple[Array, Feature
     return shortlist, {name: values[shortlist] for name, values in description.features.items()} | rivals
 
 
-def score(description: Description, passes: Passes, others: Passes | None = None) -> Scores:
-    """`others`, if given, scores the candidates that are not English."""
-    everyone = np.arange(len(description.candidates))
-    rough = np.empty(len(everyone), np.float32)
-    for own, rows in _by_language(description, everyone, passes, others):
-        rough[rows] = _logits(own.first, description.features, rows)
-    shortlist, features = second_look(description, rough)
-    revised = np.empty(len(shortlist), np.float32)
-    for own, rows in _by_language(description, shortlist, passes, others):
-        revised[rows] = _logits(own.second, features, rows)
-    # What missed the shortlist keeps its order, below all that made it.
-    logits = rough - max(0, rough[shortlist[-1]] - revised.min())
-    logits[shortlist] = revised
-    lift = _subject_lift(description, logits)
-    return Scores(logits + lift, shortlist, {"rivals": logits - rough, "subject": lift})
-
-
-def rough_logits(description: Description, first: Network) -> Array:
-    return first.logits(first.inputs(tabulate(description.features, first.names)))
-
-
-def explain(
-    description: Description, candidates: Array, passes: Passes, others: Passes | None = None
-) -> list[dict[str, float]]:
+def explain(description: Description, candidates: Array, ranker: RankerModel) -> list[dict[str, float]]:
     """For each of these candidates, each signal's part of its log-odds in the first pass."""
     explained: list[dict[str, float]] = [{} for _ in candidates]
-    for own, rows in _by_language(description, candidates, passes, others):
-        first = own.first
-        inputs = _inputs(first, description.features, candidates[rows])
+    for passes, rows in _by_language(description, candidates, ranker):
+        first = passes.first
+        inputs = first.inputs_of(description.features, candidates[rows])
         signals, signal = np.unique([_signal(name) for name in first.names.tolist()], return_inverse=True)
         added = first.contributions(inputs) @ np.eye(len(signals), dtype=np.float32)[signal]
         table = np.column_stack([first.logits(inputs) - added.sum(axis=1), added])
@@ -121,33 +79,29 @@ def explain(
     return explained
 
 
+def _second_pass(second: Network, judges: Judges | None, features: Features, rows: Array) -> dict[str, Array]:
+    """The parts of the log-odds. That of `rivals` holds all that the first pass gave too."""
+    inputs = second.inputs_of(features, rows)
+    logits = second.logits(inputs)
+    if judges is None:
+        return {"rivals": logits}
+    unread = second.logits(inputs * ~np.char.startswith(second.names, READING))
+    return {
+        "rivals": unread,
+        "reading": logits - unread,
+        "subject": SUBJECT_WEIGHT * logistic(judges.subject.logits_of(features, rows)),
+        "junk": -JUNK_WEIGHT * np.logaddexp(0, -judges.fit.logits_of(features, rows)),
+    }
+
+
 def _by_language(
-    description: Description, candidates: Array, passes: Passes, others: Passes | None
+    description: Description, candidates: Array, ranker: RankerModel
 ) -> Iterator[tuple[Passes, Array]]:
     """Batches of places in `candidates`, each with the passes that score them."""
-    is_other = description.tokens.column(lambda form: others is not None and form.language.code != "en")
-    is_other = is_other[description.candidates.words[candidates, 0]]
-    for own, rows in ((passes, np.flatnonzero(~is_other)), (others or passes, np.flatnonzero(is_other))):
-        yield from ((own, rows[batch]) for batch in batches(len(rows)))
-
-
-def _inputs(network: Network, features: Features, rows: Array) -> Array:
-    return network.inputs(tabulate({name: values[rows] for name, values in features.items()}, network.names))
-
-
-def _logits(network: Network, features: Features, rows: Array) -> Array:
-    return network.logits(_inputs(network, features, rows))
-
-
-def _subject_lift(description: Description, logits: Array) -> Array:
-    """Put "enzyme" at the head of an hour on enzymes. The labels hold few talks so long on one subject."""
-    alone, lift = description.features["borders.alone"], np.zeros_like(logits)
-    plausible = descending(logits)[:_SUBJECT_PLACES]
-    subject = plausible[alone[plausible].argmax()]
-    if alone[subject] >= max(_SUBJECT_MENTIONS, _SUBJECT_SHARE * len(description.tokens)):
-        best_other = np.delete(logits, subject).max(initial=-np.inf)
-        lift[subject] = max(0, best_other + _SUBJECT_LEAD - logits[subject])
-    return lift
+    is_english = description.is_english(candidates)
+    for passes, flags in ((ranker.english, is_english), (ranker.portable, ~is_english)):
+        rows = np.flatnonzero(flags)
+        yield from ((passes, rows[batch]) for batch in batches(len(rows)))
 
 
 def _signal(name: str) -> str:

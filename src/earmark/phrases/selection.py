@@ -1,13 +1,13 @@
 """Draw up the list: one entry for each thing, and none that nearly repeats a better one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from earmark.phrases.scoring import Description
+from earmark.phrases.description import Description
 from earmark.phrases.variants import group_variants
 from earmark.text import Exclusions, Token, join_tokens
 from earmark.text.arrays import Array
@@ -23,6 +23,8 @@ class Entry(NamedTuple):
     text: str
     mentions: list[slice]
     """Of the tokens."""
+    lead: float = 0.0
+    """Log-odds that it gains, as the subject, beyond its candidate's."""
 
 
 class _Footprint(NamedTuple):
@@ -33,32 +35,57 @@ class _Footprint(NamedTuple):
 
 
 def select(
-    description: Description, logits: Array, shortlist: Array, exclusions: Exclusions
+    description: Description,
+    logits: Array,
+    shortlist: Array,
+    exclusions: Exclusions,
+    rewordings: Mapping[int, Sequence[int]],
 ) -> Iterator[Entry]:
-    """Entries, best first. Each depends only on those before it."""
-    tokens = description.tokens
+    """Entries, best first. Each depends only on those before it, and takes in its `rewordings`."""
+    tokens, candidates = description.tokens, description.candidates
     variants = group_variants(description, shortlist.tolist())
     listed: defaultdict[int, list[_Footprint]] = defaultdict(list)
     done: set[int] = set()
+
+    def with_variants(candidate: int) -> list[int]:
+        return [candidate, *(other for other in variants.get(candidate, ()) if other != candidate)]
+
+    def is_excluded(group: Sequence[int]) -> bool:
+        spans = (span for member in group for span in candidates.spans(member)) if exclusions else ()
+        return any(wording in exclusions for wording in {join_tokens(tokens[span]) for span in spans})
+
     # Ties go to the phrase said first.
-    for candidate in np.lexsort((description.candidates.words[:, 0], -logits)).tolist():
+    for candidate in np.lexsort((candidates.words[:, 0], -logits)).tolist():
         footprint = _footprint(description, candidate)
         touching = {other for token in footprint.tokens for other in listed.get(token, ())}
         if candidate in done or any(_repeats(footprint, other) for other in touching):
             continue
-        mentions = {
-            variant: description.candidates.spans(variant) for variant in variants.get(candidate, [candidate])
-        }
-        done.update(mentions)
-        merged = sorted((span for spans in mentions.values() for span in spans), key=attrgetter("start"))
-        wordings = {join_tokens(tokens[span]) for span in merged} if exclusions else set()
-        excluded = any(wording in exclusions for wording in wordings)
-        for variant in mentions:
+        group = with_variants(candidate)
+        done.update(group)
+        excluded = is_excluded(group)
+        for variant in group:
             footprint = _footprint(description, variant)._replace(excluded=excluded)
             for token in footprint.tokens:
                 listed[token].append(footprint)
-        if not excluded:
-            yield Entry(candidate, _commonest_form([tokens[span] for span in mentions[candidate]]), merged)
+        if excluded:
+            continue
+        for reworded in (with_variants(other) for member in group[:] for other in rewordings.get(member, ())):
+            if done.isdisjoint(reworded) and not is_excluded(reworded):
+                done.update(reworded)
+                group += reworded
+        wording = _commonest_form([tokens[span] for span in candidates.spans(candidate)])
+        yield Entry(candidate, wording, _apart(span for member in group for span in candidates.spans(member)))
+
+
+def _apart(mentions: Iterable[slice]) -> list[slice]:
+    """In order, less any that shares a token with one given before it."""
+    taken: set[int] = set()
+    kept = []
+    for span in mentions:
+        if taken.isdisjoint(places := range(span.start, span.stop)):
+            taken.update(places)
+            kept.append(span)
+    return sorted(kept, key=attrgetter("start"))
 
 
 def _commonest_form(mentions: Sequence[Sequence[Token]]) -> str:

@@ -6,14 +6,30 @@ from functools import lru_cache
 
 import numpy as np
 
-from earmark.phrases.scoring import Description
+from earmark.phrases.description import Description
+from earmark.phrases.features_pairs import pair_features
+from earmark.phrases.network import Network
 from earmark.text import Token, language_for
+from earmark.text.arrays import Array, descending, logistic
 from earmark.text.regional import one_spelling
 
+LIKELY_SAME = 0.42
+_COMPARED = 60
 _SIDE_BY_SIDE = 4
 _LONGEST_ACRONYM = 6
 # Cosines between the meanings of an acronym and its words.
 _CLOSE_IN_MEANING, _RELATED_IN_MEANING = 0.5, 0.3
+
+
+def rewordings(description: Description, logits: Array, same: Network) -> dict[int, list[int]]:
+    """For each of the best English candidates, the others that the network takes for the same thing."""
+    best = descending(logits)[:_COMPARED]
+    best = best[description.is_english(best)]
+    if not len(best):
+        return {}
+    odds = same.logits_of(pair_features(description, best)).reshape(len(best), -1)
+    is_same = logistic((odds + odds.T) / 2) > LIKELY_SAME
+    return {candidate: best[row].tolist() for candidate, row in zip(best.tolist(), is_same, strict=True)}
 
 
 def group_variants(description: Description, shortlist: Sequence[int]) -> dict[int, list[int]]:

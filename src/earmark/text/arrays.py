@@ -49,6 +49,12 @@ def unit_vectors(vectors: Array) -> Array:
     return unit
 
 
+def logistic(logits: Array) -> Array:
+    """From log-odds to probabilities."""
+    probabilities: Array = np.exp(-np.logaddexp(0, -np.asarray(logits, float)))
+    return probabilities
+
+
 def descending(values: Array) -> Indexes:
     """The places of the values, highest first. Of equal ones, the earlier comes first."""
     return np.argsort(-values, kind="stable")

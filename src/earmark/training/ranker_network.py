@@ -5,6 +5,7 @@ The gradients and AdamW are written out because `earmark train` must work in the
 and its Adam has neither weight decay nor a falling rate.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,13 +24,19 @@ _SECOND_MOMENT_RATE = 0.01
 @dataclass(frozen=True)
 class Rows:
     table: Array
-    is_keyphrase: Array
+    targets: Array
+    """Each from 0 to 1."""
     weights: Array
+
+    @classmethod
+    def joined(cls, parts: Iterable["Rows"]) -> "Rows":
+        columns = zip(*((part.table, part.targets, part.weights) for part in parts), strict=True)
+        return cls(*map(np.concatenate, columns))
 
 
 def descend(start: Network, rows: Rows, *, epochs: int, rate: float, rng: np.random.Generator) -> Network:
     """Lower the logistic loss with Adam, dropout and weight decay, at a rate that falls to nothing."""
-    inputs = start.inputs(rows.table)
+    inputs, targets = start.inputs(rows.table), rows.targets.astype(np.float32)
     weights = (rows.weights / rows.weights.mean()).astype(np.float32)
     parameters = [
         array.copy() for array in (start.hidden, start.hidden_bias, start.output, start.output_bias)
@@ -43,7 +50,7 @@ def descend(start: Network, rows: Rows, *, epochs: int, rate: float, rng: np.ran
         offset = int(rng.integers(len(input_masks) - _BATCH))
         drawn = slice(offset, offset + len(batch))
         given = inputs[batch] * input_masks[drawn]
-        slopes = gradients(network, given, hidden_masks[drawn], rows.is_keyphrase[batch], weights[batch])
+        slopes = gradients(network, given, hidden_masks[drawn], targets[batch], weights[batch])
         optimiser.step(slopes, rate * (1 - step / (len(batches) + 1)))
     return network
 

@@ -17,13 +17,15 @@ VERDICTS = (
     "important",  # A token is in a key sentence: take the mean over the sentence.
     "closes",  # A sentence would end after a token, in a text with no punctuation.
 )
-"""What the encoder says of a span, as log-odds. Its further outputs are traits with no name."""
+"""What the encoder says of a span, as log-odds."""
+OUTPUTS = (*VERDICTS, *(f"trait_{number}" for number in range(9)))
+"""The traits are whatever else it found worth passing on to the ranker."""
 DIMENSIONS = 384
 
 
 class Outputs(NamedTuple):
     spans: Array
-    """A row for each span that was asked about: its `VERDICTS`, and then its traits."""
+    """A row for each span that was asked about, and a column for each of `OUTPUTS`."""
     meanings: Array
     """A vector for each piece. Their sum over a sentence is its meaning."""
     passage: Array

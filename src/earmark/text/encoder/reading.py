@@ -10,7 +10,7 @@ import xxhash
 
 from earmark.core.records import Word
 from earmark.text.arrays import Array, Flags, Indexes, unit_vectors
-from earmark.text.encoder.model import DIMENSIONS, VERDICTS, Encoder, shipped_encoder
+from earmark.text.encoder.model import DIMENSIONS, OUTPUTS, VERDICTS, Encoder, shipped_encoder
 from earmark.text.encoder.script import LONGEST_SPAN, Script, make_script, plain_inputs
 from earmark.text.tokens import Tokens
 
@@ -42,6 +42,8 @@ class Stretches:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """All is zero for a passage with no English in it."""
+
     spans: Array
     """`spans[first, length - 1]` holds the encoder's outputs for so many tokens from the first."""
     sentences: Stretches
@@ -78,8 +80,11 @@ def read(
     encoder = shipped_encoder()
     script = make_script(tokens, words, encoder.wordpieces)
     passages, is_bare = list(script.passages()), ~is_punctuated[tokens.word]
+    is_english = tokens.column(lambda form: form.language.code == "en")
 
     def recall_or_read(passage: slice) -> tuple[int, _Passage]:
+        if not is_english[passage].any():
+            return 0, _unread(script.ends_sentence[passage])
         inputs = script.inputs(passage)
         key = xxhash.xxh3_128_intdigest(
             b"".join(map(np.ndarray.tobytes, [*inputs.values(), is_bare[passage]]))
@@ -117,6 +122,12 @@ def _read_passage(
     return _Passage(
         spans.astype(np.float16), ends_sentence, parts.astype(np.float16), vector.astype(np.float16)
     )
+
+
+def _unread(ends_sentence: Flags) -> _Passage:
+    spans = np.zeros((len(ends_sentence), LONGEST_SPAN, len(OUTPUTS)), np.float16)
+    parts = np.zeros((ends_sentence[:-1].sum() + 1, DIMENSIONS), np.float16)
+    return _Passage(spans, ends_sentence, parts, parts[0])
 
 
 def _peaks(odds: Array) -> Flags:
