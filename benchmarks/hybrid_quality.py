@@ -96,7 +96,7 @@ def asides(data, work):
     """Asides that nothing learnt from, each spliced into a document that nothing learnt from."""
     rng, documents, intruded = np.random.default_rng(0), own_test_part(data), defaultdict(list)
     documents = [one for one in documents if 300 < len(one.transcript.words) < 2000]
-    for aside in labelled_sets.asides(held_out=True) * 3:
+    for aside in labelled_sets.asides("test") * 3:
         version = labelled_sets.with_aside(as_written(documents[rng.integers(len(documents))]), aside, rng)
         origins = [
             {version.origins[mention.span[0]] for mention in entry.mentions}

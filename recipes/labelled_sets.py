@@ -26,7 +26,8 @@ SPLICED = -1
 _WEIGHTS = {"inspec": 0.3, "articles": 0.7, "textbooks": 0.7, "meetings": 1.5, "calls": 1.5, "news": 1.3}
 _WEIGHTS |= {"spoken": 3.0}
 _TUNING_SHARE, _TEST_SHARE = 0.16, 0.05
-_BARE_SHARE, _SPLICED_SHARE = 0.22, 0.2
+_BARE_SHARE = 0.22
+_SPLICED_SHARES = {"training": 0.2, "tuning": 0.4}
 _SHORTEST_SPLICED = 250
 
 
@@ -57,6 +58,8 @@ class Labelled:
 
     @property
     def part(self) -> Part:
+        if self.set == "spoken":
+            return "tuning"
         if self.set in ("talks", "meetings") and is_held_out(self.id):
             return "test"
         lot = _lot(self.source)
@@ -107,16 +110,17 @@ def varied(document: Labelled, rng: np.random.Generator) -> Version:
     version = as_written(document)
     if document.set == "inspec":
         return version
-    if len(version.origins) >= _SHORTEST_SPLICED and rng.random() < _SPLICED_SHARE:
-        choices = asides(held_out=False)
+    part = "training" if document.part == "training" else "tuning"
+    if len(version.origins) >= _SHORTEST_SPLICED and rng.random() < _SPLICED_SHARES[part]:
+        choices = asides(part)
         for choice in rng.integers(len(choices), size=rng.integers(1, 3)):
             version = with_aside(version, choices[choice], rng)
     return without_marks(version) if rng.random() < _BARE_SHARE else version
 
 
 @cache
-def asides(*, held_out: bool) -> list[dict[str, str]]:
-    return [row for row in files.read_json_lines(ASIDES) if (_lot(row["text"]) < 0.15) == held_out]
+def asides(part: Part) -> list[dict[str, str]]:
+    return [row for row in files.read_json_lines(ASIDES) if row["part"] == part]
 
 
 def with_aside(version: Version, aside: Mapping[str, str], rng: np.random.Generator) -> Version:

@@ -1,8 +1,9 @@
 """The default method: a learned ranker over the words, their meaning in context, and intonation."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from earmark.phrases.ranker import RankerModel, load_ranker
 from earmark.phrases.scoring import Scores, explain, score
 from earmark.phrases.selection import Entry, select
 from earmark.phrases.variants import rewordings
-from earmark.text.arrays import logistic
+from earmark.text.arrays import Array
 from earmark.text.view import SILENCE
 
 LEAST_SCORE = 0.05
@@ -55,10 +56,10 @@ def rank(
         entries, explain(description, listed, model), description.is_english(listed), strict=True
     ):
         reasons |= {signal: float(added[entry.candidate]) for signal, added in scores.evidence.items()}
-        if entry.lead:
-            reasons["subject"] += entry.lead
+        if "subject" in reasons:
+            reasons["subject"] += entry.logit - float(scores.logits[entry.candidate])
         mentions = _mentions(description, entry.mentions, is_english=is_english)
-        probability = float(logistic(scores.logits[entry.candidate] + entry.lead))
+        probability = 1 / (1 + math.exp(-entry.logit))
         keyphrases.append(Keyphrase(entry.text, probability, mentions, evidence=reasons))
     return keyphrases
 
@@ -70,15 +71,19 @@ def draw_up(
     exclusions = text.Exclusions(exclude, description.view.language)
     same = rewordings(description, scores.logits, model.judges.same) if model.judges else {}
     least = LEAST_SCORE * min(1, _SHORT_TEXT / len(description.tokens))
-    entries = takewhile(
-        lambda entry: logistic(scores.logits[entry.candidate]) >= least,
-        select(description, scores.logits, scores.shortlist, exclusions, same),
-    )
-    head = list(islice(entries, _HEAD))
-    if (subject := scores.evidence.get("subject")) is not None:
-        head = [entry._replace(lead=HEAD_WEIGHT * float(subject[entry.candidate])) for entry in head]
-    yield from sorted(head, key=lambda entry: -scores.logits[entry.candidate] - entry.lead)
-    yield from entries
+    entries = select(description, scores.logits, scores.shortlist, exclusions, same)
+    good = takewhile(lambda entry: entry.logit >= math.log(least / (1 - least)), entries)
+    return _with_subject_first(good, scores.evidence["subject"]) if "subject" in scores.evidence else good
+
+
+def _with_subject_first(entries: Iterator[Entry], subject: Array) -> Iterator[Entry]:
+    head = [
+        entry._replace(logit=entry.logit + HEAD_WEIGHT * float(subject[entry.candidate]))
+        for entry in islice(entries, _HEAD)
+    ]
+    for entry in chain(sorted(head, key=lambda entry: -entry.logit), entries):
+        # So much has been added that several scores would all show as 1.00.
+        yield entry._replace(logit=math.log1p(entry.logit)) if entry.logit > 0 else entry
 
 
 def _mentions(description: Description, spans: Sequence[slice], *, is_english: bool) -> tuple[Mention, ...]:

@@ -1,14 +1,14 @@
 """Draw up the list: one entry for each thing, and none that nearly repeats a better one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from earmark.phrases.description import Description
-from earmark.phrases.variants import group_variants
+from earmark.phrases.variants import Rewordings, group_variants
 from earmark.text import Exclusions, Token, join_tokens
 from earmark.text.arrays import Array
 
@@ -23,8 +23,7 @@ class Entry(NamedTuple):
     text: str
     mentions: list[slice]
     """Of the tokens."""
-    lead: float = 0.0
-    """Log-odds that it gains, as the subject, beyond its candidate's."""
+    logit: float
 
 
 class _Footprint(NamedTuple):
@@ -39,7 +38,7 @@ def select(
     logits: Array,
     shortlist: Array,
     exclusions: Exclusions,
-    rewordings: Mapping[int, Sequence[int]],
+    rewordings: Rewordings,
 ) -> Iterator[Entry]:
     """Entries, best first. Each depends only on those before it, and takes in its `rewordings`."""
     tokens, candidates = description.tokens, description.candidates
@@ -69,12 +68,14 @@ def select(
                 listed[token].append(footprint)
         if excluded:
             continue
-        for reworded in (with_variants(other) for member in group[:] for other in rewordings.get(member, ())):
+        for other, is_sure in [pair for member in group for pair in rewordings.get(member, {}).items()]:
+            reworded = with_variants(other)
             if done.isdisjoint(reworded) and not is_excluded(reworded):
                 done.update(reworded)
-                group += reworded
+                group += reworded if is_sure else []
         wording = _commonest_form([tokens[span] for span in candidates.spans(candidate)])
-        yield Entry(candidate, wording, _apart(span for member in group for span in candidates.spans(member)))
+        mentions = _apart(span for member in group for span in candidates.spans(member))
+        yield Entry(candidate, wording, mentions, float(logits[candidate]))
 
 
 def _apart(mentions: Iterable[slice]) -> list[slice]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +14,11 @@ from earmark.text import Token, language_for
 from earmark.text.arrays import Array, descending, logistic
 from earmark.text.regional import one_spelling
 
+Rewordings: TypeAlias = dict[int, dict[int, bool]]
+
 LIKELY_SAME = 0.42
+"""Above this chance, two phrases are not both listed."""
+_SURELY_SAME = 0.58
 _COMPARED = 60
 _SIDE_BY_SIDE = 4
 _LONGEST_ACRONYM = 6
@@ -21,15 +26,20 @@ _LONGEST_ACRONYM = 6
 _CLOSE_IN_MEANING, _RELATED_IN_MEANING = 0.5, 0.3
 
 
-def rewordings(description: Description, logits: Array, same: Network) -> dict[int, list[int]]:
-    """For each of the best English candidates, the others that the network takes for the same thing."""
+def rewordings(description: Description, logits: Array, same: Network) -> Rewordings:
+    """For each of the best English candidates, those that may name the same thing, and which surely do."""
     best = descending(logits)[:_COMPARED]
     best = best[description.is_english(best)]
     if not len(best):
         return {}
     odds = same.logits_of(pair_features(description, best)).reshape(len(best), -1)
-    is_same = logistic((odds + odds.T) / 2) > LIKELY_SAME
-    return {candidate: best[row].tolist() for candidate, row in zip(best.tolist(), is_same, strict=True)}
+    chances = logistic((odds + odds.T) / 2)
+    return {
+        candidate: {
+            int(best[other]): row[other] > _SURELY_SAME for other in np.flatnonzero(row > LIKELY_SAME)
+        }
+        for candidate, row in zip(best.tolist(), chances, strict=True)
+    }
 
 
 def group_variants(description: Description, shortlist: Sequence[int]) -> dict[int, list[int]]:

@@ -36,8 +36,6 @@ _ENGLISH = [
 ]
 _NO_SOUND = re.compile(r"[^\w\n+#]|_")
 _LIKE_SOUNDS = str.maketrans("eioubdgvmCSjT", "aaaaptkfnsssf")
-_SKELETON = str.maketrans("cqgzxdbv", "kkksstpf", "aeiouyhw-.'")
-_SKELETON_LENGTH = 5
 
 
 def sounds_of(spellings: Sequence[str], language: str) -> list[str]:
@@ -52,11 +50,6 @@ def sounds_of(spellings: Sequence[str], language: str) -> list[str]:
 def blur(sounds: Sequence[str]) -> list[str]:
     """All vowels as one, and each consonant as one with those that it is most often taken for."""
     return "\n".join(sounds).translate(_LIKE_SOUNDS).split("\n") if sounds else []
-
-
-def skeleton(folded: str) -> str:
-    """A word's first consonants: coarser than its sound, and what stored rankers learnt from."""
-    return folded.replace("ph", "f").replace("ce", "se").translate(_SKELETON)[:_SKELETON_LENGTH]
 
 
 def likeness(sounds: Sequence[str], others: Sequence[str]) -> NDArray[np.float32]:
