@@ -8,6 +8,7 @@ the others.
 """
 
 import argparse
+import re
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -79,6 +80,24 @@ def report(library: Library, sets: dict[str, list[Question]]) -> None:
     print(aligned([["", *rows["unanswerable"]], *cells]))
 
 
+def report_related(library: Library) -> None:
+    """Three research groups and two parliaments met, and the talks are all on Bitcoin."""
+
+    def series(source: str) -> str:
+        meeting = re.match(r"academic-B..|committee-[a-z]+", Path(source).name)
+        return meeting[0] if meeting else "talks"
+
+    held_out = [item for item in library.recordings() if is_held_out(Path(item.source).stem)]
+    lists = [
+        [series(other.source) == series(item.source) for other in library.related(item)] for item in held_out
+    ]
+    firsts, links = [found[0] for found in lists if found], [link for found in lists for link in found]
+    print(
+        f"related: {len(firsts)} of {len(lists)} have any; in the same series are "
+        f"{np.mean(firsts):.0%} of the first, and {np.mean(links):.0%} of all {len(links)}"
+    )
+
+
 def candidates(library: Library, question: Question) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """The signals of the passages that are weighed in full, and which of them lie in an answer."""
     with reading(library.path) as db:
@@ -131,6 +150,8 @@ def main() -> None:
         scoring.WEIGHTS |= fit(examples, list(scoring.WEIGHTS))
         print(scoring.WEIGHTS)
     report(library, sets)
+    if not arguments.fit:
+        report_related(library)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -168,6 +169,9 @@ def growth(library: Library) -> float:
     with closing(sqlite3.connect(library.path)) as db:
         sizes = dict(db.execute("SELECT name, pgsize FROM dbstat WHERE aggregate = TRUE"))
         sample = db.execute("SELECT terms, words, times FROM passages WHERE rowid % 50 = 7").fetchall()
+        results = [
+            packed for (packed,) in db.execute("SELECT json_zlib FROM results WHERE recording % 50 = 1")
+        ]
 
     def indexed(rows: list[tuple[str, str, bytes]]) -> int:
         with closing(sqlite3.connect(":memory:")) as db:
@@ -182,6 +186,11 @@ def growth(library: Library) -> float:
     passages = sum(size for name, size in sizes.items() if name.startswith("passages"))
     added = sum(size for name, size in sizes.items() if name.startswith(NEW_TABLES))
     added += passages * (1 - indexed(stems) / indexed(sample))
+    # Format 1 packed its results less tightly.
+    looser = sum(len(zlib.compress(zlib.decompress(packed), 3)) for packed in results) / sum(
+        map(len, results)
+    )
+    added -= sizes["results"] * (looser - 1)
     return added / (sum(sizes.values()) - added)
 
 

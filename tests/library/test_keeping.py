@@ -19,6 +19,7 @@ from earmark.library import DamagedItemError, LibraryError, migration, rereading
 from earmark.library.sources import Source
 from earmark.library.tasks import Task, perform
 from earmark.server import create_app
+from earmark.text import view
 
 on_unix = pytest.mark.skipif(os.name == "nt", reason="needs pipes or Unix permissions")
 AS_FORMAT_1 = """
@@ -131,6 +132,14 @@ def test_a_file_that_is_refused_is_not_read_through(archive, monkeypatch):
     monkeypatch.setattr(Source, "digest", lambda _: pytest.fail("it was hashed"))
     with pytest.raises(InputError):
         perform(Task(source, source.stamp(), {}), {})
+
+
+def test_vectors_come_from_the_reading_that_ranking_made(archive, monkeypatch):
+    path = write_captions(archive / "talk.vtt", talk(0))
+    source, readings, read = Source(path, False, path), [], view.read
+    monkeypatch.setattr(view, "read", lambda *given: readings.append(1) or read(*given))
+    assert perform(Task(source, source.stamp(), {}), {"threads": 1}).vectors.paragraphs
+    assert len(readings) == 1
 
 
 def test_a_report_lists_what_was_skipped(library, archive):

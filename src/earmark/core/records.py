@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from earmark.core.clock import clock
 from earmark.core.html_table import html_table
+from earmark.core.meanings import Meanings
 from earmark.core.scripts import UNSPACED_TEXT
 from earmark.core.types import Seconds
 
@@ -206,6 +207,8 @@ class Result:
     """Key sentences, best first, so that any opening part is a shorter summary."""
     speakers: tuple[Speaker, ...] = ()
     """In order of appearance."""
+    meanings: Meanings | None = field(default=None, compare=False, repr=False)
+    """The encoder's vectors, if it read the words, so that a library need not. They are never exported."""
 
     @property
     def words(self) -> tuple[Word, ...]:

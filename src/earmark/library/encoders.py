@@ -49,4 +49,6 @@ def vectors_of(result: Result, named: str | None, threads: int = 1) -> VectorRow
     view = view_of(result.transcript, language_for(result.language))
     if (reader := reader_for(view.language.code, named, threads)) is None:
         return None
+    if result.meanings and result.meanings.encoder == reader.version:
+        return vector_rows(result.meanings)
     return vector_rows(reader.read(view)) if len(view.tokens) else VectorRows.empty(reader.version)

@@ -71,19 +71,18 @@ def answer_in(stretch: Stretch, outline: Outline, weighed: Weighed, filters: Fil
     uses = _uses(stretch, weighed.clues)
     alike = _alike(stretch, weighed.sentences)
 
+    places = [(use.share, spans) for use in uses if (spans := use.spans)]
+    names = [(use.share, set(use.word.wanted.terms)) for use in uses if "speaker" in use.word.labelled]
+
     def worth(span: Span) -> float:
         shown = from_sentence(span)
         words = sum(
-            use.share * (_has(use.spans, span) or _FOLLOWING_WORTH * _has(use.spans, shown)) for use in uses
+            share * (_has(spans, span) or _FOLLOWING_WORTH * _has(spans, shown)) for share, spans in places
         )
+        if names and (speaker := outline.speaker_at(span[0])):
+            own = {part.term for part in parts_of_text(speaker, weighed.clues.query.language)}
+            words += sum(share for share, terms in names if terms <= own)
         likeness = max((value for (first, stop), value in alike if first <= span[0] < stop), default=0.0)
-        name = {
-            part.term
-            for part in parts_of_text(outline.speaker_at(span[0]) or "", weighed.clues.query.language)
-        }
-        words += sum(
-            use.share for use in uses if "speaker" in use.word.labelled and name >= {*use.word.wanted.terms}
-        )
         return words + _MEANING_WORTH * likeness
 
     starts = [*outline.sentences_between(stretch.offset, stretch.stop), *(span[0] for span, _ in alike)]
@@ -145,9 +144,10 @@ def _reason(stretch: Stretch, uses: Sequence[_Uses], shown: Span, place: int) ->
     synonyms = (span for use in lacking for span in use.synonyms if _has([span], shown))
     if any(is_found):
         match: Match = "partial"
-        why = f"some of the words: {', '.join(use.word.wanted.spelling for use in compress(uses, is_found))}"
+        firsts = (next(span for span in use.spans if _has([span], shown)) for use in compress(uses, is_found))
+        why = f"some of the words: {', '.join(dict.fromkeys(map(stretch.text_of, firsts)))}"
     else:
-        others = ", ".join(dict.fromkeys(map(stretch.word_at, synonyms)))
+        others = ", ".join(dict.fromkeys(map(stretch.text_of, synonyms)))
         match, why = "meaning", f"similar meaning: {others}" if others else "similar meaning"
     return match, "; ".join([why, *(f"the {LABELS[kind]}" for kind in labels)])
 

@@ -105,6 +105,14 @@ def clues_of(db: Connection, shelf: Shelf, query: Query) -> Clues:
     return Clues(query, words, pairs)
 
 
+def is_known(db: Connection, query: Query) -> bool:
+    """Whether any of its words is said, or is in a label."""
+    runs = [run for word in query.words for run in (word.terms, *(terms for terms, _ in word.near))]
+    anything = " OR ".join(quoted(*run) for run in [*runs, query.terms[:_SURE_TERMS]])
+    asking = "SELECT EXISTS (SELECT 1 FROM passages(:any)) OR EXISTS (SELECT 1 FROM labels(:any))"
+    return bool(db.execute(asking, {"any": anything}).fetchone()[0])
+
+
 def _rarity(count: int, shelf: Shelf, language: str) -> float:
     """BM25's inverse document frequency. A small library says little of it, so it counts as a larger one."""
     total = max(shelf.sizes_by_language.get(language, shelf.size), count) + _UNSEEN_PASSAGES

@@ -106,7 +106,7 @@ def make_rows(result: Result) -> Rows:
         recogniser=result.transcript.recogniser,
         warnings=json.dumps(result.transcript.warnings),
         settings=json.dumps(document["settings"], default=str),
-        result=zlib.compress(text.encode(), 3),
+        result=zlib.compress(text.encode()),
         passages=passages,
         keyphrases=[_keyphrase_row(keyphrase, terms, languages) for keyphrase in result.keyphrases],
         labels=list(_labels(outline, len(texts), language)),

@@ -4,9 +4,10 @@ A rough score of every passage in the library picks a few hundred, which are the
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -82,10 +83,12 @@ class Scorer:
     clues: list[Clues]
     nearness: Nearness
 
-    def ranked(self, places: Indexes) -> Iterator[Weighed]:
-        """All of them, best first."""
-        for batch in self.batches(places):
-            yield from self._in_turn(batch, only_relevant=False)
+    def ranked(self, places: Indexes, sift: Callable[[Indexes], Indexes]) -> Iterator[Weighed]:
+        """Best first. If the first batch is not enough, only those of the rest that `sift` keeps follow."""
+        for first in islice(self.batches(places), 1):
+            yield from self._in_turn(first, only_relevant=False)
+            for batch in self.batches(sift(np.setdiff1d(places, first, assume_unique=True))):
+                yield from self._in_turn(batch, only_relevant=False)
 
     def relevant(self, allowed: Flags | None) -> Iterator[Weighed]:
         """Best first, for as long as there are any."""

@@ -19,16 +19,16 @@ from earmark.library.filters import Filters
 from earmark.library.moments import Moment, answer_in, at_words, phrases_in
 from earmark.library.nearness import Nearness
 from earmark.library.outline import Outline, read_outline
-from earmark.library.postings import Clues, clues_of, in_order, labels_with, shared
+from earmark.library.postings import Clues, clues_of, in_order, is_known, labels_with, shared
 from earmark.library.query import Query, parse, without_quotes
 from earmark.library.records import Hit
 from earmark.library.rows import LABELS, PASSAGE_WORDS
 from earmark.library.scoring import Scorer
 from earmark.library.shelf import Shelf, shelf_of
-from earmark.library.snippets import Span, Stretch, cut, from_sentence, read_stretch
+from earmark.library.snippets import Span, Stretch, cut, from_sentence, may_hold, read_stretch
 from earmark.library.spelling import respell
 from earmark.library.terms import fold, parts_of_text
-from earmark.text.arrays import Flags
+from earmark.text.arrays import Flags, Indexes
 
 _SAME_MOMENT_WORDS = 8
 
@@ -87,7 +87,7 @@ class _Search:
             )
 
     def _keyphrases(self) -> Iterator[_Found]:
-        """At their best mentions: those that are the query, then any that contain it, if it is no question."""
+        """At their best mentions: those that are the query, then, for no question, any that contain it."""
 
         def listed(query: Query) -> Iterator[tuple[tuple[Any, ...], Query]]:
             rows = self.db.execute(
@@ -123,13 +123,27 @@ class _Search:
             first, *others = (in_order(self.db, self.shelf, parts, clues.words) for parts in runs)
             found.append(shared([first, *(np.unique([some - 1, some, some + 1]) for some in others)]))
         places = found[0] if len(found) == 1 else np.unique(np.concatenate(found))
-        for weighed in self._scorer.ranked(places if self.allowed is None else places[self.allowed[places]]):
+        if self.allowed is not None:
+            places = places[self.allowed[places]]
+        for weighed in self._scorer.ranked(places, self._with_quoted_spellings):
             passage = self._passage(weighed.place)
             stretch = read_stretch(self.db, passage, len(weighed.clues.query.parts))
             outline = self._outline(passage >> PART_BITS)
-            moments = (moment for query in self.queries for moment in phrases_in(stretch, query))
+            moments = (moment for clues in self._scorer.clues for moment in phrases_in(stretch, clues.query))
             admitted = (one for one in moments if self.filters.admits(outline.speaker_at(one.span[0])))
             yield from (_Found(passage, stretch, moment) for moment in islice(admitted, 1))
+
+    def _with_quoted_spellings(self, places: Indexes) -> Indexes:
+        """The index knows stems, so a rare form of a common word would have each of its passages weighed."""
+        queries = [clues.query for clues in self._scorer.clues]
+        if not queries[0].quotes:
+            return places
+        passages = self.shelf.passages(places)
+        return places[
+            np.logical_or.reduce(
+                [may_hold(self.db, passages, one.quotes[0], one.language) for one in queries if one.quotes]
+            )
+        ]
 
     def _labelled(self) -> Iterator[_Found]:
         """Files, speakers and sections whose name has all the words, each where it begins."""
@@ -190,9 +204,13 @@ class _Search:
 
 
 def make_scorer(db: Connection, shelf: Shelf, text: str, queries: list[Query]) -> Scorer:
-    clues = [clues_of(db, shelf, query if query.quotes else respell(db, query)) for query in queries]
-    has_meaning = all(query.words for query in queries)
-    return Scorer(shelf, clues, Nearness.of(db, shelf, _as_meant(text, clues) if has_meaning else None))
+    """The first query is in the library's main language. The others count if it has any of their words."""
+    main, *others = (
+        query if query.quotes or query.language not in shelf.sizes_by_language else respell(db, query)
+        for query in queries
+    )
+    clues = [clues_of(db, shelf, query) for query in (main, *(one for one in others if is_known(db, one)))]
+    return Scorer(shelf, clues, Nearness.of(db, shelf, _as_meant(text, clues) if main.words else None))
 
 
 def _as_meant(text: str, clues: list[Clues]) -> str:

@@ -6,6 +6,7 @@ Recordings lie in the order of their paths, so that no answer depends on the ord
 import json
 import os
 import threading
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -44,7 +45,7 @@ class Shelf:
     starts: Indexes
     """The place of each recording's first passage, and then the number of passages."""
     spoken: list[str]
-    """The languages of the recordings, and of stretches within them."""
+    """The languages of the recordings, commonest first, and then of stretches within them."""
     named_encoder: str | None
     spaces: dict[str, Space]
 
@@ -114,6 +115,7 @@ def _read_shelf(db: Connection, revision: bytes, named: str | None) -> Shelf:
     spaces = {
         encoder: _read_space(db, encoder, start_by_id, starts[-1]) for encoder in set(encoders) - {None}
     }
+    commonest = [language for language, _ in Counter(languages).most_common()]
     return Shelf(
         revision=revision,
         ids=np.array(ids, np.intp),
@@ -123,7 +125,7 @@ def _read_shelf(db: Connection, revision: bytes, named: str | None) -> Shelf:
         words=np.array(words, np.intp),
         encoders=encoders,
         starts=starts,
-        spoken=list(dict.fromkeys([*sorted(set(languages)), *_languages_of_stretches(db)])),
+        spoken=list(dict.fromkeys([*commonest, *_languages_of_stretches(db)])),
         named_encoder=named,
         spaces={encoder: space for encoder, space in spaces.items() if space},
     )

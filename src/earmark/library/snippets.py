@@ -7,12 +7,14 @@ from itertools import chain, pairwise
 from operator import attrgetter
 from sqlite3 import Connection
 
+from earmark.core.records import joined
 from earmark.core.scripts import UNSPACED_TEXT
 from earmark.core.types import Seconds
 from earmark.library.database import PART_BITS, parts_of
 from earmark.library.outline import even_pieces
 from earmark.library.rows import OVERLAP_WORDS, PASSAGE_WORDS, unpack_times
 from earmark.library.terms import Part, parts_of_word
+from earmark.text.arrays import Array
 
 Span = tuple[int, int]
 
@@ -46,8 +48,8 @@ class Stretch:
         start, end = (None if time < 0 else time / 1000 for time in (times[0], times[-1]))
         return start, end
 
-    def word_at(self, span: Span) -> str:
-        return self.words[span[0] - self.offset].strip(_CLINGING)
+    def text_of(self, span: Span) -> str:
+        return joined(self.words[span[0] - self.offset : span[1] - self.offset]).strip(_CLINGING)
 
     def parts(self, language: str) -> tuple[list[Part], list[int]]:
         """Of all the words, and the word that each belongs to."""
@@ -87,6 +89,23 @@ def read_stretch(db: Connection, passage: int, reach: int = 0) -> Stretch:
     start = (passage - base) * PASSAGE_WORDS
     own = range(start, start + PASSAGE_WORDS)
     return Stretch((first - base) * PASSAGE_WORDS, own, words, times)
+
+
+def may_hold(db: Connection, passages: Array, parts: Sequence[Part], language: str) -> list[bool]:
+    """For each passage, whether it and the next have the spellings of the opening parts, in any order."""
+    wanted = {part.spelling for part in parts[:OVERLAP_WORDS]}
+    seen: set[str] = set()
+    spellings: dict[str, set[str]] = {}
+    found = []
+    for passage in passages.tolist():
+        rows = db.execute("SELECT words FROM passages WHERE rowid BETWEEN ? AND ?", (passage, passage + 1))
+        words = {word for (lines,) in rows for word in lines.split("\n")}
+        for word in words - seen:
+            if own := wanted.intersection(map(SPELLING, parts_of_word(word, language))):
+                spellings[word] = own
+        seen |= words
+        found.append(set().union(*(spellings[word] for word in words & spellings.keys())) == wanted)
+    return found
 
 
 def around_words(span: Span) -> Span:

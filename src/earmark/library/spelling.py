@@ -1,8 +1,9 @@
 """Near spellings: the user's typing slips, words written apart or as one, and names spelt by ear."""
 
+from bisect import bisect_right
 from dataclasses import replace
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
+from itertools import accumulate, pairwise
 from sqlite3 import Connection
 
 from earmark.library.query import Query, Run, Wanted
@@ -84,21 +85,24 @@ def _slips(db: Connection, wanted: Wanted, language: str) -> list[tuple[Run, str
     return sorted(closest, key=lambda found: -_zipf(found[1], code))
 
 
+@lru_cache(maxsize=2**12)
 def _zipf(word: str, list_code: str) -> float:
     """0 for a word that is not listed. Words are looked up as the library spells them, without accents."""
-    return _frequencies(list_code).get(word, 0.0)
+    text, ends = _word_list(list_code)
+    at = text.find(f"\n{word}\n")
+    return 9 - bisect_right(ends, at) / 100 if at >= 0 else 0.0
 
 
 @cache
-def _frequencies(list_code: str) -> dict[str, float]:
+def _word_list(list_code: str) -> tuple[str, list[int]]:
+    """All of wordfreq's, commonest first, and where each 0.01 of a Zipf ends. A dict is slow to build."""
     import wordfreq
 
-    if list_code not in wordfreq.available_languages():
-        return {}
-    # The lists come in bands, each a hundredth of a Zipf below the last.
-    bands = reversed(list(enumerate(wordfreq.get_frequency_list(list_code))))
-    plain = str if list_code == "en" else fold
-    return {plain(word): 9 - band / 100 for band, words in bands for word in words}
+    listed = wordfreq.get_frequency_list(list_code) if list_code in wordfreq.available_languages() else []
+    bands = ["\n" + "\n".join(words) for words in listed]
+    if list_code != "en":  # English has its words without their accents too.
+        bands = list(map(fold, bands))
+    return "".join(bands) + "\n", list(accumulate(map(len, bands)))
 
 
 def _is_in_dictionary(word: str, language: str) -> bool:

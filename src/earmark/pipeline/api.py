@@ -27,6 +27,7 @@ from earmark.pipeline.recognising import Transcriber, open_session
 from earmark.pipeline.sources import Source
 from earmark.system.cores import available_cores
 from earmark.system.files import read_list
+from earmark.text.meanings import meanings_if_read
 
 Progress: TypeAlias = Callable[[int, float], object]
 """Told the index of a source and how much of it is done, from any thread."""
@@ -87,6 +88,7 @@ def analyse(heard: Heard, options: Options) -> Result:
         media=content if isinstance(content, Path) else None,
         summary=job.summary,
         speakers=job.speakers,
+        meanings=meanings_if_read(job.view),
     )
 
 

@@ -18,3 +18,8 @@ def meanings_of(view: TextView) -> Meanings:
     passages, sentences = view.reading.passages, view.reading.sentences
     version = shipped_encoder().version
     return Meanings(version, starts(passages), passages.vectors, starts(sentences), sentences.vectors)
+
+
+def meanings_if_read(view: TextView) -> Meanings | None:
+    """None if nothing has needed the reading."""
+    return meanings_of(view) if "reading" in vars(view) else None
