@@ -187,7 +187,7 @@ def test_markdown_keeps_users_text_as_text():
 
 
 def test_notes(result, tmp_path):
-    assert written(result, tmp_path / "talk.md").read_text("utf-8").split("\n\n") == [
+    assert written(result, tmp_path / "talk.notes.md").read_text("utf-8").split("\n\n") == [
         "# café",
         "0:40 · 71 words",
         "## Summary",
@@ -236,8 +236,8 @@ def test_a_markdown_file_gets_notes_unless_the_table_is_asked_for():
         (targets,) = plan([item], outputs, asked, export.extensions(keyphrases=True), several=False)
         return {target.path.name: target.format for target in targets}
 
-    assert formats(["a.md", "a.chapters.md"], []) == {"a.md": "notes", "a.chapters.md": "chapters-youtube"}
-    assert formats(["a.md", "a.json"], ["markdown"]) == {"a.md": "markdown", "a.json": "json"}
+    assert formats(["a.md", "a.chapters.md"], []) == {"a.md": "markdown", "a.chapters.md": "chapters-youtube"}
+    assert formats(["a.md", "a.json"], ["notes"]) == {"a.md": "notes", "a.json": "json"}
     assert formats(["out/"], ["markdown", "notes"]) == {"talk.md": "markdown", "talk.notes.md": "notes"}
 
 

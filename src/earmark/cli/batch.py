@@ -116,4 +116,4 @@ def _shown(outcome: Result | Transcript, format: str, *, several: bool, first: b
         return text.removeprefix("\ufeff") if sys.stdout.isatty() else text
     if several and format == "txt":
         return f"{gap}==> {one_line(outcome.source or '')} <==\n{text}"
-    return text if format == "ctm" else gap + text
+    return text if format in ("ctm", "rttm") else gap + text

@@ -10,7 +10,7 @@ from earmark.export import FORMATS
 
 _EXAMPLES = """examples:
   earmark lecture.mp3                           a summary and ten phrases
-  earmark podcast.mp3 -o notes.md               notes to publish or revise from
+  earmark podcast.mp3 -f notes -o notes.md      notes to publish or revise from
   earmark lecture.mp4 -o lecture.html           a page that plays each phrase
   earmark talk.mp3 --transcript talk.vtt        use captions, skip recognition
   earmark podcasts/ -o results/ -f json         one file for each recording

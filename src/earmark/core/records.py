@@ -153,7 +153,8 @@ class Keyphrase:
 
     @property
     def best_mention(self) -> Mention:
-        return next((mention for mention in self.mentions if mention.introduces), self.mentions[0])
+        said = [mention for mention in self.mentions if mention.start is not None] or self.mentions
+        return next((mention for mention in said if mention.introduces), said[0])
 
 
 @dataclass(frozen=True, slots=True)
@@ -228,20 +229,33 @@ class Result:
 
     def _repr_html_(self) -> str:
         caption = " · ".join(filter(None, (self.source, clock(self.duration), self.language)))
+        summary = [
+            (clock(sentence.start), sentence.speaker or "", sentence.text)
+            for sentence in sorted(self.summary, key=lambda sentence: (sentence.start or 0.0, sentence.span))
+        ]
         phrases = [
             (str(rank), phrase.text, f"{phrase.score:.2f}", str(len(phrase.mentions)), _times(phrase))
             for rank, phrase in enumerate(self.keyphrases, 1)
         ]
-        if not phrases:
-            return f"<p>{escape(caption)}</p><p>No keyphrases were found.</p>"
-        html = html_table(caption, ("#", "Keyphrase", "Score", "Mentions", "Said at"), phrases)
-        if len(self.sections) < 2:
-            return html
         sections = [
             (str(number), clock(section.start), section.title, ", ".join(section.keyphrases))
             for number, section in enumerate(self.sections, 1)
         ]
-        return html + html_table("Sections", ("#", "Start", "Title", "Keyphrases"), sections)
+        speakers = [(one.name, clock(one.seconds), ", ".join(one.keyphrases)) for one in self.speakers]
+        parts = [f"<p>{escape(caption)}</p>"]
+        if summary:
+            parts.append(html_table("Summary", ("Start", "Speaker", "Sentence"), summary))
+        if phrases:
+            parts.append(
+                html_table("Keyphrases", ("#", "Keyphrase", "Score", "Mentions", "Said at"), phrases)
+            )
+        else:
+            parts.append("<p>No keyphrases were found.</p>")
+        if len(sections) > 1:
+            parts.append(html_table("Sections", ("#", "Start", "Title", "Keyphrases"), sections))
+        if len(speakers) > 1:
+            parts.append(html_table("Speakers", ("Speaker", "Talk", "Keyphrases"), speakers))
+        return "".join(parts)
 
 
 def _times(phrase: Keyphrase) -> str:

@@ -66,9 +66,6 @@ def extensions(*, keyphrases: bool) -> dict[str, str]:
 def format_for(path: StrPath, choices: Mapping[str, str]) -> str | None:
     """The format that a file's name asks for, among `choices` and their extensions."""
     ending = extension_of(path, choices)
-    # In a folder, notes have a longer extension, so that they can lie beside the table as Markdown.
-    if ending == ".md" and "notes" in choices:
-        return "notes"
     return next((format for format, extension in choices.items() if extension == ending), None)
 
 
@@ -85,7 +82,7 @@ def render(result: Result | Transcript, format: str) -> str:
     kind = FORMATS[format]
     if kind.needs_keyphrases and not isinstance(result, Result):
         raise OptionError(f"{format} shows keyphrases, and a transcript has none")
-    if kind.needs_times and any(word.start is None for word in result.words):
+    if kind.needs_times and result.words and all(word.start is None for word in result.words):
         raise OutputError(f"{result.source or 'the transcript'}: has no times, which {format} needs")
     if isinstance(result, Transcript) and format != "json":
         result = Result(result, ())

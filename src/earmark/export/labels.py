@@ -3,13 +3,14 @@
 from itertools import groupby
 
 from earmark.core.records import Result, time_span
+from earmark.export.words import by_time
 from earmark.formatting.display import one_line
 from earmark.formatting.textgrid import Interval, to_textgrid
 
 
 def textgrid(result: Result) -> str:
     """A tier of words, and one each for whichever of speakers, tones, keyphrases and sections there are."""
-    words = sorted(result.words, key=lambda word: time_span(word)[0])
+    words = by_time(result.words)
     turns = [list(turn) for speaker, turn in groupby(words, key=lambda word: word.speaker) if speaker]
     optional: dict[str, list[Interval]] = {
         "speakers": [(*time_span(turn[0], turn[-1]), turn[0].speaker or "") for turn in turns],

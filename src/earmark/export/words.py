@@ -29,7 +29,7 @@ def text(result: Result) -> str:
 def ctm(result: Result) -> str:
     recording = _recording(result)
     lines = []
-    for word in sorted(result.words, key=lambda word: time_span(word)[0]):
+    for word in by_time(result.words):
         start, end = time_span(word)
         confidence = "" if word.confidence is None else f" {word.confidence:.3f}"
         lines.append(f"{recording} 1 {start:.3f} {end - start:.3f} {_field(word.text)}{confidence}\n")
@@ -57,6 +57,11 @@ def rttm(result: Result) -> str:
         f"SPEAKER {recording} 1 {start:.3f} {max(end - start, 0.001):.3f} <NA> <NA> {label} <NA> <NA>\n"
         for start, end, label in rows
     )
+
+
+def by_time(words: Sequence[Word]) -> list[Word]:
+    """Without those of a script that were never said."""
+    return sorted((word for word in words if word.start is not None), key=lambda word: time_span(word)[0])
 
 
 def speaker_label(speaker: str | None) -> str:

@@ -51,9 +51,9 @@ def entries_of(result: Result, starts: Sequence[Seconds]) -> tuple[list[Entry], 
     keyphrases = [
         entry(
             phrase.text,
-            phrase.mentions,
+            said := [mention for mention in phrase.mentions if mention.start is not None] or phrase.mentions,
             hue=HUES[rank % len(HUES)],
-            best=phrase.mentions.index(phrase.best_mention),
+            best=said.index(phrase.best_mention),
         )
         for rank, phrase in enumerate(result.keyphrases)
     ]

@@ -37,10 +37,11 @@ class Part:
 
 
 def parts_of(result: Result) -> list[Part]:
-    by_word = [_cut(word) for word in result.words]
+    # A script's words that were never said have no time.
+    by_word = [[] if word.start is None else _cut(word) for word in result.words]
     for mention in (mention for phrase in result.keyphrases for mention in phrase.mentions):
         covered = [part for parts in by_word[slice(*mention.span)] for part in parts]
-        for index, part in enumerate(_saying(mention, covered)):
+        for index, part in enumerate(_saying(mention, covered) if covered else ()):
             part.bold = True
             part.in_phrase |= index > 0
     parts = [part for parts in by_word for part in parts]
