@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 
@@ -12,9 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from library.shelf import write_captions, write_turns
 
+import earmark
 from earmark import Library, OptionError
-from earmark.library import NotIndexedError, vectors
+from earmark.library import NotIndexedError, store, vectors
+from earmark.library.database import transaction, writing
 from earmark.library.dates import date_of, period
+from earmark.library.encoders import vectors_of
+from earmark.library.rows import make_rows
 from earmark.library.terms import parts_of_word
 from earmark.server import create_app
 from earmark.text.arrays import unit_vectors
@@ -158,9 +163,16 @@ def test_hits_carry_their_section_and_titles_are_found(tmp_path, archive):
     path = write_captions(archive / "both.vtt", [*GLIDERS, *FLIGHT] * 4 + SOFTWARE * 6)
     library.index(path, sections=2, threads=1)
     first, second = library.result(path).sections
-    assert library.search("Kitty Hawk")[0].section == first.title
-    assert library.search("version control")[0].section == second.title
-    assert library.search(second.title)[0].section == second.title
+    hits = [*library.search("Kitty Hawk"), *library.search("version control")]
+    assert {hit.section for hit in hits} == {first.title, second.title}
+    assert all(hit.section == (first if hit.start < second.start else second).title for hit in hits)
+
+    result = library.result(path)
+    titled = replace(result, sections=(first, replace(second, title="Closing remarks")))
+    with writing(library.path) as db, transaction(db):
+        store.save(db, store.stored_item(db, hits[0].recording), make_rows(titled), vectors_of(titled, None))
+    hit = library.search("closing remarks")[0]
+    assert (hit.match, hit.section, hit.start) == ("section", "Closing remarks", second.start)
 
 
 @pytest.mark.parametrize(
@@ -226,6 +238,13 @@ def test_the_command_and_the_server_filter_and_explain(library, cli):
         page = client.get("/", params={"q": "van", "speaker": '"><b>Cy</b>'}).text
         assert "&lt;b&gt;Cy" in page and "<b>Cy" not in page
         assert "is not a date" in client.get("/", params={"q": "roof", "since": "soon"}).text
+
+
+def test_a_result_comes_back_whole(library):
+    stored = library.result(next(item for item in library.recordings() if "board" in item.source))
+    made = earmark.extract(stored.source, top=3, threads=1)
+    assert stored.summary and stored.speakers and stored.keyphrases[0].quote
+    assert earmark.export.to_json(stored) == earmark.export.to_json(made)
 
 
 def test_related_recordings_are_near_and_name_what_both_say(library):

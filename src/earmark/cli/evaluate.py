@@ -13,6 +13,7 @@ import earmark
 from earmark.cli.arguments import add_options, add_recognition_options, options_from
 from earmark.cli.console import ProgressBar
 from earmark.cli.evaluate_intonation import add_experiments
+from earmark.cli.evaluate_search import add_search
 from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped
 from earmark.core.errors import InputError, OptionError
 from earmark.formatting.display import aligned, one_line
@@ -96,6 +97,7 @@ def configure(parser: ArgumentParser) -> None:
         add_recognition_options(one)
         one.set_defaults(marked=None, thresholds=None)
     add_experiments(experiments)
+    add_search(experiments, _show)
     parser.set_defaults(needs_sound=False, reference=None, predictions=None, list=[])
     for one in experiments.choices.values():
         add_list_skipped(one)

@@ -26,7 +26,7 @@ def add_search(subparsers: "_SubParsersAction[ArgumentParser]", show: Callable[[
     parser = subparsers.add_parser("search", help=summary, description=summary)
     add = parser.add_argument
     add(
-        "sets",
+        "questions",
         nargs="+",
         type=Path,
         metavar="SET",
@@ -40,7 +40,7 @@ def add_search(subparsers: "_SubParsersAction[ArgumentParser]", show: Callable[[
     add("--misses", action="store_true", help="list the questions that were missed, not the figures")
     add("--threads", type=int, metavar="N", help="cores to index with (default: all)")
     add("-f", "--format", choices=["table", "csv", "json"], default="table", type=str.lower)
-    parser.set_defaults(run=partial(_run, show=show))
+    parser.set_defaults(run=partial(_run, show=show), sets=[])  # No folder is searched for recordings.
 
 
 def _run(arguments: Namespace, show: Callable[[Rows, str], int]) -> int:
@@ -50,7 +50,7 @@ def _run(arguments: Namespace, show: Callable[[Rows, str], int]) -> int:
         is_wanted = re.compile(arguments.ids or "").search
     except re.error as error:
         raise OptionError(f"--ids is not a regular expression: {error}") from error
-    sets = {path: read_set(path) for named in arguments.sets for path in _files(named)}
+    sets = {path: read_set(path) for named in arguments.questions for path in _files(named)}
     sets = {path: ([one for one in found if is_wanted(one.id)], own) for path, (found, own) in sets.items()}
     discussions = [one for found, _ in sets.values() for one in found]
     if discussions and arguments.library:
