@@ -38,6 +38,8 @@ def test_fillers_false_starts_and_openers_are_cleared(said, quoted):
         "So many potters buy their clay in bulk.",
         "However hot the kiln gets, the glaze stays blue.",
         "Well water stains the clay a rusty brown.",
+        "All right angles make a tile easy to cut.",
+        "The vase once belonged to Arthur C. Clarke himself.",
         "No potter fires a kiln without gloves.",
         "If you open the kiln, the kiln cools too fast.",
         "The emergency number here is nine nine nine.",
@@ -167,3 +169,10 @@ def test_a_sentence_is_its_span_less_fillers_and_false_starts(spoken, language):
         assert (sentence.start, sentence.end) == (span[0].start, span[-1].end)
         assert {word.speaker for word in span} == {sentence.speaker}
         assert "?" not in sentence.text
+
+
+def test_a_prosodic_break_or_an_empty_word_does_not_end_a_sentence():
+    said = "Sadly, the old  kiln in the shed is far too small for the class."
+    words = tuple(Word(text, break_after=text == "shed") for text in said.split(" "))
+    candidates = find_candidates(TextView(Transcript(words, "en")))
+    assert [candidates.sentence(at).text for at in range(len(candidates))] == [" ".join(said.split())]

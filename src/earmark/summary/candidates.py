@@ -147,9 +147,8 @@ def find_candidates(view: TextView) -> Candidates:
         return every
     is_sized = (every.lengths >= FEWEST_TOKENS) & (every.lengths <= MOST_TOKENS)
     is_sized &= every.total(tokens.is_content) >= _FEWEST_CONTENT_TOKENS
-    is_looped = every.total_of_words(is_fluent & ~read_words(view)) > np.maximum(
-        every.lengths / 2, _MOST_UNREAD
-    )
+    unread = every.total_of_words(is_fluent & ~read_words(view))
+    is_looped = unread > np.maximum(every.lengths / 2, _MOST_UNREAD)
     return of(columns[:, is_sized & ~is_looped])
 
 
@@ -157,19 +156,16 @@ def _statements(wording: Wording, places: Sequence[int], stop: int) -> Iterator[
     if not places or not _QUESTION_MARKS.isdisjoint("".join(wording.written[places[0] : stop])):
         return
     for part in quotable_parts(wording, places):
-        if not (
-            wording.is_english and (_is_inverted(wording, part.places) or _is_broken(wording, part.places))
-        ):
+        tests = (_is_inverted, _is_broken) if wording.is_english else ()
+        if not any(is_no_statement(wording, part.places) for is_no_statement in tests):
             yield part
 
 
 def _is_broken(wording: Wording, places: Sequence[int]) -> bool:
     """It opens in the middle of a sentence, or stops where more must follow."""
-    first, last = wording.bare[places[0]], wording.bare[places[-1]]
-    is_cut_short = last in english.AWAITING or (
-        wording.kinds[places[-1]] and wording.written[places[-1]][-1] in "-—"
-    )
-    return first in english.CONTINUING or bool(is_cut_short)
+    first, last = places[0], places[-1]
+    is_cut_off = wording.kinds[last] is not None and wording.written[last].endswith(("-", "—"))
+    return wording.bare[first] in english.CONTINUING or wording.bare[last] in english.AWAITING or is_cut_off
 
 
 def _is_inverted(wording: Wording, places: Sequence[int]) -> bool:

@@ -5,12 +5,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from earmark.summary import english
+from earmark.summary.trimming import trimmed, without_openers
 from earmark.summary.wording import Wording
 
 _RAMBLING = 18
 """A sentence of fewer words is quoted whole."""
 _MOST_CLAUSES = 3
-_LONGEST_OPENER = 4
 _QUOTES = frozenset('"“”«»')
 
 
@@ -24,7 +24,7 @@ class Part(NamedTuple):
 
 def quotable_parts(wording: Wording, places: Sequence[int]) -> Iterator[Part]:
     """The sentence, and runs of its clauses, without the "So, yeah, and" that leads into them."""
-    yield Part(_trimmed(wording, places), False, False)
+    yield Part(trimmed(wording, places), False, False)
     if len(places) < _RAMBLING or not wording.is_english:
         return
     written = " ".join(wording.written[place] for place in places)
@@ -42,7 +42,7 @@ def quotable_parts(wording: Wording, places: Sequence[int]) -> Iterator[Part]:
             if lacks_end and not _may_end(set().union(*clauses[first:stop]), clauses[stop]):
                 continue
             if first or lacks_end:
-                yield Part(_trimmed(wording, places[cuts[first] : cuts[stop]]), first > 0, lacks_end)
+                yield Part(trimmed(wording, places[cuts[first] : cuts[stop]]), first > 0, lacks_end)
 
 
 def _opens_clause(wording: Wording, places: Sequence[int], at: int) -> bool:
@@ -55,7 +55,7 @@ def _opens_clause(wording: Wording, places: Sequence[int], at: int) -> bool:
     is_set_off = wording.has_comma(before) or before < place - 1
     if word in ("which", "because"):
         return wording.has_comma(before)
-    rest = _without_openers(wording, places[at : at + 8])
+    rest = without_openers(wording, places[at : at + 8])
     if len(rest) < 2 or rest[0] == place:
         return False
     opening, second = wording.bare[rest[0]], wording.bare[rest[1]]
@@ -63,18 +63,17 @@ def _opens_clause(wording: Wording, places: Sequence[int], at: int) -> bool:
         return is_set_off and _starts_subject(wording, rest[0]) and second not in ("can", "could", "don't")
     if word == "but":
         return _starts_subject(wording, rest[0])
-    is_joined_subject = opening == "i" and not is_set_off and wording.written[before].istitle()
-    return (opening in english.SUBJECTS and not is_joined_subject) or (
-        is_set_off
-        and (opening in ("it", "you", "this", "there", "then") or len(rest) < len(places[at : at + 8]) - 1)
-    )
+    if opening in english.SUBJECTS:  # But not in "Ann and I".
+        return is_set_off or opening != "i" or not wording.written[before].istitle()
+    has_more_openers = rest[0] != places[at + 1]
+    return is_set_off and (has_more_openers or opening in ("it", "you", "this", "there", "then"))
 
 
 def _starts_afresh(wording: Wording, before: int, place: int, after: int) -> bool:
     """A stop word has a capital, though no full stop comes before it and it is no part of a title."""
     written = wording.written
-    is_capital = written[place][0].isupper() and written[place][1:].islower() and written[place][:2] != "I'"
-    is_alone = written[before].islower() and not written[after][0].isupper()
+    is_capital = written[place][:1].isupper() and written[place][1:].islower() and written[place][:2] != "I'"
+    is_alone = written[before].islower() and not written[after][:1].isupper()
     return is_capital and is_alone and wording.kinds[place] in ("pronoun", "article", "conjunction", "other")
 
 
@@ -84,59 +83,6 @@ def _starts_subject(wording: Wording, place: int) -> bool:
 
 def _may_end(said: set[str], next_clause: set[str]) -> bool:
     is_negative = any(word in english.NEGATIONS or word.endswith("n't") for word in said)
-    awaits_more = not said.isdisjoint(("if", "when", "although", "whether", "either", "while", "once"))
+    awaits_more = not english.OPEN_ENDED.isdisjoint(said)
     gives_reason = is_negative and "because" in next_clause
     return english.QUALIFYING.isdisjoint(next_clause) and not awaits_more and not gives_reason
-
-
-def _trimmed(wording: Wording, places: Sequence[int]) -> Sequence[int]:
-    places = _without_openers(wording, places)
-    while size := _closer_size(wording, places):
-        places = places[:-size]
-    return places
-
-
-def _without_openers(wording: Wording, places: Sequence[int]) -> Sequence[int]:
-    start = 0
-    while size := _opener_size(wording, places[start : start + _LONGEST_OPENER + 1]):
-        start += size
-    return places[start:]
-
-
-def _opener_size(wording: Wording, places: Sequence[int]) -> int:
-    if len(places) < 2:
-        return 0
-    said = tuple(wording.bare[place] for place in places)
-    if not said[0] and wording.written[places[0]] in "-–—>>...…,":
-        return 1
-    if not wording.is_english:
-        kind = wording.kinds[places[0]]
-        return int(kind == "other" and wording.has_comma(places[0]))
-    for size in range(len(places) - 1, 0, -1):
-        opener, is_set_off = said[:size], wording.has_comma(places[size - 1])
-        if opener in english.OPENERS:
-            return size if is_set_off or not _is_of_degree(said, wording.kinds[places[1]]) else 0
-        if opener in english.OPENERS_BEFORE_A_CLAUSE:
-            opens_clause = said[size] in english.SUBJECTS or said[size : size + 1] in english.OPENERS
-            is_idle = opener == ("well",) and wording.kinds[places[1]] is not None
-            return size if is_set_off or is_idle or opens_clause else 0
-        if opener in english.OPENERS_BEFORE_A_COMMA and is_set_off:
-            return size
-    return 0
-
-
-def _is_of_degree(said: Sequence[str], next_kind: str | None) -> bool:
-    """As in "so many" and "however large", where the word belongs to the statement."""
-    if said[0] == "however":
-        return next_kind in (None, "other")
-    return said[0] == "so" and said[1] in english.AFTER_SO_OF_DEGREE
-
-
-def _closer_size(wording: Wording, places: Sequence[int]) -> int:
-    if len(places) > 1 and wording.is_english and wording.bare[places[-1]] == "yeah":
-        return 1
-    for size in (1, 2):
-        is_set_off = len(places) > size and wording.is_english and wording.has_comma(places[-size - 1])
-        if is_set_off and tuple(wording.bare[place] for place in places[-size:]) in english.CLOSERS:
-            return size
-    return 0

@@ -12,14 +12,14 @@ def _phrases(listed: str) -> frozenset[tuple[str, ...]]:
 PADDING = _phrases("you know, i mean, like, you see, sort of, kind of")
 """Fillers, where commas set them off."""
 OPENERS = _phrases(
-    """and, but, so, yeah, yep, yes, okay, ok, kay, oh, alright, all right, anyway, anyways, anyhow,
-    basically, actually, obviously, i mean, of course, in fact, however, in other words, as i said, as i
-    say, like i said, by the way"""
+    """and, but, so, yeah, yep, kay, alright, anyway, anyways, anyhow, basically, actually, obviously, i mean,
+    of course, in fact, however, in other words, as i said, as i say, like i said, by the way"""
 )
 """They tie a sentence to the talk before it, and add nothing to what it states."""
-OPENERS_BEFORE_A_CLAUSE = _phrases("well, you know, right, also, plus, like")
+OPENERS_BEFORE_A_STOP_WORD = _phrases("well, yes, okay, ok, oh, all right")
+OPENERS_BEFORE_A_CLAUSE = _phrases("you know, right, also, plus")
 OPENERS_BEFORE_A_COMMA = _phrases(
-    """now, no, look, see, sure, again, then, finally, lastly, next, first, firstly, second, secondly,
+    """now, no, like, look, see, sure, again, then, finally, lastly, next, first, firstly, second, secondly,
     third, thirdly, first of all, indeed, still, yet, thus, therefore, hence, furthermore, moreover,
     additionally, in addition, meanwhile, nevertheless, nonetheless, similarly, likewise, instead,
     essentially, honestly, exactly, good, great, in short, in summary, in conclusion, as a result, on the
@@ -38,12 +38,14 @@ NUMBERS = _words("zero oh one two three four five six seven eight nine ten twent
 SUPPOSING = _words(
     """if unless when whenever whether until once suppose supposing imagine assume assuming pretend say says
     said saying tell tells told claim claims claimed argue argues argued believe believes believed thinks
-    thought doubt deny denied hope hoped wish according myth rumour rumor example case scenario maybe
-    perhaps either"""
+    thought doubt deny denied hope hoped wish according myth rumour rumor example case scenario maybe perhaps
+    either"""
 )
 """What follows one of these may be only supposed or reported, so it is not quoted without it."""
 QUALIFYING = _words("but if unless although though except provided until however only or assuming otherwise")
 """A clause with one of these may take back the clause before it."""
+OPEN_ENDED = _words("if when although whether either while once")
+"""A clause with one of these awaits another."""
 NEGATIONS = _words("not no never cannot nobody nothing none neither nor")
 
 CLASSES = {
@@ -76,15 +78,18 @@ CLASSES = {
     "undertaking": _words("will i'll we'll you'll he'll she'll shall let's gonna won't"),
     "obliging": _words("should must need needs action task responsible owns"),
     "deadline": _words(
-        """monday tuesday wednesday thursday friday saturday sunday tomorrow tonight week deadline due
-        january february march april june july august september october november december"""
+        """monday tuesday wednesday thursday friday saturday sunday tomorrow tonight week deadline due january
+        february march april june july august september october november december"""
     ),
 }
 POINTING_BACK = CLASSES["it"] | CLASSES["they"] | CLASSES["he"] | CLASSES["pointing"]
+
 INVERTING = _words(
     """is are was were do does did can could will would shall should isn't aren't don't doesn't didn't can't
     couldn't won't wouldn't shouldn't"""
 )
 SUBORDINATORS = _words("because cause whether that")
+"""The verbs that come before the subject of a question."""
 CONTINUING = _words("which whereas or than nor")
+"""No statement opens with one of these, or ends with one of the next."""
 AWAITING = _words("the an my your our their and or but because if i'm we're gonna wanna whether than very")

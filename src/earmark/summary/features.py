@@ -193,7 +193,7 @@ def _slips(candidates: Candidates) -> Columns:
     echoes = np.zeros(len(tokens))
     for gap in range(1, 5):
         echoes[kept[gap:]] += tokens.stem[kept[gap:]] == tokens.stem[kept[:-gap]]
-    opening = np.array([wording.written[start][0].islower() for start in candidates.start.tolist()])
+    opening = np.array([wording.written[start][:1].islower() for start in candidates.start.tolist()])
     follows_full_stop = preceding(tokens.ends_sentence, True)[candidates.first]
     is_turn_start = np.r_[True, candidates.view.speaker_changes][candidates.start]
     return {

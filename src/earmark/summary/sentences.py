@@ -27,7 +27,10 @@ def find_sentences(view: TextView, wording: Wording) -> tuple[list[int], Flags]:
         return [], is_bare
     # A sentence runs up to the next token, so it holds any full stop that stands alone.
     full_stops = np.r_[tokens.word[1:], size][tokens.ends_sentence]
-    breaks = np.flatnonzero(view.break_after[:-1] | view.speaker_changes) + 1
+    full_stops = full_stops[[not _is_initial(wording, stop - 1) for stop in full_stops.tolist()]]
+    # Among punctuation, a break before a small letter is only the end of a prosodic phrase.
+    runs_on = np.array([text[:1].islower() for text in wording.written]) & view.is_punctuated
+    breaks = np.flatnonzero((view.break_after[:-1] & ~runs_on[1:]) | view.speaker_changes) + 1
     written = np.unique(np.r_[0, full_stops, breaks, size])
     for start, stop in pairwise(written.tolist()):
         if first_token[stop] - first_token[start] > MOST_TOKENS or not wording.closes(stop - 1):
@@ -39,6 +42,13 @@ def find_sentences(view: TextView, wording: Wording) -> tuple[list[int], Flags]:
     parts = np.fromiter(_parts(np.union1d(first_token[written], guessed), gaps), np.intp)
     more = tokens.word[np.r_[guessed, parts]]
     return np.union1d(written, more[is_bare[more]]).tolist(), is_bare
+
+
+def _is_initial(wording: Wording, place: int) -> bool:
+    """As in "Arthur C. Clarke"."""
+    name = wording.written[max(place - 1, 0) : place + 2]
+    is_letter = len(wording.written[place]) == 2 and wording.bare[place].isalpha()
+    return is_letter and len(name) == 3 and all(map(str.istitle, name)) and not wording.kinds[place + 1]
 
 
 def _gaps(view: TextView) -> Array:
