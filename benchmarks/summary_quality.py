@@ -24,7 +24,7 @@ from earmark import Transcript
 
 sys.path.append(str(Path(__file__).parent.parent))
 from recipes.labelled_sets import SPLICED, Labelled, as_written, asides, with_aside
-from recipes.summary_labels import GOOD, UNCLEAR, bare, graded_texts
+from recipes.summary_labels import GOOD, UNCLEAR, graded_texts
 from recipes.topics import Discussion, discussions, is_held_out
 
 WORDS = 100
@@ -65,14 +65,10 @@ def summary_of(transcript: Transcript, count: int | None = None) -> tuple[earmar
 
 
 def meetings(data: Path) -> None:
-    def by_earmark(transcript: Transcript) -> str:
-        return " ".join(sentence.text for sentence in summary_of(transcript))
-
     methods: dict[str, Callable[[Discussion], str]] = {
         "The opening": lambda meeting: meeting.transcript.text,
         "Greedy coverage": greedy_coverage,
-        "Earmark": lambda meeting: by_earmark(meeting.transcript),
-        "Earmark, without punctuation, capitals or speakers": lambda one: by_earmark(bare(one.transcript)),
+        "Earmark": lambda meeting: " ".join(one.text for one in summary_of(meeting.transcript)),
     }
     held_out = [meeting for meeting in discussions(data, "meetings") if is_held_out(meeting.id)]
     print_heading(f"{len(held_out)} meetings", "Stem F1")
@@ -111,7 +107,7 @@ def decisions(data: Path) -> None:
 def spliced_asides(data: Path) -> None:
     hosts = [text.transcript for text in graded_texts(data, held_out=True) if text.set == "written"]
     rng, quoted = np.random.default_rng(0), []
-    for number, aside in enumerate(asides(held_out=True)):
+    for number, aside in enumerate(asides("test")):
         version = with_aside(as_written(Labelled("", "", hosts[number % len(hosts)], ())), aside, rng)
         starts = [sentence.span[0] for sentence in summary_of(version.transcript, 5)]
         quoted.append((version.origins[starts] == SPLICED).any())

@@ -104,7 +104,7 @@ def _examples(data: Path) -> Iterator[Examples]:
 
 def of_asides(hosts: Sequence[Transcript]) -> Iterator[Examples]:
     """Adverts, greetings and disclaimers, spliced into texts. However clear, they are unfit to quote."""
-    rng, every = np.random.default_rng(0), asides(held_out=False)
+    rng, every = np.random.default_rng(0), [*asides("training"), *asides("tuning")]
     for number, host in enumerate(hosts):
         version = as_written(Labelled("", "", host, ()))
         for aside in every[number :: len(hosts)]:
