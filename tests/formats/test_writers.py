@@ -163,6 +163,14 @@ def test_words_cannot_become_subtitle_markup(format):
     assert "<" not in text and text.count("-->") == len(pysubs2.SSAFile.from_string(text, format)) == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "shown"), [("k < i and i > 0", "k ‹ i and i > 0"), ("i > 0 and k < i", "i > 0 and k < i")]
+)
+def test_comparisons_cost_srt_no_words(text, shown):
+    srt = export.render(with_texts(*text.split()).transcript, "srt")
+    assert [cue.plaintext for cue in pysubs2.SSAFile.from_string(srt, "srt")] == [shown]
+
+
 def test_csv(result, tmp_path):
     content = written(result, tmp_path / "talk.csv").read_bytes()
     assert content.startswith(b"\xef\xbb\xbf") and b"\r\r" not in content

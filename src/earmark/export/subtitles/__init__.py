@@ -19,6 +19,8 @@ from earmark.text import view_of
 # SRT has no escapes, so what a player would take for a tag or a timing gets a look-alike.
 _SRT_MARKUP = re.compile(r"-->|<(?=\S)|\{(?=\\|\w:)")
 _LOOK_ALIKES = {"-->": "→", "<": "‹", "{": "("}
+# Players allow spaces in a tag, and would show "k < i and i > 0" as "k 0".
+_SRT_SPACED_TAG = re.compile(r"<(?!/?b>)(?=[^<>]*>)")
 
 
 class _Shown(NamedTuple):
@@ -31,10 +33,11 @@ def srt(result: Result) -> str:
     def escape(text: str) -> str:
         return _SRT_MARKUP.sub(lambda found: _LOOK_ALIKES[found[0]], text)
 
-    return "".join(
-        f"{number}\n{timestamp(start, ',')} --> {timestamp(end, ',')}\n{_text(cue, escape)}\n\n"
-        for number, (start, end, cue) in enumerate(_shown(result, names=True), 1)
-    )
+    blocks = []
+    for number, (start, end, cue) in enumerate(_shown(result, names=True), 1):
+        text = _SRT_SPACED_TAG.sub(_LOOK_ALIKES["<"], _text(cue, escape))
+        blocks.append(f"{number}\n{timestamp(start, ',')} --> {timestamp(end, ',')}\n{text}\n\n")
+    return "".join(blocks)
 
 
 def webvtt(result: Result) -> str:
