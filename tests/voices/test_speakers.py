@@ -50,6 +50,20 @@ def test_recognised_words_go_to_their_speakers(recording, truth, cli):
     assert result["settings"]["speakers"] == "auto"
 
 
+def test_rttm_implies_voices_where_nothing_else_gives_speakers(recording, truth, unnamed, cli, tmp_path):
+    def labels(*words):
+        done = cli("transcribe", recording, "--model", TINY, "-f", "rttm", *words)
+        assert (done.returncode, done.stderr) == (0, "")
+        return {line.split()[7] for line in done.stdout.splitlines()}
+
+    export.write(truth, tmp_path / "named.json")
+    export.write(unnamed, tmp_path / "unnamed.json")
+    assert labels() == labels("--transcript", tmp_path / "unnamed.json") == {"Speaker_1", "Speaker_2"}
+    assert labels("--transcript", tmp_path / "named.json") == {"Ann", "Bob"}
+    assert labels("--speakers", 1) == {"Speaker_1"}
+    assert labels("--channel", "each") == {"Channel_1"}
+
+
 def test_one_voice_stays_one_speaker(example):
     assert set(speakers(earmark.transcribe(example, model=TINY, speakers="auto"))) == {"Speaker 1"}
 

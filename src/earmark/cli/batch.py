@@ -3,8 +3,8 @@
 import shutil
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,12 @@ from earmark.cli.console import ProgressBar, say, wants_colour
 from earmark.cli.gather import about, files_read, gather
 from earmark.cli.outputs import Target, identities, plan, writable
 from earmark.cli.skipped import count_skipped, list_skipped
-from earmark.core.errors import EarmarkError
+from earmark.core.errors import EarmarkError, InputError
 from earmark.core.records import Result, Transcript
 from earmark.export.table import table
 from earmark.formatting.display import one_line
 from earmark.inputs import Item
+from earmark.transcripts import read_transcript
 
 
 def run_batch(arguments: Namespace, *, keyphrases: bool) -> int:
@@ -38,10 +39,24 @@ def run_batch(arguments: Namespace, *, keyphrases: bool) -> int:
         planned = plan(items, arguments.output or (), arguments.format or (), extensions, several=several)
         targets = [writable(own, inputs) for own in planned]
         work = [(item, own) for item, own in zip(items, targets, strict=True) if own]
+        if any(_needs_voices(item, own, options) for item, own in work):
+            options["speakers"] = "auto"
         job = partial(earmark.extract_many if keyphrases else earmark.transcribe_many, **options)
         finished = bool(work) and _work_through(work, job, several=len(items) > 1)
         count_skipped(found.skipped)
         return int(found.failed or targets != planned or not finished)
+
+
+def _needs_voices(item: Item, targets: Sequence[Target], options: Mapping[str, Any]) -> bool:
+    """RTTM says who spoke when, and only the voices in this recording can tell."""
+    if item.media is None or all(target.format != "rttm" for target in targets):
+        return False
+    if "speakers" in options or options.get("channel") == "each":
+        return False
+    if path := options.get("transcript") or item.transcript:
+        with suppress(InputError):  # The job reports it.
+            return not any(word.speaker for word in read_transcript(path, tier=options.get("tier")).words)
+    return True
 
 
 def _work_through(

@@ -9,6 +9,7 @@ _EXAMPLES = """examples:
   earmark transcribe lecture.mp3                    plain text
   earmark transcribe talk.mp4 -o talk.srt           subtitles
   earmark transcribe interviews/ -o words/ -f json  one file for each recording
+  earmark transcribe call.wav -o call.rttm          who spoke when
   earmark transcribe aws.json -o talk.vtt           convert a transcript"""
 
 
