@@ -70,6 +70,15 @@ def test_the_filter_narrows_the_transcript_and_the_mentions(talk, seeks, show):
     expect(page.locator(".count")).to_have_text(["3×", "1×"])
 
 
+def test_a_click_on_a_filtered_lane_plays_the_nearest_mark_that_shows(talk, seeks, show):
+    mentions = tuple(Mention("word", at, at + 0.8, (at, at + 1)) for at in (5, 39, 40))
+    page = show(replace(talk, keyphrases=(Keyphrase("word", 0.9, mentions),)))
+    page.locator(".voice button").first.click()
+    lane = page.locator(".lane")
+    on_a_hidden_mark = {"x": lane.bounding_box()["width"] * 39 / 120, "y": 15}
+    assert seeks(lambda: lane.click(position=on_a_hidden_mark)) == 40 - LEAD_IN
+
+
 def test_playback_passes_over_the_others_and_stops_after_the_last_turn(talk, show):
     page = show(talk)
     page.keyboard.press("s")

@@ -131,9 +131,10 @@ const mentions = (() => {
   function mentionAt(event, entry) {
     const box = event.target.closest(".lane")?.getBoundingClientRect();
     if (!box) return undefined;
-    const gaps = entry.mentions.map(({ start }) => Math.abs(box.left + (box.width * start) / data.length - event.clientX));
+    const shown = shownMentions(entry);
+    const gaps = shown.map((index) => Math.abs(box.left + (box.width * entry.mentions[index].start) / data.length - event.clientX));
     const nearest = Math.min(...gaps);
-    return nearest <= 10 ? gaps.indexOf(nearest) : undefined;
+    return nearest <= 10 ? shown[gaps.indexOf(nearest)] : undefined;
   }
 
   rows.forEach((row, number) => {
