@@ -259,6 +259,11 @@ def test_notes_without_times():
     assert wanted < set(lines)
 
 
+def test_a_speaker_whose_lines_were_never_said_has_no_talk():
+    words = (Word("Sails", 0.0, 2.0, speaker="Ann"), Word("fly", speaker="Bo"))
+    assert "- **Bo** (0:00 of talk, 0%)" in export.render(Result(Transcript(words), ()), "notes")
+
+
 MARKUP = [
     "1.",
     "2)",

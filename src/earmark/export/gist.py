@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
 from earmark.core.records import Result, Sentence, Speaker
@@ -28,7 +28,10 @@ def talkers(result: Result) -> list[Talker]:
     talk = talk_of(result.words)
     speakers = result.speakers or [Speaker(name, talk_time(own)) for name, own in talk.items()]
     amounts = [speaker.seconds or 0.0 for speaker in speakers]
-    if not any(amounts):
+    if any(amounts):
+        # Someone whose lines in a script were never said has talked for no time.
+        speakers = [replace(speaker, seconds=speaker.seconds or 0.0) for speaker in speakers]
+    else:
         said = Counter(word.speaker for word in result.words)
         amounts = [said[speaker.name] for speaker in speakers]
     total = sum(amounts) or 1
