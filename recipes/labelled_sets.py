@@ -24,7 +24,7 @@ ASIDES = LABELS.with_name("asides.jsonl")
 """Adverts, greetings and disclaimers that a language model made up, to be spliced into other texts."""
 SPLICED = -1
 _WEIGHTS = {"inspec": 0.3, "articles": 0.7, "textbooks": 0.7, "meetings": 1.5, "calls": 1.5, "news": 1.3}
-_WEIGHTS |= {"spoken": 3.0}
+_WEIGHTS |= {"spoken": 3.0, "indexed-news": 3.0}
 _TUNING_SHARE, _TEST_SHARE = 0.16, 0.05
 _BARE_SHARE = 0.22
 _SPLICED_SHARES = {"training": 0.2, "tuning": 0.4}
@@ -58,7 +58,7 @@ class Labelled:
 
     @property
     def part(self) -> Part:
-        if self.set == "spoken":
+        if self.set in ("spoken", "indexed-news"):
             return "tuning"
         if self.set in ("talks", "meetings") and is_held_out(self.id):
             return "test"

@@ -20,6 +20,7 @@ _FILES = {
     "podcasts": "corpus/podcasts-*",
     "articles": "corpus/*wikipedia-0*",
     "news": "keyphrases/kpcrowd.*",
+    "indexed-news": "keyphrases/kpcrowd.*",  # Labelled as for a newspaper's subject index.
     "textbooks": "keyphrases/openstax.*",
     "calls": "recognition-errors/earnings-google.*",
     "more-meetings": "recognition-errors/meetings.*",

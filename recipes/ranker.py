@@ -11,6 +11,7 @@ from earmark.phrases.network import Network
 from earmark.phrases.ranker import Judges, Passes, RankerModel, save_ranker
 from earmark.text.lexicon import shipped_lexicon
 from earmark.training.ranker import Example, make_example, shortlist_of
+from recipes import subjects
 from recipes.labelled_sets import Labelled, as_written, labelled_documents, spoken_documents, varied
 from recipes.ranker_judges import Read, fit_fitness, fit_sameness, fit_second, fit_subject
 from recipes.ranker_networks import fit_passes
@@ -25,7 +26,7 @@ def fit(data: Path, work: Path, model: Path, *, folds: int = FOLDS) -> None:
     training, tuning = ([one for one in documents if one.part == part] for part in ("training", "tuning"))
     portable = fit_passes(portable_examples([*training, *tuning, *spoken], rng), rng)
     unread, same = fit_without_encoder(training, rng)
-    unseen = read([*tuning, *spoken], unread.first, rng)
+    unseen = read([*tuning, *spoken, *subjects.titled_documents(data, rng)], unread.first, rng)
 
     def ranker(without_fold: int | None) -> RankerModel:
         def is_kept(document: Labelled) -> bool:
@@ -68,7 +69,9 @@ def read(documents: Iterable[Labelled], first: Network, rng: np.random.Generator
 def fit_with_encoder(
     unread: Passes, same: Network, documents: Sequence[Read], rng: np.random.Generator
 ) -> tuple[Passes, Judges]:
-    second = fit_second(unread.second, documents, rng)
+    # A title says what the subject is, and nothing of the other phrases.
+    whole = [one for one in documents if one.taught.version.document.set != subjects.SET]
+    second = fit_second(unread.second, whole, rng)
     judges = Judges(fit_subject(second, documents, rng), fit_fitness(second, documents, rng), same)
     return replace(unread, second=second), judges
 

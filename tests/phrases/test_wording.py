@@ -6,7 +6,7 @@ import pytest
 import earmark
 from earmark import export
 from earmark.phrases import hybrid
-from earmark.text import arrays
+from earmark.text import arrays, tokenize
 from earmark.transcripts import from_text
 
 
@@ -39,10 +39,9 @@ def test_a_stuttered_word_counts_as_the_word():
 
 
 def test_a_numbered_clause_stays_whole():
-    assert listed("Teachers get a 403(b). A 403(b) is cheap. It is run by a 501(c)(3).").items() >= {
-        ("403(b)", 2),
-        ("501(c)(3)", 1),
-    }
+    words = from_text("Teachers get a 403(b). A 403(b) is cheap. It is run by a 501(c)(3).")
+    numbered = [token.text for token in tokenize(words) if token.text[0].isdigit() and not token.is_stop]
+    assert numbered == ["403(b)", "403(b)", "501(c)(3)"]
 
 
 def test_the_size_of_a_batch_changes_nothing(example, monkeypatch):

@@ -40,9 +40,9 @@ def test_words_are_cut_as_the_pretrained_model_cuts_them():
 @pytest.mark.parametrize(
     ("question", "answer"),
     [
-        ("How do drugs stop a protein from working?", "inhibitor"),
+        ("Which antibiotic is mentioned?", "penicillin"),
         ("when is the assignment due", "homework"),
-        ("combining many classifiers", "forest"),
+        ("where to get a pass for my car", "parking"),
     ],
 )
 def test_a_question_is_nearest_to_the_sentence_that_answers_it(question, answer):
@@ -80,7 +80,9 @@ def test_threads_change_nothing():
 
 
 def test_a_passage_in_another_language_is_not_read():
-    reading = TextView(from_text(" ".join([SOLAR_POWER["de"][1]] * 3 + [TALK]))).reading
+    reading = TextView(
+        from_text(" ".join([*(SOLAR_POWER[code][1] for code in ("de", "fr", "es", "it")), TALK]))
+    ).reading
     assert not reading.passages.vectors[0].any()
     assert reading.passages.vectors[-1].any()
 

@@ -24,7 +24,7 @@ LEAST_SCORE = 0.05
 _SHORT_TEXT = 500
 """Past this many words there are ever more good phrases for each place, and the least score falls in step."""
 _HEAD = 10
-HEAD_WEIGHT = 2.0
+HEAD_WEIGHT = 4.0
 """Among the first entries the subject counts for so many times more, where it can cost no other its place."""
 
 

@@ -19,6 +19,7 @@ Rewordings: TypeAlias = dict[int, dict[int, bool]]
 LIKELY_SAME = 0.42
 """Above this chance, two phrases are not both listed."""
 _SURELY_SAME = 0.58
+"""A single word has many uses, so its mentions go to another entry only above this."""
 _COMPARED = 60
 _SIDE_BY_SIDE = 4
 _LONGEST_ACRONYM = 6
@@ -34,11 +35,10 @@ def rewordings(description: Description, logits: Array, same: Network) -> Reword
         return {}
     odds = same.logits_of(pair_features(description, best)).reshape(len(best), -1)
     chances = logistic((odds + odds.T) / 2)
+    is_sure = (chances > _SURELY_SAME) | (description.candidates.lengths[best] > 1)
     return {
-        candidate: {
-            int(best[other]): row[other] > _SURELY_SAME for other in np.flatnonzero(row > LIKELY_SAME)
-        }
-        for candidate, row in zip(best.tolist(), chances, strict=True)
+        candidate: dict(zip(best[likely].tolist(), sure[likely].tolist(), strict=True))
+        for candidate, likely, sure in zip(best.tolist(), chances > LIKELY_SAME, is_sure, strict=True)
     }
 
 
