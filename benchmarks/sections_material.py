@@ -12,7 +12,6 @@ from earmark.system.files import read_json_lines
 SECONDS_A_WORD = 0.4
 FEWEST_WORDS, MOST_WORDS = 600, 1650
 """Four and eleven minutes."""
-TUNING_BOOKS = {"biology", "physics", "economics", "psychology"}
 
 STOCK = re.compile(
     r"public radio|\bh[pb]r\b|today's show|hosted by|the summary is|flag\b|hosting|honest ?host|reserve q"
@@ -46,15 +45,6 @@ def cut_to_length(texts: list[list[str]]) -> list[list[str]]:
     return kept
 
 
-def tuning_pools(data: Path) -> dict[str, list[list[str]]]:
-    podcasts = islice(read_json_lines(data / "corpus/podcasts-0.jsonl.xz"), 0, 1500, 4)
-    articles = islice(read_json_lines(data / "corpus/wikipedia-0.jsonl.xz"), 300)
-    return {
-        "corpus podcasts": cut_to_length([without_stock_lines(row["text"]) for row in podcasts]),
-        "Wikipedia": cut_to_length([row["text"].split() for row in articles]),
-    }
-
-
 def held_out_pools(data: Path) -> dict[str, list[list[str]]]:
     spoken = read_json_lines(data / "keyphrases/spoken.jsonl.xz")
     podcasts = cut_to_length([without_stock_lines(row["text"]) for row in spoken if row["set"] == "hpr"])
@@ -76,25 +66,17 @@ def held_out_pools(data: Path) -> dict[str, list[list[str]]]:
     }
 
 
-def textbook_runs(data: Path, *, tuning: bool, length: int = 10) -> list[list[list[str]]]:
-    """Runs of consecutive sections of one book, less the learning objectives that open each."""
-    books = defaultdict(list)
-    for row in read_json_lines(data / "keyphrases/openstax.jsonl.xz"):
-        lines = row["text"].splitlines()
-        prose = next((at for at, line in enumerate(lines) if len(line.split()) > 40), 0)
-        books[row["id"].split("/")[0]].append(" ".join(lines[prose:]).split())
-    return [
-        sections[first : first + length]
-        for book, sections in books.items()
-        if (book in TUNING_BOOKS) == tuning
-        for first in range(0, len(sections) - length + 1, length)
-    ]
+def foreign_pools(data: Path) -> dict[str, list[list[str]]]:
+    """News stories of a minute and a half or more, by language."""
+    files = {"fr": "wikinews-fr", "pt": "broadcast-news-pt"}
+    rows = {code: read_json_lines(data / f"keyphrases/{name}.jsonl.xz") for code, name in files.items()}
+    return {code: [words for row in rows[code] if len(words := row["text"].split()) >= 225] for code in rows}
 
 
-def joined(texts: list[list[str]]) -> tuple[Transcript, list[int]]:
+def joined(texts: list[list[str]], language: str = "en") -> tuple[Transcript, list[int]]:
     """One evenly timed transcript with no pause anywhere, and the word at which each join falls."""
     spoken = (text for words in texts for text in words)
     words = tuple(
         Word(text, at * SECONDS_A_WORD, (at + 1) * SECONDS_A_WORD) for at, text in enumerate(spoken)
     )
-    return Transcript(words, "en"), list(accumulate(map(len, texts[:-1])))
+    return Transcript(words, language), list(accumulate(map(len, texts[:-1])))

@@ -23,7 +23,7 @@ from recipes.sections_material import Divided
 FOLDS = 4
 _NEAR_JOIN = 200
 """Further from a join than so many tokens, a text may have borders that nobody marked."""
-_JOIN_WEIGHT = 2
+_JOIN_WEIGHT = 2.5
 _OPENING = 50
 _SAMPLED = {"meetings": 0.12}
 _USUALLY_SAMPLED = 0.3

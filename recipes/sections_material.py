@@ -39,7 +39,7 @@ def training_texts(data: Path) -> Iterator[Divided]:
     others = [
         *discussed(data, "meetings", held_out=False),
         *books[:: max(1, len(books) // 70)],
-        *joins("podcasts", podcast_texts(data, 130)),
+        *joins("podcasts", podcast_texts(data, 280)),
         *joins("news", news_texts(data, 72)),
     ]
     yield from talks

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from earmark.phrases.network import Network, tabulate
-from earmark.sections.titles.features import Speech, meaning_features, span_features
+from earmark.sections.titles.features import meaning_features, span_features
 from earmark.sections.titles.grammar import Spans
+from earmark.sections.titles.speech import Speech
 from earmark.system.files import read_json_lines
 from earmark.text import TextView, tokenize_phrase
 from earmark.text.arrays import Array, occurrences, prefix_sums

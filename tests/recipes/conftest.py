@@ -62,6 +62,17 @@ def documents(count, rng):
         }
 
 
+def discussions(kind, rng):
+    """Each has four turns, and each turn is a section."""
+    for number in range(6):
+        parts = list(enumerate(documents(4, rng)))
+        yield {
+            "id": f"{kind}{number}",
+            "turns": [["AB"[turn % 2], part["text"]] for turn, part in parts],
+            "sections": [{"title": part["keyphrases"][0], "turn": turn} for turn, part in parts],
+        }
+
+
 def misrecognised(document, rng):
     said = document["text"].lower().replace(".", "").replace(",", "").split()
     wrong = {word: MISHEARD[word] for word in rng.sample(sorted(MISHEARD), 8)}
@@ -88,6 +99,8 @@ def toy_data(tmp_path_factory, speech):
         write_rows(data / "keyphrases" / f"{name}.jsonl.xz", documents(8, rng))
     errors = [misrecognised(document, rng) for document in documents(24, rng)]
     write_rows(data / "recognition-errors" / "toy.jsonl.xz", errors)
+    for kind in ("talks", "meetings"):
+        write_rows(data / "topics" / f"{kind}.jsonl.xz", discussions(kind, rng))
     samples, script = speech
     write_sound(data / "recordings" / "sail.wav", samples)
     (data / "recordings-reference").mkdir()

@@ -5,7 +5,7 @@ import pytest
 from earmark.core.records import Keyphrase, Mention, Transcript, Word
 from earmark.sections import find_sections
 from earmark.sections.titles import find_titles
-from earmark.sections.titles.features import Speech
+from earmark.sections.titles.speech import Speech
 from earmark.text import TextView
 
 COMPOST = """So, um, how does a compost heap work? Bacteria feed on the kitchen scraps, and the heap warms up.

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from earmark.sections.titles.features import Speech
 from earmark.sections.titles.shortlist import spoken_titles
+from earmark.sections.titles.speech import Speech
 from earmark.text import Language, TextView
 
 _LISTED_PHRASES, _LISTED_LETTERS = 3, 48

@@ -1,111 +1,33 @@
 """What the networks know of each possible title."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
-from earmark.phrases.features import Features, informativeness
-from earmark.sections.gaps import read_gaps
+from earmark.phrases.features import Features
 from earmark.sections.titles.grammar import (
     LETTERS,
     LONGEST,
     SHAPES,
-    Parts,
     Spans,
-    heading_spans,
-    parts_of_speech,
 )
-from earmark.text import TextView, join_tokens, tokenize_phrase
-from earmark.text.arrays import Array, counts_within, following, occurrences, preceding, unit_vectors
+from earmark.sections.titles.speech import CONTEXT, CUES, Speech
+from earmark.text import TextView
+from earmark.text.arrays import Array, following, occurrences, preceding, unit_vectors
 from earmark.text.encoder.model import VERDICTS
 from earmark.text.encoder.script import LONGEST_SPAN
 from earmark.text.hashing import hash_spans
 from earmark.text.lexicon import PHRASE_COLUMNS, shipped_lexicon
 
-_CONTEXT = 4000
-"""A section is compared with so many tokens on each side."""
 _OPENING = 80
-_CUES = {
-    "topic": "about discuss discussing topic subject explain cover introduce look talk talking question",
-    "turn": "next now first second third finally today let's move moving start another",
-    "naming": "called named known term call concept titled entitled",
-}
-_CUE_REACH = 5
+_STEM_FACTORS = 1_000_003 ** np.arange(LONGEST)
+"""They hash a row of stems."""
 _JUDGED = [VERDICTS.index(name) for name in ("chosen", "fit", "subject", "explained")]
-
-
-@dataclass(frozen=True, eq=False)
-class Speech:
-    """What is worked out once for all sections. Each array has a value for each token."""
-
-    view: TextView
-    avoided: Sequence[str] = ()
-
-    @cached_property
-    def parts(self) -> Parts:
-        tokens = self.view.tokens
-        is_barred = np.array(self.view.is_foreign[tokens.word])
-        for phrase in self.avoided:
-            keys = [token.key for token in tokenize_phrase(phrase, self.view.language)]
-            for mention in tokens.find(keys) if keys else ():
-                is_barred[mention] = True
-        return parts_of_speech(tokens, is_barred)
-
-    @cached_property
-    def columns(self) -> Features:
-        tokens, reading, lexicon = self.view.tokens, self.view.reading, shipped_lexicon()
-        gaps, places = read_gaps(self.view), np.arange(len(tokens))
-        ends_sentence = np.isin(places + 1, gaps.edges)
-        zipf = lexicon.zipf([form.folded for form in tokens.forms])[tokens.form]
-        confidences = np.array([word.confidence for word in self.view.transcript.words], float)
-        columns = {
-            "ends_sentence": ends_sentence,
-            "ends_run": tokens.ends_run | ends_sentence,
-            "asks": gaps.asks.repeat(gaps.lengths),
-            "into_sentence": places - gaps.starts.repeat(gaps.lengths),
-            "confidence": np.nan_to_num(confidences, nan=1)[tokens.word],
-            "information": informativeness(tokens, zipf),
-            "nearby": counts_within(tokens.stem, places, -_CONTEXT, _CONTEXT),
-            "after_filler": np.diff(tokens.word, prepend=-1) > 1,
-            "zipf": zipf,
-            "is_scrap": tokens.column(lambda form: len(form.text) < 3 and form.text.islower())
-            & tokens.is_content,
-            "possessive": tokens.column(lambda form: form.folded.endswith("'s")),
-            "capital": tokens.column(lambda form: form.text[0].isupper()),
-        }
-        columns["capital"] &= columns["into_sentence"] > 0
-        columns["in_name"] = columns["capital"] & following(columns["capital"], False) & ~columns["ends_run"]
-        for verdict in ("important", "aside"):
-            columns[verdict] = reading.sentences.mean(reading.of_tokens(verdict)).repeat(gaps.lengths)
-        for name, words in _CUES.items():
-            is_cue = np.isin([form.folded for form in tokens.forms], words.split())[tokens.form]
-            columns[f"cue.{name}"] = np.convolve(is_cue, np.arange(_CUE_REACH + 1) > 0)[: len(tokens)]
-        return columns
-
-    def spans(self, part: slice) -> Spans:
-        columns = self.columns
-        return heading_spans(self.parts, self.view.tokens, columns["ends_sentence"], columns["asks"], part)
-
-    def written(self, first: int, last: int, shape: int) -> str:
-        """With the commas of a list, a question's mark, and its article if it reads better so."""
-        tokens = self.view.tokens
-        article = tokens[first - 1].folded if first and not self.columns["ends_run"][first - 1] else ""
-        is_whole_noun = SHAPES[shape] not in ("question", "clause", "method", "action")
-        first -= is_whole_noun and (article == "the" or (article in ("a", "an") and SHAPES[shape] != "noun"))
-        *inner, final = tokens[first : last + 1]
-        text = join_tokens([*(one._replace(text=one.text + "," * one.ends_run) for one in inner), final])
-        return text + "?" * (SHAPES[shape] == "question")
 
 
 def span_features(speech: Speech, part: slice, spans: Spans) -> Features:
     """All that is cheap enough to ask of every span in a section."""
     inside = spans.inside
     features = _form(speech, spans, inside) | _setting(speech, part, spans)
-    return (
-        features | _substance(speech, part, spans, inside - part.start) | _nouns(speech, part, spans, inside)
-    )
+    return features | _substance(speech, part, inside - part.start) | _nouns(speech, part, inside)
 
 
 def meaning_features(view: TextView, part: slice, vectors: Array) -> Features:
@@ -119,7 +41,7 @@ def meaning_features(view: TextView, part: slice, vectors: Array) -> Features:
 
     own, shares = within(part.start, part.stop)
     opening = within(part.start, min(part.start + _OPENING, part.stop))
-    context = within(part.start - _CONTEXT // 2, part.stop + _CONTEXT // 2)
+    context = within(part.start - CONTEXT // 2, part.stop + CONTEXT // 2)
     centres = unit_vectors(np.array([weights @ rows for rows, weights in ((own, shares), opening, context)]))
     whole, early, around = centres @ vectors.T
     by_sentence = own @ vectors.T
@@ -180,21 +102,21 @@ def _form(speech: Speech, spans: Spans, inside: Array) -> Features:
 
 
 def _setting(speech: Speech, part: slice, spans: Spans) -> Features:
-    names = ("asks", "into_sentence", "important", "aside", *(f"cue.{name}" for name in _CUES))
+    names = ("asks", "into_sentence", "important", "aside", *(f"cue.{name}" for name in CUES))
     into, size = spans.first - part.start, part.stop - part.start
     return {name: speech.columns[name][spans.first] for name in names} | {
         "into_section": into,
         "into_section.share": into / size,
         "section.size": np.full(len(spans), size),
-        "section.share": np.full(len(spans), size / min(len(speech.view.tokens), 2 * _CONTEXT + size)),
+        "section.share": np.full(len(spans), size / min(len(speech.view.tokens), 2 * CONTEXT + size)),
     }
 
 
-def _substance(speech: Speech, part: slice, spans: Spans, inside: Array) -> Features:
+def _substance(speech: Speech, part: slice, inside: Array) -> Features:
     """Whether its words are those that the section dwells on. `inside` counts from the section's start."""
     tokens, columns = speech.view.tokens, speech.columns
     information, is_content = columns["information"][part], tokens.is_content[part]
-    _, firsts, stems, counts = np.unique(tokens.stem[part], True, True, True)
+    _, firsts, stems, counts = np.unique_all(tokens.stem[part])
     counts = counts[stems]
     share = counts / np.maximum(columns["nearby"][part], counts)
     weights = {"common": information * np.log1p(counts - 0.8), "own": information * np.log(counts) * share}
@@ -222,7 +144,7 @@ def _substance(speech: Speech, part: slice, spans: Spans, inside: Array) -> Feat
     return features
 
 
-def _nouns(speech: Speech, part: slice, spans: Spans, inside: Array) -> Features:
+def _nouns(speech: Speech, part: slice, inside: Array) -> Features:
     """What the encoder and the corpus say of its noun phrases, and how often the section repeats them."""
     tokens, reading = speech.view.tokens, speech.view.reading
     in_noun = np.isin(speech.parts.codes[part], [LETTERS.index(letter) for letter in "NJGPC"])
@@ -254,14 +176,12 @@ def _nouns(speech: Speech, part: slice, spans: Spans, inside: Array) -> Features
         held = table[first, last - first]
         features[f"noun.{name}.most"] = np.where(is_noun, held, table.min()).max(axis=1)
         features[f"noun.{name}.first"], features[f"noun.{name}.last"] = held[:, 0], held[:, -1]
-    said = np.where(np.diff(own, prepend=-1) > 0, tokens.stem[inside] + 1, 0) * (
-        1_000_003 ** np.arange(LONGEST)
-    )
+    stems = np.where(np.diff(own, prepend=-1) > 0, tokens.stem[inside] + 1, 0)
+    splits_noun = preceding(goes_on, False)[own[:, 0]]
     return features | {
-        "splits_noun": preceding(goes_on, False)[own[:, 0]],
-        "mentions": occurrences(said.sum(axis=1)),
-        "before.chosen_gain": _gain(judged[:, :, 0], first[:, 0], last[:, 0])
-        * preceding(goes_on, False)[own[:, 0]],
+        "splits_noun": splits_noun,
+        "mentions": occurrences(stems @ _STEM_FACTORS),
+        "before.chosen_gain": _gain(judged[:, :, 0], first[:, 0], last[:, 0]) * splits_noun,
     }
 
 

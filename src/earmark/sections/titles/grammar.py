@@ -13,7 +13,7 @@ from earmark.text.tagger import TAGS
 LONGEST = 11
 """In tokens."""
 
-# Each token is written as one letter, so that a shape is a regular expression.
+# Each token is written as one letter, so that a shape is a regular expression. "x" is in no shape.
 _BY_TAG = {
     "N": "NN NNS NNP",
     "J": "JJ JJR",
@@ -107,9 +107,8 @@ def parts_of_speech(tokens: Tokens, is_barred: Flags) -> Parts:
     chances = shipped_lexicon().tags([form.folded for form in tokens.forms], tokens.form, tokens.ends_run)
     of_tag = {tag: letter for letter, tags in _BY_TAG.items() for tag in tags.split()}
     of_word = {word: letter for letter, words in _BY_WORD.items() for word in words.split()}
-    by_letter = chances @ np.array(
-        [[of_tag.get(tag, "x") == one for one in LETTERS] for tag in TAGS], np.float32
-    )
+    has_letter = [[of_tag.get(tag, "x") == one for one in LETTERS] for tag in TAGS]
+    by_letter = chances @ np.array(has_letter, np.float32)
     letters = np.array(list(LETTERS))[by_letter.argmax(axis=1)]
     letters[~tokens.is_content & np.isin(letters, list("NJCR"))] = "x"
     listed = tokens.column(
@@ -139,9 +138,8 @@ def heading_spans(parts: Parts, tokens: Tokens, ends_sentence: Array, asks: Arra
             for last in range(first, min(first + LONGEST, stretch.end())):
                 written += letters[last]
                 if letters[last] in _CLOSERS and (closes[last] or not _UNFINISHED.match(letters, last)):
-                    match = (may_ask and closes[last] and _ASKED.fullmatch(written)) or _STATED.fullmatch(
-                        written
-                    )
+                    question = may_ask and closes[last] and _ASKED.fullmatch(written)
+                    match = question or _STATED.fullmatch(written)
                     if match and (match.lastgroup != "clause" or closes[last] or letters[last + 1] == "&"):
                         found.append((first, last, SHAPES.index(match.lastgroup)))
                 if ends[last] or (closes[last] and letters[last] != "N"):

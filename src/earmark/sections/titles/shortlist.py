@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from earmark.sections.model import log_odds, shipped_model
-from earmark.sections.titles.features import Speech, meaning_features, span_features
+from earmark.sections.titles.features import meaning_features, span_features
 from earmark.sections.titles.grammar import Spans
+from earmark.sections.titles.speech import Speech
 from earmark.text.arrays import Array, descending
 from earmark.text.encoder import meanings
 
-SHORTLIST = 12
+SHORTLIST = 6
 _MOST_ALIKE = 3
 """So many on the shortlist may hold one mention of a word."""
 _LONGEST_LETTERS = 72
