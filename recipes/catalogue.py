@@ -31,7 +31,7 @@ RECIPES = {
         Recipe("extractor", "extractor.json", needs=("common_words",)),
         Recipe("encoder", "encoder.onnx", needs=("common_words", "lexicon")),
         Recipe("ranker", "ranker.npz", needs=("common_words", "lexicon", "encoder")),
-        Recipe("sections", "sections.npz", needs=("common_words", "lexicon")),
+        Recipe("sections", "sections.npz", needs=("common_words", "lexicon", "encoder")),
         Recipe("vad", "vad.npz"),
         Recipe("voices", "voices.onnx"),
         Recipe("biasing", "biasing.json", needs=("common_words", "vad")),

@@ -80,18 +80,16 @@ def learn_wording(lessons: Sequence[Lesson]) -> tuple[Wording, list[Lesson]]:
 
 
 def learn_borders(lessons: Iterable[Lesson], *, members: int = 4, epochs: int = 6) -> Network:
-    tables, answers, weights = [], [], []
+    parts = []
     for lesson in lessons:
         taught, gaps = lesson.weights > 0, lesson.gaps
         unnamed = replace(gaps, speakers=np.zeros_like(gaps.speakers))
         versions = [(gaps, 1 - _WITHOUT_SPEAKERS), (unnamed, _WITHOUT_SPEAKERS)]
         for version, share in versions if gaps.speakers.any() else [(gaps, 1)]:
             features = lesson.features | turn_features(version)
-            tables.append(tabulate(features, np.array(list(features)))[taught])
-            answers.append(lesson.roles[taught, 0])
-            weights.append(lesson.weights[taught] * share)
-    rows = Rows(*map(np.concatenate, (tables, answers, weights)))
-    return fit_network(list(features), rows, units=24, members=members, epochs=epochs)
+            table = tabulate(features, np.array(list(features)), taught)
+            parts.append(Rows(table, lesson.roles[taught, 0], lesson.weights[taught] * share))
+    return fit_network(list(features), Rows.joined(parts), units=24, members=members, epochs=epochs)
 
 
 def _lesson(text: Divided, view: TextView, gaps: Gaps) -> Lesson:

@@ -21,7 +21,7 @@ def fit_network(names: Sequence[str], rows: Rows, *, units: int, members: int, e
     """The mean of several networks, as one wider network."""
     table, rng = rows.table, np.random.default_rng(0)
     scaling = np.array([table.min(axis=0), table.max(axis=0), table.mean(axis=0), table.std(axis=0) + 1e-3])
-    prior = special.logit(np.average(rows.is_keyphrase, weights=rows.weights))
+    prior = special.logit(np.average(rows.targets, weights=rows.weights))
 
     def untrained() -> Network:
         hidden = rng.normal(0, len(names) ** -0.5, (len(names), units))

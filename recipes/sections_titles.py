@@ -77,8 +77,7 @@ def title_lessons(text: Divided, view: TextView) -> Iterator[Lessons]:
 
 
 def learn_titles(lessons: Sequence[Lesson], *, members: int = 4, epochs: int = 8) -> Network:
-    columns = zip(*(vars(lesson.rows).values() for lesson in lessons), strict=True)
-    rows = Rows(*map(np.concatenate, columns))
+    rows = Rows.joined(lesson.rows for lesson in lessons)
     return fit_network(lessons[0].names, rows, units=24, members=members, epochs=epochs)
 
 

@@ -8,7 +8,7 @@ from earmark.sections.cohesion import SURROUNDINGS, without_subject
 from earmark.sections.cues import cue_strengths
 from earmark.sections.features import portable_features, reading_features, turn_features, wording_features
 from earmark.sections.gaps import Gaps, read_gaps, written_gaps
-from earmark.sections.model import log_odds, shipped_model
+from earmark.sections.model import shipped_model
 from earmark.sections.wording import worded
 from earmark.text import TextView
 from earmark.text.arrays import Floats, Indexes, prefix_sums
@@ -52,11 +52,11 @@ def _gap_odds(view: TextView) -> tuple[Gaps, Floats]:
     gaps = read_gaps(view) if is_english else written_gaps(view)
     features = portable_features(view.tokens, gaps) | turn_features(gaps)
     if not is_english:
-        return gaps, log_odds(model.portable_borders, features).astype(float)
+        return gaps, model.portable_borders.logits_of(features).astype(float)
     vectors = without_subject(view.reading.sentences.vectors, gaps)
     features |= reading_features(view, gaps, vectors)
     features |= wording_features(model.wording.scores(worded(view, gaps, vectors)), gaps)
-    return gaps, log_odds(model.english_borders, features).astype(float)
+    return gaps, model.english_borders.logits_of(features).astype(float)
 
 
 def _first_words(view: TextView, gaps: Gaps) -> Indexes:

@@ -18,6 +18,7 @@ ROOM = 20.0
 EXACTNESS = 0.15
 """How far a word's own chance counts, beside that of its neighbourhood."""
 SNAP = 10.0
+"""A border moves so many seconds to a likelier word."""
 FEWEST_CHAPTERS, LONG_ENOUGH = 3, 600.0
 """YouTube shows no fewer, and a recording of so many seconds gets them."""
 CLIP_SECONDS, CLIP_CHANCES = (240.0, LONG_ENOUGH, 1200.0), (1.0, 0.55, 0.15)
@@ -64,7 +65,8 @@ def _cuts(chances: Floats, times: Floats, shortest: float, room: float) -> Itera
     sums, starts = prefix_sums(chances), times[:-1]
     reached = (sums[np.searchsorted(starts, starts + reach)] for reach in (TOLERANCE, -TOLERANCE))
     nearby = np.minimum(np.subtract(*reached), 1)
-    worth = np.log(nearby + 1e-6) + EXACTNESS * np.log(chances + 1e-30)
+    log_chances = np.log(chances + 1e-30)
+    worth = np.log(nearby + 1e-6) + EXACTNESS * log_chances
     parts: list[tuple[float, int, int, Cut]] = []
 
     def add_part(first: int, stop: int) -> None:
@@ -74,15 +76,11 @@ def _cuts(chances: Floats, times: Floats, shortest: float, room: float) -> Itera
             gains = worth[inner] - np.log1p(room / sides) - 100 * (sides < shortest)
             best = int(gains.argmax())
             # A chapter should open on the very sentence, which is often a little off the middle.
-            is_near = (np.abs(times[inner] - times[inner][best]) <= SNAP) & (
-                sides >= min(shortest, sides[best])
-            )
-            gain, best = (
-                gains[best],
-                int(np.where(is_near, gains + np.log(chances[inner] + 1e-30), -np.inf).argmax()),
-            )
-            cut = Cut(first + 1 + best, nearby[inner][best], sides[best])
-            heapq.heappush(parts, (-gain, first, stop, cut))
+            is_near = np.abs(times[inner] - times[inner][best]) <= SNAP
+            is_near &= sides >= min(shortest, sides[best])
+            exact = int(np.where(is_near, gains + log_chances[inner], -np.inf).argmax())
+            cut = Cut(first + 1 + exact, nearby[inner][best], sides[exact])
+            heapq.heappush(parts, (-gains[best], first, stop, cut))
 
     add_part(0, len(chances))
     while parts:

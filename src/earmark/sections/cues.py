@@ -12,7 +12,7 @@ from earmark.text.arrays import Floats, Indexes
 # Weights are in log-odds.
 PAUSE_WEIGHT = 1.5
 RESET_WEIGHT = 0.4
-PARAGRAPH_WEIGHT = 1.5
+PARAGRAPH_WEIGHT = 2.5
 
 USUAL_PAUSE = 0.5
 LONGEST_PAUSE = 6.0

@@ -7,10 +7,8 @@ from typing import get_type_hints
 
 import numpy as np
 
-from earmark.phrases.features import Features
-from earmark.phrases.network import Network, tabulate
+from earmark.phrases.network import Network
 from earmark.sections.wording import Wording
-from earmark.text.arrays import Array
 
 SHIPPED_MODEL = Path(__file__).parent.parent / "data" / "sections.npz"
 
@@ -40,7 +38,3 @@ def shipped_model() -> Model:
                 for part, record in get_type_hints(Model).items()
             }
         )
-
-
-def log_odds(network: Network, features: Features) -> Array:
-    return network.logits(network.inputs(tabulate(features, network.names)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from earmark.sections.model import log_odds, shipped_model
+from earmark.sections.model import shipped_model
 from earmark.sections.titles.features import meaning_features, span_features
 from earmark.sections.titles.grammar import Spans
 from earmark.sections.titles.speech import Speech
@@ -28,14 +28,14 @@ def spoken_titles(speech: Speech, part: slice, phrases: Sequence[str]) -> dict[s
     if not len(spans):
         return {}
     features = span_features(speech, part, spans)
-    rough, doubt = log_odds(model.shortlist, features), _DOUBT_WEIGHT * _doubt(speech, spans)
+    rough, doubt = model.shortlist.logits_of(features), _DOUBT_WEIGHT * _doubt(speech, spans)
     listed = _varied(speech, spans, descending(rough - doubt))
     if not listed:
         return {}
     rows = np.array(list(listed.values()))
     features = {name: values[rows] for name, values in features.items()}
     features |= meaning_features(speech.view, part, meanings(listed))
-    odds = log_odds(model.titles, features) + _ROUGH_WEIGHT * rough[rows] - doubt[rows]
+    odds = model.titles.logits_of(features) + _ROUGH_WEIGHT * rough[rows] - doubt[rows]
     odds += [_KEYPHRASE_WEIGHT * _named(text, phrases) for text in listed]
     return dict(zip(listed, odds.tolist(), strict=True))
 
