@@ -149,7 +149,12 @@ def test_likeness_is_the_cosine_of_the_windows():
 
 def test_joins_between_real_podcasts_are_found(data):
     texts = [row["text"].split() for row in read_json_lines(data / "keyphrases/spoken.jsonl.xz")]
-    drawn = random.Random(0).sample([words[150:-150] for words in texts if 900 <= len(words) <= 1950], 12)
-    borders = np.array(firsts(timed([text for words in drawn for text in words])))
-    assert len(borders) <= 36
-    assert sum(np.abs(borders - join).min() <= 75 for join in np.cumsum(list(map(len, drawn)))[:-1]) >= 9
+    middles = [words[150:-150] for words in texts if 900 <= len(words) <= 1950]
+    found = []
+    for seed in range(5):
+        drawn = random.Random(seed).sample(middles, 12)
+        borders = np.array(firsts(timed([text for words in drawn for text in words])))
+        assert len(borders) <= 30
+        joins = np.cumsum(list(map(len, drawn)))[:-1]
+        found.append(sum(np.abs(borders - join).min() <= 75 for join in joins))
+    assert np.mean(found) >= 9

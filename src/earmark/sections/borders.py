@@ -16,6 +16,8 @@ from earmark.text.arrays import Floats, Indexes, prefix_sums
 MOST_SECTIONS = 1000
 SECONDS_A_WORD = 0.4
 """Where there are no times."""
+_PORTABLE_SHARE = 0.4
+"""In English. That network is the better at a change of topic that nobody announces."""
 _INSIDE_SENTENCE = -30.0
 """The log-odds of a border there. It is taken only if sentences are too few or too long."""
 
@@ -36,10 +38,10 @@ def border_chances(view: TextView) -> Floats:
     words = np.arange(len(view.transcript.words))
     if not view.tokens.is_content.any():
         return _chances(_INSIDE_SENTENCE + cue_strengths(view, words))
-    gaps, odds = _gap_odds(view)
+    gaps, plain = _gap_chances(view)
     firsts = _first_words(view, gaps)
     # The cues move the chance of a border from one gap to another, and leave the number of borders alone.
-    cues, plain = cue_strengths(view, firsts), _chances(odds)
+    cues, odds = cue_strengths(view, firsts), np.log((plain + 1e-9) / (1 - plain + 1e-9))
     before, after = (gaps.total(one, SURROUNDINGS, SURROUNDINGS) for one in (plain, plain * np.exp(cues)))
     word_odds = np.full(len(words), _INSIDE_SENTENCE)
     word_odds[firsts] = odds + cues + np.log((before + 1e-9) / (after + 1e-9))
@@ -47,16 +49,18 @@ def border_chances(view: TextView) -> Floats:
     return _chances(word_odds)
 
 
-def _gap_odds(view: TextView) -> tuple[Gaps, Floats]:
+def _gap_chances(view: TextView) -> tuple[Gaps, Floats]:
     model, is_english = shipped_model(), view.language.code == "en"
     gaps = read_gaps(view) if is_english else written_gaps(view)
     features = portable_features(view.tokens, gaps) | turn_features(gaps)
+    portable = _chances(model.portable_borders.logits_of(features).astype(float))
     if not is_english:
-        return gaps, model.portable_borders.logits_of(features).astype(float)
+        return gaps, portable
     vectors = without_subject(view.reading.sentences.vectors, gaps)
     features |= reading_features(view, gaps, vectors)
     features |= wording_features(model.wording.scores(worded(view, gaps, vectors)), gaps)
-    return gaps, model.english_borders.logits_of(features).astype(float)
+    english = _chances(model.english_borders.logits_of(features).astype(float))
+    return gaps, _PORTABLE_SHARE * portable + (1 - _PORTABLE_SHARE) * english
 
 
 def _first_words(view: TextView, gaps: Gaps) -> Indexes:
