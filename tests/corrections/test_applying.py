@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from misheard.talks import PRISON, STORAGE, spoken, texts
 
 import earmark
-from earmark import Edit, Transcript, Word, export
+from earmark import Edit, Keyphrase, Mention, Transcript, Word, export
 from earmark.core.edits import heard_words, with_edits
-from earmark.corrections import with_corrections, without_corrections
+from earmark.corrections import spelt_as_corrected, with_corrections, without_corrections
 
 
 def reloaded(outcome):
@@ -39,6 +39,9 @@ def speakers(transcript):
             "“Ceph,” Ceph's (Ceph) Ceph-based Ceph’ll.",
         ),
         ("en", "Sethe Elspeth seth.com O'Seth", "Seth => Ceph", None),
+        ("en", "James' book, James’s pen", "James => Jamie", "Jamie's book, Jamie’s pen"),
+        ("en", "James' book", "James => Jaymes", "Jaymes' book"),
+        ("en", "she said 'ask James' twice", "James => Jamie", "she said 'ask Jamie' twice"),
         ("en", "Don don't", "don => Dawn", "Dawn don't"),
         ("en", "see C++ and C.", "word: C => Sea", "see C++ and Sea."),
         (
@@ -110,6 +113,56 @@ def test_speakers_are_named_merged_and_swapped():
     assert speakers(with_corrections(call, ["A => Host", "Host => A"]))[:2] == ["Host", "A"]
     assert speakers(with_corrections(call, ["A => Host", "Host => Ann"]))[:2] == ["Ann", "Jon"]
     assert speakers(with_corrections(call, ["word: Jon => John"])) == speakers(call)
+
+
+def test_a_numbered_speaker_answers_to_the_name_that_is_shown():
+    talk = dialogue(("0", "Good morning."), ("1", "Hello."), ("2", "Hi."))
+    assert "Speaker 0: Good" in export.render(talk, "txt")
+    named = with_corrections(talk, ["Speaker 0 => Ann", "1 => Bob"])
+    assert speakers(named) == ["Ann", "Bob", "2"]
+    assert without_corrections(named) == talk
+
+
+@pytest.mark.parametrize(
+    ("heard", "rules", "expected"),
+    [
+        ("Sef Smith met Sef", ["Sef => Jon", "Jon => Jon Smith"], "Jon Smith met Jon Smith"),
+        ("Jon Smith spoke", ["Jon => Jon Smith @ 0:00"], "Jon Smith spoke"),
+    ],
+)
+def test_a_surname_is_never_added_twice(heard, rules, expected):
+    assert with_corrections(dialogue((None, heard)), rules).text == expected
+
+
+def test_a_correction_that_runs_into_unsaid_words_keeps_the_time_that_there_is():
+    talk = Transcript((Word("cube", 1.0, 1.5), Word("control")), "en")
+    [word] = with_corrections(talk, ["cube control => kubectl"]).words
+    assert (word.start, word.end) == (1.0, 1.5)
+
+
+def test_of_two_merged_wordings_the_users_is_listed():
+    talk = dialogue((None, "MinIO and MinIO and mini oh and prison and prison and prisms"))
+    talk = with_corrections(talk, ["mini oh => Min IO", "prisms => prisons"])
+
+    def phrase(*spans):
+        said = [Mention(" ".join(w.text for w in talk.words[slice(*at)]), None, None, at) for at in spans]
+        return Keyphrase(said[0].text, 1.0, tuple(said))
+
+    phrases = [phrase((0, 1), (2, 3), (4, 6)), phrase((7, 8), (9, 10), (11, 12))]
+    assert [one.text for one in spelt_as_corrected(phrases, talk)] == ["Min IO", "prison"]
+
+
+def test_corrections_are_shown_whole_and_apart_from_repairs():
+    talk = dialogue((None, "Jon, Jon uses sale dot net and cube control."))
+    talk = with_edits(talk, [Edit((3, 4), "sail", "repair")])
+    rules = ["Jon => Jon Smith", "dot net => .NET", "cube control => kube ctl"]
+    result = earmark.Result(with_corrections(talk, rules), ())
+    assert export.render(result, "table").splitlines()[-2:] == [
+        "  Corrected  Jon → Jon Smith (×2), dot net → .NET, cube control → kube ctl",
+        "  Repaired  sale → sail",
+    ]
+    page = export.render(result, "html")
+    assert "your correction of “dot net”" in page and "first heard as “sale”" in page
 
 
 def test_changes_by_hand_to_a_corrected_result_stay():

@@ -124,6 +124,11 @@ def test_the_next_index_finishes_what_was_interrupted(library, archive, monkeypa
     assert library.index(archive).updated and "Ceph" in text(library, 1)
 
 
+def test_a_rule_that_the_shell_has_cut_gets_its_cause(cli):
+    done = cli("correct", "Seth", "=")
+    assert done.returncode == 2 and "in quotes" in done.stderr
+
+
 def test_the_command(cli, library, archive):
     def correct(*words):
         return cli("correct", *words, "--library", library.path)

@@ -1,5 +1,6 @@
 """Untimed scripts with their recordings, as users give them."""
 
+import json
 import shutil
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from sound import TINY, load, melody
 
 import earmark
-from earmark import export
+from earmark import Library, export
 from earmark.audio import RATE
 from earmark.audio.recording import Recording
 from earmark.audio.spots import speech_within
@@ -80,3 +81,63 @@ def test_with_no_model_the_words_are_kept_without_times(example, script):
 def test_tones_shows_a_scripts_words(cli, example, script):
     done = cli("tones", example, "--transcript", script, "--recogniser", TINY, "-f", "csv")
     assert "solar storms" in done.stdout and not done.stderr
+
+
+def test_tones_says_why_a_script_in_a_folder_is_not_shown(cli, example, script, tmp_path):
+    shutil.copy(example, tmp_path / "talk.opus")
+    shutil.copy(script, tmp_path / "talk.txt")
+    assert "talk.txt has no times; name it with --transcript" in cli("tones", tmp_path, "-f", "csv").stderr
+
+
+UNSAID = (
+    "Episode Twelve\n\nGlacier ice carves deep valleys. A moraine is what glacier ice leaves behind.",
+    "Tidal turbines make power from the sea. Tidal turbines are a kind of underwater windmill.",
+    "In conclusion, beekeeping depends on royal jelly. The queen eats royal jelly all her life.",
+)
+
+
+@pytest.fixture(scope="module")
+def draft(example, script, tmp_path_factory):
+    """A recording, beside a script that has passages which were cut at its start, middle and end."""
+    folder, said = tmp_path_factory.mktemp("draft"), script.read_text("utf-8").strip().split("\n\n")
+    text = "\n\n".join([UNSAID[0], *said[:2], UNSAID[1], *said[2:], UNSAID[2]])
+    (folder / "talk.txt").write_text(text, "utf-8")
+    return shutil.copy(example, folder / "talk.opus")
+
+
+@pytest.fixture(scope="module")
+def drafted(draft):
+    options = {"model": TINY, "speakers": "auto", "corrections": ["Speaker 1 => Ann"], "top": 20}
+    return earmark.extract(draft, transcript=draft.with_suffix(".txt"), **options)
+
+
+def test_only_the_passages_that_were_cut_have_no_times(drafted):
+    assert [word.text for word in drafted.words if word.start is None] == " ".join(UNSAID).split()
+    [speaker] = drafted.speakers
+    assert speaker.name == "Ann" and 50 < speaker.seconds < drafted.duration
+    quotes = [phrase.quote for phrase in drafted.keyphrases if phrase.quote]
+    assert {one.speaker for one in drafted.summary} == {one.speaker for one in quotes} == {"Ann"}
+
+
+@pytest.mark.parametrize("format", export.FORMATS)
+def test_every_format_takes_words_that_were_never_said(drafted, format):
+    kind, text = export.FORMATS[format], export.render(drafted, format)
+    assert text and "None" not in text
+    if kind.holds_words:
+        assert "photons" in text and ("underwater" in text) != kind.needs_times
+    if format == "audacity":
+        assert "solar sail" in text and "turbines" not in text
+    if format == "json":
+        assert export.from_json(json.loads(text)).words == drafted.words
+
+
+def test_tones_leaves_out_words_that_were_never_said(cli, draft, script):
+    done = cli("tones", draft, "--transcript", draft.with_suffix(".txt"), "--recogniser", TINY, "-f", "json")
+    assert [word["text"] for word in json.loads(done.stdout)["words"]] == script.read_text("utf-8").split()
+
+
+def test_a_library_gives_no_false_time_for_words_that_were_never_said(draft, tmp_path):
+    library = Library(tmp_path / "library.sqlite")
+    library.index([draft.parent], model=TINY)
+    assert library.search("tidal turbines")[0].start is None
+    assert library.search("chemical rocket")[0].start == pytest.approx(35, abs=11)

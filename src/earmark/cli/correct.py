@@ -44,6 +44,8 @@ def run(arguments: Namespace) -> int:
     from earmark.formatting.display import counted
 
     library, rules = open_library(arguments), arguments.rules
+    if any(rule.endswith(("=", "-")) and ">" not in rule for rule in rules):
+        raise OptionError('put each rule in quotes, as in "Seth => Ceph": the shell took > for a redirection')
     if arguments.corrections is not None:
         rules = [*rules, *(rule.line for rule in read_rules(arguments.corrections))]
     elif not rules:

@@ -70,7 +70,7 @@ def configure(parser: ArgumentParser) -> None:
         "--recogniser",
         default=DEFAULT_MODEL,
         metavar="MODEL",
-        help="the model that times a --transcript with no times",
+        help=f"the Whisper model that times a script given as --transcript (default: {DEFAULT_MODEL})",
     )
     add("--track", type=int, metavar="N", help="a sound track, counted from 1 (default: the one with speech)")
     add("--channel", type=channel_value, metavar="C", help="1, 2, left or right (default: all, mixed)")
@@ -153,6 +153,7 @@ def _analyse(item: Item, settings: Settings, arguments: Namespace) -> "Report":
     from earmark.audio.windows import speech_spans
     from earmark.intonation import Listener
     from earmark.intonation.report import analyse
+    from earmark.recognition.alignment import needs_times
 
     transcript = read_transcript(arguments.transcript, tier=arguments.tier) if arguments.transcript else None
     if item.media is None:
@@ -176,7 +177,7 @@ def _analyse(item: Item, settings: Settings, arguments: Namespace) -> "Report":
             said.append(f"shows no words, as {error}")
     else:
         deque(blocks(), maxlen=0)
-        if transcript and all(word.start is None for word in transcript.words):
+        if transcript and needs_times(transcript):
             transcript = _aligned(item.media, recording, arguments)
             said += transcript.warnings
     for notice in dict.fromkeys(said):
@@ -203,6 +204,8 @@ def _captions(path: Path, speech: Sequence["Span"], tier: str | None) -> Transcr
     transcript = read_transcript(path, tier=tier)
     if fault := mismatch(transcript, speech, None):
         raise InputError(f"{path.name} {fault}")
+    if all(word.start is None for word in transcript.words):
+        raise InputError(f"{path.name} has no times; name it with --transcript to have it aligned")
     return transcript
 
 

@@ -130,7 +130,8 @@ def _identity(word: Word) -> tuple[object, ...]:
 
 def spread(texts: Sequence[str], over: Sequence[Word]) -> list[Word]:
     """Words that share the time of others, by their lengths."""
-    start, end, last = over[0].start, over[-1].end, over[-1]
+    said = [word for word in over if word.start is not None] or over
+    start, end, last = said[0].start, said[-1].end, over[-1]
     if len(texts) == len(over) == 1:
         return [replace(last, text=texts[0])]
     borders = list(accumulate(map(len, texts), initial=0))

@@ -51,10 +51,7 @@ class Reading:
 
     def everywhere(self, rules: Sequence[Rule]) -> list[Match]:
         """The longest match has each place. These rules have no time."""
-        # "Jon => Jon Smith" must not add a second "Smith".
-        guards = [_keeping(rule) for rule in rules if contains(rule.new_keys, rule.old_keys)]
-        found = _longest(self._find(self.atoms, [*rules, *guards]))
-        return [match for match in found if match.rule.kind != "guard"]
+        return _longest(self._find(self.atoms, _guarded(rules)))
 
     def as_corrected(self, rules: Sequence[Rule]) -> list[Match]:
         """Where the words are already what a rule would make them."""
@@ -76,7 +73,8 @@ class Reading:
         first = bisect_left(self._atom_starts, self.starts[min(distances)] - _MARGIN)
         stop = bisect_left(self._atom_starts, self.starts[max(distances)] + _MARGIN)
         atoms = self.atoms[first:stop]
-        found = [*self._find(atoms, [rule]), *self._find(_rewritten(atoms, chosen), [rule])]
+        rules = _guarded([rule])
+        found = _longest([*self._find(atoms, rules), *self._find(_rewritten(atoms, chosen), rules)])
         near = [match for match in found if self.words_at(match.span)[0] in distances]
         return min(near, key=lambda match: distances[self.words_at(match.span)[0]], default=None)
 
@@ -103,8 +101,9 @@ class Reading:
             earlier = [authors[at] for at in range(*match.span) if at in authors]
             return bool(earlier) and all(order[rule] < order[match.rule] for rule in earlier)
 
-        found = self._find(_rewritten(self.atoms, chosen), [rule for rule in rules if rule not in looped])
-        return _longest(filter(follows, found))
+        guarded = _guarded([rule for rule in rules if rule not in looped])
+        found = self._find(_rewritten(self.atoms, chosen), guarded)
+        return _longest(match for match in found if match.rule.kind == "guard" or follows(match))
 
     def _find(self, atoms: Sequence[Atom], rules: Iterable[Rule]) -> Iterator[Match]:
         by_first = defaultdict(list)
@@ -131,8 +130,15 @@ def _keeping(rule: Rule) -> Rule:
     return replace(rule, old=rule.new, kind="guard")
 
 
+def _guarded(rules: Sequence[Rule]) -> list[Rule]:
+    """ "Jon => Jon Smith" must not add a second "Smith", so a guard takes the places that have one."""
+    adding = (rule for rule in rules if rule.new_keys != rule.old_keys)
+    return [*rules, *(_keeping(rule) for rule in adding if contains(rule.new_keys, rule.old_keys))]
+
+
 def _longest(matches: Iterable[Match]) -> list[Match]:
-    return without_overlaps(sorted(matches, key=lambda match: -len(match.rule.old_keys)))
+    longest = without_overlaps(sorted(matches, key=lambda match: -len(match.rule.old_keys)))
+    return [match for match in longest if match.rule.kind != "guard"]
 
 
 def _marks(gap: str) -> str:

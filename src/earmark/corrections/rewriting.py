@@ -14,6 +14,9 @@ from earmark.text.frequencies import zipf_frequencies
 
 _SENTENCE_START = re.compile(r"""(?:^|[.!?…\n])[\s"'“”‘’„«»()\[¿¡–—-]*\Z""")
 _LOOK_BACK = 8
+_BARE_APOSTROPHE = re.compile(r"(?<=[sS])['’](?!\w)")
+_OPENING_QUOTE = re.compile(r"(?<!\w)['‘]\w")
+_LONGEST_QUOTE = 300
 _ORDINARY = 3.0
 """The Zipf frequency from which a word in small letters is no name like "kubectl"."""
 
@@ -69,7 +72,16 @@ def _replacement(reading: Reading, match: Match) -> tuple[int, int, str]:
     )
     if text.startswith(("'s", "’s"), stop) and new.endswith(("'s", "’s")):
         stop += 2
+    elif reading.language.code == "en" and new[-1] not in "sS" and _is_bare_possessive(text, stop):
+        new, stop = f"{new}{text[stop]}s", stop + 1
     return start, stop, new
+
+
+def _is_bare_possessive(text: str, stop: int) -> bool:
+    """As in "James' book", where no quotation has been opened."""
+    if not _BARE_APOSTROPHE.match(text, stop):
+        return False
+    return not _OPENING_QUOTE.search(text, max(0, stop - _LONGEST_QUOTE), stop)
 
 
 def _is_abbreviation(text: str, reading: Reading) -> bool:

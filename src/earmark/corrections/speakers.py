@@ -21,7 +21,7 @@ def renamings(names: Iterable[str | None], rules: Sequence[Rule]) -> dict[str, l
     for name in filter(None, set(names)):
         label = _label(name)
         for rule in rules:
-            if "".join(rule.old_keys) == label and not (name in found and rule in looped):
+            if _label(rule.old) == label and not (name in found and rule in looped):
                 found.setdefault(name, []).append(rule)
                 label = _label(rule.new)
     return found
@@ -47,4 +47,5 @@ def is_label(text: str) -> bool:
 
 
 def _label(name: str) -> str:
-    return "".join(keys_of(name))
+    """A speaker whom the recogniser calls "0" is shown as "Speaker 0", and answers to both."""
+    return "speaker" * name.isdigit() + "".join(keys_of(name))

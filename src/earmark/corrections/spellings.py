@@ -8,6 +8,7 @@ from earmark.core.records import Keyphrase, Transcript
 from earmark.corrections.atoms import ATOM, atoms_of, key_of
 from earmark.corrections.rules import parse_rule
 from earmark.corrections.speakers import is_label
+from earmark.text import language_for, tokenize_phrase
 from earmark.text.frequencies import zipf_frequencies
 from earmark.text.regional import one_spelling
 
@@ -38,14 +39,22 @@ def users_words(transcript: Transcript) -> list[str]:
 def spelt_as_corrected(phrases: Sequence[Keyphrase], transcript: Transcript) -> list[Keyphrase]:
     """A phrase with a corrected mention has the user's spelling, even if "ceph" was commoner than "Ceph"."""
     rules = {at: edit.rule for span, edit in shown_spans(transcript) if edit.rule for at in range(*span)}
+    language = language_for(transcript.language)
+
+    def stems(text: str) -> set[str]:
+        return {token.key for token in tokenize_phrase(text, language)}
 
     def respelt(phrase: Keyphrase) -> Keyphrase:
-        lines = [rules[at] for mention in phrase.mentions for at in range(*mention.span) if at in rules]
-        if not lines:
+        corrected = [one for one in phrase.mentions if not rules.keys().isdisjoint(range(*one.span))]
+        if not corrected:
             return phrase
-        atoms = (atom for line in dict.fromkeys(lines) for atom in atoms_of(parse_rule(line).new))
+        # The ranker takes "MinIO" and "Min IO" for one thing, and lists the commoner.
+        is_other_wording = all(stems(phrase.text).isdisjoint(stems(one.text)) for one in corrected)
+        wording = min((one.text for one in corrected), key=len) if is_other_wording else phrase.text
+        lines = dict.fromkeys(rules[at] for one in corrected for at in range(*one.span) if at in rules)
+        atoms = (atom for line in lines for atom in atoms_of(parse_rule(line).new))
         spellings = {one_spelling(atom.key): atom.text for atom in atoms}
-        text = ATOM.sub(lambda atom: spellings.get(one_spelling(key_of(atom[0])), atom[0]), phrase.text)
+        text = ATOM.sub(lambda atom: spellings.get(one_spelling(key_of(atom[0])), atom[0]), wording)
         return replace(phrase, text=text)
 
     return list(map(respelt, phrases)) if rules else list(phrases)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from earmark.core.clock import clock
 from earmark.core.records import Keyphrase, Result
+from earmark.export.changes import changes
 from earmark.export.gist import Talker, in_order, shown_name, talkers
 from earmark.export.words import speaker_label
 from earmark.formatting.display import counted, one_line, percent, shortened, width, wrapped
@@ -38,18 +39,19 @@ class _Column:
 
 
 def table(result: Result, *, columns: int = 100, colour: bool = False) -> str:
-    """The summary, phrases, sections, speakers and what was repaired or rejected, fitted to a screen."""
+    """The summary, phrases, sections, speakers and what was changed or rejected, fitted to a screen."""
     speakers = talkers(result)
     named = len(speakers) > 1
     heading = [_Cell(one_line(result.source or "transcript"), _BOLD)]
     heading += (_Cell(f" · {one_line(fact)}", _DIM) for fact in facts(result, speakers))
+    notes = {"Corrected": corrections(result), "Repaired": repairs(result), "Rejected": rejections(result)}
     blocks = [
         [heading],
         list(_summary(result, columns, named=named)),
         list(_rows(_fitted(result, columns, named=named))) or [[_Cell("  No keyphrases.")]],
         list(_sections(result, columns)),
         list(_speakers(speakers, columns)) if named else [],
-        [*_note("Repaired", repairs(result), columns), *_note("Rejected", rejections(result), columns)],
+        [line for label, entries in notes.items() for line in _note(label, entries, columns)],
     ]
     return "\n".join("".join(_line(cells, colour) for cells in block) for block in blocks if block)
 
@@ -65,11 +67,19 @@ def facts(result: Result, speakers: Sequence[Talker]) -> list[str]:
     return [fact for fact in known if fact]
 
 
+def corrections(result: Result) -> list[str]:
+    return _changes(result, by_user=True)
+
+
 def repairs(result: Result) -> list[str]:
-    """Each repair once, commonest first: "Sef → Ceph (×3)"."""
-    marks = '.,;:?!"“”()'
-    pairs = Counter((word.heard.strip(marks), word.text.strip(marks)) for word in result.words if word.heard)
-    return [f"{heard} → {text}{f' (×{n})' * (n > 1)}" for (heard, text), n in pairs.most_common()]
+    return _changes(result, by_user=False)
+
+
+def _changes(result: Result, *, by_user: bool) -> list[str]:
+    """Each once, commonest first: "Sef → Ceph (×3)"."""
+    found = changes(result.transcript)
+    counts = Counter({one: len(spans) for one, spans in found.items() if one.is_correction == by_user})
+    return [f"{one.heard} → {one.text}{f' (×{n})' * (n > 1)}" for one, n in counts.most_common()]
 
 
 def rejections(result: Result) -> list[str]:

@@ -1,11 +1,12 @@
 """What a reader can pick on the page and step through: keyphrases, repairs and rejections."""
 
 from collections.abc import Sequence
-from itertools import count, groupby
+from itertools import count
 from typing import TypedDict
 
 from earmark.core.records import Mention, Result, Tone, Word
 from earmark.core.types import Seconds
+from earmark.export.changes import changes
 from earmark.export.gist import shown_name
 
 HUES = (40, 250, 150, 325, 80, 200, 10, 285, 120, 225)
@@ -58,8 +59,12 @@ def entries_of(result: Result, starts: Sequence[Seconds]) -> tuple[list[Entry], 
         for rank, phrase in enumerate(result.keyphrases)
     ]
     repairs = [
-        entry(text, mentions, f"first heard as “{heard}”")
-        for (text, heard), mentions in _repairs(result.words).items()
+        entry(
+            change.text,
+            [_mention(result.words, change.text, span) for span in spans],
+            f"{'your correction of' if change.is_correction else 'first heard as'} “{change.heard}”",
+        )
+        for change, spans in changes(result.transcript).items()
     ]
     rejections = [
         entry(
@@ -72,16 +77,6 @@ def entries_of(result: Result, starts: Sequence[Seconds]) -> tuple[list[Entry], 
     return keyphrases, repairs, rejections
 
 
-def _repairs(words: Sequence[Word]) -> dict[tuple[str, str], list[Mention]]:
-    """Each run of repaired words, grouped by what stands now and what was first heard."""
-    repairs: dict[tuple[str, str], list[Mention]] = {}
-    for repaired, group in groupby(range(len(words)), key=lambda index: words[index].heard is not None):
-        if repaired:
-            indexes = list(group)
-            run = [words[index] for index in indexes]
-            text = " ".join(word.text for word in run).rstrip(".,;:!?")
-            heard = " ".join(dict.fromkeys(word.heard for word in run if word.heard)).rstrip(".,;:!?")
-            span = (indexes[0], indexes[-1] + 1)
-            mention = Mention(text, run[0].start, run[-1].end, span, run[0].speaker, run[-1].tone)
-            repairs.setdefault((text, heard), []).append(mention)
-    return repairs
+def _mention(words: Sequence[Word], text: str, span: tuple[int, int]) -> Mention:
+    first, last = words[span[0]], words[span[1] - 1]
+    return Mention(text, first.start, last.end, span, first.speaker, last.tone)
