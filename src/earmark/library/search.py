@@ -19,7 +19,7 @@ from earmark.library.filters import Filters
 from earmark.library.moments import Moment, answer_in, at_words, phrases_in
 from earmark.library.nearness import Nearness
 from earmark.library.outline import Outline, read_outline
-from earmark.library.postings import Clues, clues_of, in_order, is_known, labels_with, shared
+from earmark.library.postings import Clues, Label, clues_of, in_order, is_known, labels_with, shared
 from earmark.library.query import Query, parse, without_quotes
 from earmark.library.records import Hit
 from earmark.library.rows import LABELS, PASSAGE_WORDS
@@ -139,31 +139,25 @@ class _Search:
         if not queries[0].quotes:
             return places
         passages = self.shelf.passages(places)
-        return places[
-            np.logical_or.reduce(
-                [may_hold(self.db, passages, one.quotes[0], one.language) for one in queries if one.quotes]
-            )
-        ]
+        flags = [may_hold(self.db, passages, one.quotes[0], one.language) for one in queries if one.quotes]
+        return places[np.logical_or.reduce(flags)]
 
     def _labelled(self) -> Iterator[_Found]:
         """Files, speakers and sections whose name has all the words, each where it begins."""
         labels = {
             label for query in self.queries if query.words for label in labels_with(self.db, query.expression)
         }
-        order = list(LABELS)
-        for label in sorted(
-            (label for label in labels if label.passages),
-            key=lambda label: (
-                order.index(label.kind),
-                len(label.terms),
-                self._place(parts_of(label.id >> PART_BITS)[0]),
-                label.id,
-            ),
-        ):
+
+        def order(label: Label) -> tuple[int, ...]:
+            place = self._place(parts_of(label.id >> PART_BITS)[0])
+            return list(LABELS).index(label.kind), len(label.terms), place, label.id
+
+        for label in sorted((label for label in labels if label.passages), key=order):
             recording = label.id >> PART_BITS
             passages = parts_of(recording)[0] + np.frombuffer(label.passages, "<u4").astype(np.int64)
             if self.allowed is not None:
                 passages = passages[self.allowed[self.shelf.places(passages)]]
+            # A title is made of what was said, so it adds nothing to an exact match in its recording.
             if not len(passages) or (label.kind == "section" and self._taken[recording]):
                 continue
             stretch, outline = read_stretch(self.db, int(passages[0])), self._outline(recording)
