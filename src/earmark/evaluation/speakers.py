@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from earmark.evaluation.metrics import Rate
 from earmark.inputs import Item, find_items
 from earmark.pipeline import api
 from earmark.system.files import naming, read_text
+
+_UNUSED = "<NA>"
+_LINE = "SPEAKER FILE 1 START LENGTH <NA> <NA> NAME <NA> <NA>"
 
 
 class Turn(NamedTuple):
@@ -45,7 +49,7 @@ def read_marked(path: Path, reference: Path | None = None) -> list[Marked]:
     """
     with naming(path):
         path.stat()
-    items = [item for item in find_items([path]) if Path(item.name).suffix != ".rttm"]
+    items = [item for item in find_items([path]) if Path(item.name).suffix.lower() != ".rttm"]
     if not items:
         raise InputError(f"{path}: holds no recordings or transcripts")
     shared = read_rttm(reference) if reference is not None and not reference.is_dir() else None
@@ -57,7 +61,8 @@ def read_marked(path: Path, reference: Path | None = None) -> list[Marked]:
             raise InputError(f"{item.name}: has no turns in {file}: name them with --reference")
         recordings = shared or read_rttm(file)
         is_its_own = len(recordings) == 1 and (not shared or len(items) == 1)
-        turns = next(iter(recordings.values())) if is_its_own else recordings.get("_".join(name.split()))
+        field = "_".join(normalize("NFC", name).split())  # macOS may part a name's accents from its letters.
+        turns = next(iter(recordings.values())) if is_its_own else recordings.get(field)
         if turns is None:
             raise InputError(f"{file}: has no turns for the recording {name!r}")
         marked.append(Marked(name, item, turns))
@@ -78,19 +83,30 @@ def read_rttm(path: StrPath) -> dict[str, list[Turn]]:
     """The turns of each recording that the file names."""
     recordings: dict[str, list[Turn]] = {}
     for number, line in enumerate(read_text(path).splitlines(), 1):
-        fields = line.split()
-        if fields[:1] != ["SPEAKER"]:
+        # Files that were joined may each have begun with a byte order mark.
+        fields = line.lstrip("\ufeff").split()
+        if not fields or fields[0].startswith((";", "#")) or "SPEAKER" not in fields[0].upper():
             continue
         try:
-            start, length, speaker = float(fields[3]), float(fields[4]), fields[7]
-        except (IndexError, ValueError):
-            start = length = math.nan
-        if not math.isfinite(start + length) or length < 0:
-            raise InputError(f"{path}: line {number} is not SPEAKER FILE 1 START LENGTH <NA> <NA> NAME")
-        recordings.setdefault(fields[1], []).append(Turn(start, start + length, speaker))
+            recording, turn = _read_turn(fields)
+        except ValueError:
+            raise InputError(f"{path}: line {number} is not {_LINE}") from None
+        recordings.setdefault(recording, []).append(turn)
     if not recordings:
         raise InputError(f"{path}: it has no SPEAKER lines, so it is not RTTM")
     return recordings
+
+
+def _read_turn(fields: Sequence[str]) -> tuple[str, Turn]:
+    """Many scripts leave spaces in both names, so the fields are counted from the first that is unused."""
+    unused = fields.index(_UNUSED, 5) if _UNUSED in fields[5:] else 5
+    start, length = map(float, fields[unused - 2 : unused])
+    rest = fields[unused + 2 :]
+    speaker = " ".join(rest[:-2] or rest[:1])
+    is_timed = math.isfinite(start + length) and length >= 0
+    if fields[0].upper() != "SPEAKER" or not is_timed or speaker in ("", _UNUSED):
+        raise ValueError
+    return "_".join(fields[1 : unused - 3]), Turn(start, start + length, speaker)
 
 
 def wrong_speakers(turns: Sequence[Turn], words: Iterable[Word]) -> Rate:
