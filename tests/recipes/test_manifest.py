@@ -8,6 +8,8 @@ from recipes import manifest
 from recipes.__main__ import main
 from recipes.catalogue import RECIPES, SHIPPED
 
+LICENCES = ["NOTICE.md", "Apache-2.0.txt"]
+
 
 @pytest.fixture
 def models(tmp_path):
@@ -33,7 +35,7 @@ def test_every_shipped_file_has_a_recipe_or_is_written_by_hand():
     found = {
         path.relative_to(SHIPPED).as_posix() for path in SHIPPED.rglob("[!.]*.*") if path.suffix != ".toml"
     }
-    assert found == {recipe.file for recipe in RECIPES.values()} | {manifest.NAME}
+    assert found == {recipe.file for recipe in RECIPES.values()} | {manifest.NAME, *LICENCES}
 
 
 def test_each_recipe_comes_after_those_it_needs():
