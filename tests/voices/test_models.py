@@ -46,6 +46,28 @@ def test_a_models_folder_stays_private(sound, unnamed, tmp_path):
         assert result.settings["speaker_model"] == name
 
 
+def test_a_folder_copied_on_a_mac_holds_one_model(tmp_path):
+    model = write_model(tmp_path / "bands.onnx")
+    (tmp_path / "._bands.onnx").write_bytes(bytes(82))
+    assert find_model(tmp_path, "") == model
+
+
+def test_an_empty_name_is_not_the_current_folder(tmp_path, monkeypatch):
+    write_model(tmp_path / "bands.onnx")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ModelError, match="cannot be empty"):
+        find_model("", "")
+
+
+def test_no_output_replaces_the_model(recording, cli, tmp_path):
+    model = write_model(tmp_path / "bands.onnx")
+    before = model.read_bytes()
+    done = cli("transcribe", recording, "--speakers", 2, "--speaker-model", model, "-f", "txt", "-o", model)
+    assert done.returncode
+    assert "input" in done.stderr
+    assert model.read_bytes() == before
+
+
 def test_each_model_has_its_own_entry_in_the_cache(sound, unnamed, tmp_path):
     model = shutil.copy(SHIPPED, tmp_path / "model.onnx")
     earmark.transcribe(sound, transcript=unnamed, speakers=2, speaker_model=model)

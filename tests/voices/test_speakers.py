@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.io import wavfile
 from sound import TINY, silence
 
 import earmark
@@ -97,6 +98,26 @@ def test_voices_are_heard_once_whatever_the_count(sound, unnamed, truth, monkeyp
     earmark.transcribe(sound, transcript=unnamed, speakers=3)
     monkeypatch.setattr(Segmenter, "activity", lambda *_: pytest.fail("heard again"))
     assert speakers(earmark.transcribe(sound, transcript=unnamed, speakers=2)) == numbered(truth)
+
+
+def test_a_damaged_entry_is_heard_again(sound, unnamed, truth, monkeypatch, tmp_path):
+    monkeypatch.setenv("EARMARK_CACHE", str(tmp_path))
+    earmark.transcribe(sound, transcript=unnamed, speakers=2, intonation=False)
+    [entry] = speech.own_files()
+    entry.write_bytes(entry.read_bytes()[:-500])
+    again = earmark.transcribe(sound, transcript=unnamed, speakers=2, intonation=False)
+    assert speakers(again) == numbered(truth)
+
+
+def test_each_channel_has_its_own_voices(sound, unnamed, truth, tmp_path):
+    stereo = tmp_path / "stereo.wav"
+    wavfile.write(stereo, RATE, np.stack([sound[0], np.zeros_like(sound[0])], axis=1))
+    left, right = (
+        earmark.transcribe(stereo, transcript=unnamed, speakers=2, channel=channel, intonation=False)
+        for channel in (1, 2)
+    )
+    assert speakers(left) == numbered(truth)
+    assert set(speakers(right)) == {None}
 
 
 def test_a_library_stores_the_speakers(recording, tmp_path):

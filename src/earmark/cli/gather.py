@@ -20,7 +20,15 @@ from earmark.inputs import Item, Skipped, find_items, item_for, never_read, refu
 from earmark.system.files import naming
 from earmark.system.writing import writing_to
 
-_FILE_OPTIONS = ("transcript", "vocabulary", "corrections", "exclude", "ranker", "background")
+_FILE_OPTIONS = (
+    "transcript",
+    "vocabulary",
+    "corrections",
+    "exclude",
+    "ranker",
+    "background",
+    "speaker_model",
+)
 _WRITER_SECONDS = 10
 
 

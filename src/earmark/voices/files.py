@@ -16,9 +16,11 @@ _Name = TypeVar("_Name", bound=PurePath)
 
 def find_model(name: StrPath, advice: str) -> Path:
     """The file itself, the one in a folder, the hub's cached copy or, failing those, a new download."""
+    if not name:  # As a path, it would be the current folder.
+        raise ModelError(f"a model's name cannot be empty: {advice}")
     path = Path(name).expanduser()
     if path.is_dir():
-        return _plainest(path.rglob("*.onnx"), name)
+        return _in_folder(path, name)
     if path.exists():
         return path
     if not isinstance(name, str) or _is_local(name):
@@ -27,7 +29,7 @@ def find_model(name: StrPath, advice: str) -> Path:
 
     with fetching(name, "file", advice):
         with suppress(FileNotFoundError, ModelError):
-            return _plainest(Path(hub.snapshot_download(name, local_files_only=True)).rglob("*.onnx"), name)
+            return _in_folder(Path(hub.snapshot_download(name, local_files_only=True)), name)
         listed = hub.model_info(name, timeout=FIRST_ANSWER_SECONDS).siblings or []
         files = (PurePath(file.rfilename) for file in listed if file.rfilename.endswith(".onnx"))
         return Path(hub.hf_hub_download(name, _plainest(files, name).as_posix()))
@@ -41,6 +43,11 @@ def public_name(name: StrPath) -> str:
 
 def _is_local(name: str) -> bool:
     return Path(name).expanduser().exists() or name.lower().endswith(".onnx") or not _HUB_ID.fullmatch(name)
+
+
+def _in_folder(folder: Path, name: StrPath) -> Path:
+    """macOS leaves a hidden twin of each file on a memory stick or in an archive."""
+    return _plainest(folder.rglob("[!.]*.onnx"), name)
 
 
 def _plainest(files: Iterable[_Name], name: StrPath) -> _Name:
