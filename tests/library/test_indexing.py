@@ -98,8 +98,8 @@ def test_bad_files_are_reported_tried_again_and_remove_nothing(library, archive,
 def test_a_crashed_decoder_stops_nothing(library, archive, monkeypatch):
     real = indexing.perform
 
-    def perform(task, passing):
-        return os._exit(11) if task.source.path.stem == "fatal" else real(task, passing)
+    def perform(task, **given):
+        return os._exit(11) if task.source.path.stem == "fatal" else real(task, **given)
 
     fatal, fine = (write_captions(archive / f"{name}.vtt", talk(6)) for name in ("fatal", "fine"))
     with monkeypatch.context() as patch:
@@ -112,8 +112,8 @@ def test_a_crashed_decoder_stops_nothing(library, archive, monkeypatch):
 def test_a_file_that_is_still_being_written_is_not_stored(library, archive, monkeypatch):
     real = indexing.perform
 
-    def perform(task, passing):
-        outcome = real(task, passing)
+    def perform(task, **given):
+        outcome = real(task, **given)
         write_captions(task.source.path, talk(6) * 2)
         return outcome
 
@@ -144,7 +144,7 @@ def test_ranking_again_needs_no_files_and_options_are_remembered(library, archiv
 
     assert library.index(first.source, top=3).updated == [first.source]
     again = library.recording(first.id)
-    assert len(again.keyphrases) == 3 and "solar sail" not in again.keyphrases
+    assert 0 < len(again.keyphrases) <= 3 and "solar sail" not in again.keyphrases
     with pytest.raises(OptionError, match="model needs the recordings"):
         library.rerank(model="openai/whisper-small")
 

@@ -159,10 +159,11 @@ def test_a_shows_opening_is_discounted_though_the_show_is_a_small_part_of_the_li
     def place():
         return library.recording(tmp_path / "show" / "0.vtt").keyphrases.index("Harbour Radio Hour")
 
-    library.index(tmp_path / "show" / "0.vtt")
+    # The hybrid ranker would itself leave the opening out of some episodes.
+    library.index(tmp_path / "show" / "0.vtt", method="extractor")
     alone = place()
     score = library.result(tmp_path / "show" / "0.vtt").keyphrases[alone].score
-    library.index(tmp_path / "show", tmp_path / "others")
+    library.index(tmp_path / "show", tmp_path / "others", method="extractor")
     discounted = library.result(tmp_path / "show" / "0.vtt").keyphrases[place()]
     assert place() > alone and discounted.score < score / 10
     assert discounted.text == "Harbour Radio Hour"
