@@ -22,7 +22,7 @@ _WORD_ZIPF = 3.5
 
 def fluent_words(view: TextView, wording: Wording) -> Flags:
     """For each word, whether a quote keeps it."""
-    kept = ~_fillers(view, wording) & np.array([bool(text) for text in wording.written], bool)
+    kept: Flags = ~_fillers(view, wording) & np.array([bool(text) for text in wording.written], bool)
     finders = (_cut_off, _padding, _fragments, _restarts, _restarts) if wording.is_english else (_cut_off,)
     for find in finders:
         kept[list(find(wording, np.flatnonzero(kept).tolist()))] = False

@@ -17,7 +17,7 @@ _TALK, _MEETING = 0.008, 0.025
 _DOUBT = 0.7
 """What a sentence loses for each word that the recogniser probably got wrong."""
 _LEAST_CLEAR = -1.5
-_MOST_ASIDE = 0.5
+_MOST_ASIDE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
