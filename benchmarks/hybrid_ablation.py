@@ -33,7 +33,7 @@ RULES = {
     "learned rewordings": (variants, "LIKELY_SAME", 1),
     "acronyms and spellings": (selection, "group_variants", lambda *_: {}),
     "skipping overlaps": (selection, "_repeats", lambda *_: False),
-    "the least score": (hybrid, "LEAST_SCORE", 0),
+    "the least score": (hybrid, "LEAST_SCORE", 1e-12),
 }
 
 

@@ -1,4 +1,4 @@
-"""Long texts whose subject is one common word, which the labelled speech has few of. A title is their label."""
+"""Long texts whose title, one common word, is their subject. The labelled speech has few like them."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -162,7 +162,7 @@ def test_corrections_are_shown_whole_and_apart_from_repairs():
         "  Repaired  sale → sail",
     ]
     page = export.render(result, "html")
-    assert "your correction of “dot net”" in page and "first heard as “sale”" in page
+    assert "Corrected · 3" in page and "Repaired · 1" in page
 
 
 def test_changes_by_hand_to_a_corrected_result_stay():

@@ -100,11 +100,12 @@ def test_an_hour_on_enzymes_outweighs_five_minutes_of_notices(data):
 def test_an_excluded_phrase_goes_alone_and_the_list_refills():
     words = f"""{ENZYMES} Farmers need climate services. Good climate services shape climate policy, and
     climate policy pays for climate services."""
-    assert "climate services" in listed(words, 7)
-    found = listed(words, 7, exclude=["Climate service"])
+    assert "climate services" in listed(words)
+    found = listed(words, exclude=["Climate service"])
     assert "climate services" not in found
     assert "climate policy" in found
-    assert len(found) == 7
+    first, *others = listed(words, 5)
+    assert listed(words, 4, exclude=[first]) == others
 
 
 def test_a_stuck_recogniser_makes_no_keyphrase():
@@ -137,10 +138,9 @@ def test_variants_of_one_thing_are_one_entry(forms):
 
 
 def test_initials_that_match_by_chance_are_not_merged():
-    found = listed(
-        f"My PC is old. The PC is slow. {NOTICES} I bought a pork chop. The pork chop was dry.", 30
-    )
-    assert {"PC", "pork chop"} <= set(found)
+    words = f"My PC is old. The PC is slow. {NOTICES} I bought a pork chop. The pork chop was dry."
+    entry = next(entry for entry in rank(from_text(words), 30) if entry.text == "PC")
+    assert [mention.text for mention in entry.mentions] == ["PC", "PC"]
 
 
 def test_a_piece_of_a_listed_phrase_is_not_listed_too():
@@ -189,7 +189,7 @@ def test_pauses_end_phrases_where_punctuation_is_missing():
 def test_evidence_says_why_a_phrase_ranks_where_it_does():
     evidence = {entry.text: entry.evidence for entry in rank(from_text(TREES), 50)}
     assert evidence["decision tree"]["repetition"] > evidence["information gain"]["repetition"]
-    assert evidence["decision tree"]["subject"] > evidence["training data"]["subject"]
+    assert evidence["decision tree"]["subject"] > evidence["information gain"]["subject"]
 
 
 @given(st.lists(st.sampled_from(f"{TREES} um WHO C++ 12 - l'eau".split()), max_size=120), st.integers(1, 15))

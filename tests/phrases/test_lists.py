@@ -99,3 +99,25 @@ def test_no_word_is_in_two_mentions_of_one_entry(sentences):
     for entry in rank(from_text(". ".join(sentences)), 20):
         places = [place for mention in entry.mentions for place in range(*mention.span)]
         assert places == sorted(set(places))
+
+
+def test_a_shorter_wording_brings_no_mention_of_another_thing():
+    words = f"""Red blood cells carry oxygen. White blood cells fight infection. {ENZYMES} The red blood cells
+    live for four months, but most white blood cells last only days."""
+    transcript = from_text(words)
+    entries = [entry for entry in rank(transcript, 20) if entry.text.lower().endswith("blood cells")]
+    assert entries
+    for entry in entries:
+        colours = {transcript.words[mention.span[1] - 3].text.lower() for mention in entry.mentions}
+        assert len(colours) == 1 or entry.text == "blood cells"
+
+
+@pytest.mark.parametrize(
+    ("note", "topic"),
+    [
+        ("Remember to buy milk and eggs tomorrow.", "milk"),
+        ("Please send the invoice before Friday.", "invoice"),
+    ],
+)
+def test_a_voice_note_has_its_topic(note, topic):
+    assert any(topic in phrase for phrase in listed(note))

@@ -91,6 +91,12 @@ def test_a_ranker_of_other_features_is_refused_and_can_be_trained_again(cli, tmp
     assert rank(from_text(TREES), 10, ranker=path)
 
 
+def test_a_ranker_of_another_encoder_is_refused(tmp_path):
+    path = stored_ranker(tmp_path / "r.npz", lambda arrays: arrays.update(encoder_version="0"))
+    with pytest.raises(ModelError, match=r"another encoder.*earmark train"):
+        rank(from_text(TREES), 10, ranker=path)
+
+
 def test_a_feature_that_a_later_release_added_is_named(tmp_path):
     path = stored_ranker(
         tmp_path / "r.npz", lambda arrays: arrays["english.first.names"].put(0, "tempo.fast")

@@ -117,6 +117,7 @@ def test_only_the_passages_that_were_cut_have_no_times(drafted):
     assert speaker.name == "Ann" and 50 < speaker.seconds < drafted.duration
     quotes = [phrase.quote for phrase in drafted.keyphrases if phrase.quote]
     assert {one.speaker for one in drafted.summary} == {one.speaker for one in quotes} == {"Ann"}
+    assert all(one.start is not None for one in [*drafted.summary, *quotes])
 
 
 @pytest.mark.parametrize("format", export.FORMATS)

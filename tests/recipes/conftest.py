@@ -10,6 +10,8 @@ import pytest
 from onnx import TensorProto, helper, save
 
 from earmark.audio import RATE, decode_blocks
+from earmark.system import files
+from recipes.labelled_texts import LABELS
 from recipes.vad_sounds import MUSIC_AND_NOISE, PROMPTS, STAMPS
 from recipes.voices_sounds import SPOKEN
 
@@ -73,6 +75,18 @@ def discussions(kind, rng):
         }
 
 
+def labelled_podcasts(rng):
+    """Episodes that say just what the project's labels have for them."""
+    rows = [row for row in files.read_json_lines(LABELS) if row["set"] == "podcasts" and row.get("grades")]
+    for row in rows[:30]:
+        phrases = [
+            *row["keyphrases"] * 2,
+            *(phrase for graded in row["grades"].values() for phrase in graded),
+        ]
+        text = " ".join(rng.choice(SENTENCES).format(*rng.sample(phrases, 3)) for _ in range(20))
+        yield {"title": f"{row['id']}: An episode", "text": text}
+
+
 def misrecognised(document, rng):
     said = document["text"].lower().replace(".", "").replace(",", "").split()
     wrong = {word: MISHEARD[word] for word in rng.sample(sorted(MISHEARD), 8)}
@@ -95,6 +109,7 @@ def toy_data(tmp_path_factory, speech):
     data, rng = tmp_path_factory.mktemp("data"), random.Random(0)
     for name in ("podcasts", "wikipedia"):
         write_rows(data / "corpus" / f"{name}.jsonl.xz", documents(100, rng))
+    write_rows(data / "corpus" / "podcasts-labelled.jsonl.xz", labelled_podcasts(rng))
     for name in ("spoken", "inspec", "openstax", "kpcrowd"):
         write_rows(data / "keyphrases" / f"{name}.jsonl.xz", documents(8, rng))
     errors = [misrecognised(document, rng) for document in documents(24, rng)]

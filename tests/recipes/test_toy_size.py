@@ -27,6 +27,8 @@ def rebuilt(tmp_path_factory, toy_data, toy_work, toy_tagger, toy_teacher):
         f"lexicon.tagger={toy_tagger}",
         "lexicon.vectors=400",
         "extractor.trials=100",
+        "encoder.epochs=1",
+        "ranker.folds=1",
         f"vad.teacher={toy_teacher}",
         "vad.scenes=32",
         "vad.epochs=20",

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from phrases.lectures import ENZYMES, INHIBITORS, NOTICES, SOLAR_POWER, TREES
 from tokenizers import Tokenizer
 
-from earmark import Transcript, Word
+from earmark import ModelError, Transcript, Word
 from earmark.text import TextView
 from earmark.text.encoder import meanings, shipped_encoder
 from earmark.text.encoder.model import Encoder
@@ -98,3 +98,9 @@ def test_any_words_are_covered_by_sentences_and_by_passages(words):
         assert stretches.vectors.shape[0] == len(stretches.starts) - 1
         assert np.isfinite(stretches.vectors).all()
     assert len(view.reading.spans) == len(view.tokens)
+
+
+def test_a_damaged_encoder_is_named(tmp_path):
+    (tmp_path / "encoder.onnx").write_bytes(b"cut short")
+    with pytest.raises(ModelError, match=r"encoder\.onnx.*damaged"):
+        Encoder(tmp_path / "encoder.onnx")

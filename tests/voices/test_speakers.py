@@ -176,6 +176,16 @@ def test_any_length_will_do(sound, unnamed, seconds):
     assert heard.words[0].speaker == "Speaker 1" or seconds < 1
 
 
+def test_a_transcript_alone_gets_a_notice(unnamed):
+    assert "there is no recording" in earmark.transcribe(unnamed, speakers="auto").warnings[0]
+    assert not earmark.transcribe(unnamed).warnings
+
+
+def test_true_is_not_one_speaker(unnamed):
+    with pytest.raises(earmark.OptionError, match="whole number"):
+        earmark.transcribe(unnamed, speakers=True)
+
+
 def test_silence_has_no_speakers(unnamed):
     heard = earmark.transcribe((silence(90), RATE), transcript=unnamed, speakers=2)
     assert set(speakers(heard)) == {None}

@@ -30,7 +30,9 @@ def add_files(parser: ArgumentParser, formats: Sequence[str], *, inputs: str = _
         metavar="PATH",
         help="a file, whose extension sets the format (repeatable); for several inputs, a folder",
     )
-    add("--transcript", metavar="FILE", help="use these words with the audio instead of recognising it")
+    add(
+        "--transcript", metavar="FILE", help="use these words with the audio; a script gets its times from it"
+    )
 
 
 def add_options(parser: ArgumentParser, *, top: int = Options.top) -> None:

@@ -4,7 +4,7 @@ from earmark.core.clock import clock
 from earmark.core.records import Keyphrase, Result
 from earmark.export.gist import file_name, in_order, talkers
 from earmark.export.notes import sentence_item, speaker_item
-from earmark.export.table import facts, other_times, rejections, repairs
+from earmark.export.table import corrections, facts, other_times, rejections, repairs
 from earmark.formatting.display import one_line
 from earmark.formatting.markdown import escaped
 from earmark.formatting.spreadsheet import to_csv
@@ -69,6 +69,7 @@ def markdown(result: Result) -> str:
     lists = {
         "Sections": [f"- {escaped(section)}" for section in sections if len(sections) > 1],
         "Speakers": [speaker_item(speaker) for speaker in speakers if named],
+        "Corrected": [f"- {escaped(correction)}" for correction in corrections(result)],
         "Repaired": [f"- {escaped(repair)}" for repair in repairs(result)],
         "Rejected": [f"- {escaped(rejection)}" for rejection in rejections(result)],
     }

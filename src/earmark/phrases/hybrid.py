@@ -18,7 +18,7 @@ from earmark.phrases.scoring import Scores, explain, score
 from earmark.phrases.selection import Entry, select
 from earmark.phrases.variants import rewordings
 from earmark.text.arrays import Array
-from earmark.text.view import SILENCE
+from earmark.text.view import PAUSE, SILENCE
 
 LEAST_SCORE = 0.05
 _SHORT_TEXT = 500
@@ -39,7 +39,8 @@ def rank(
     """At most `count` keyphrases, best first. A longer list begins with the shorter one."""
     model = ranker if isinstance(ranker, RankerModel) else load_ranker(ranker)
     view = text.view_of(source)
-    description = describe(view if intonation else replace(view, pause=SILENCE), model.lexicon)
+    pause = PAUSE if intonation else SILENCE
+    description = describe(view if view.pause == pause else replace(view, pause=pause), model.lexicon)
     if description is None:
         return []
     scores = score(description, model)
@@ -58,8 +59,10 @@ def rank(
         reasons |= {signal: float(added[entry.candidate]) for signal, added in scores.evidence.items()}
         if "subject" in reasons:
             reasons["subject"] += entry.logit - float(scores.logits[entry.candidate])
+        easing = _easing(entry.logit) if "subject" in reasons else 1.0
+        reasons = {signal: easing * part for signal, part in reasons.items()}
         mentions = _mentions(description, entry.mentions, is_english=is_english)
-        probability = 1 / (1 + math.exp(-entry.logit))
+        probability = 1 / (1 + math.exp(-easing * entry.logit))
         keyphrases.append(Keyphrase(entry.text, probability, mentions, evidence=reasons))
     return keyphrases
 
@@ -81,9 +84,12 @@ def _with_subject_first(entries: Iterator[Entry], subject: Array) -> Iterator[En
         entry._replace(logit=entry.logit + HEAD_WEIGHT * float(subject[entry.candidate]))
         for entry in islice(entries, _HEAD)
     ]
-    for entry in chain(sorted(head, key=lambda entry: -entry.logit), entries):
-        # So much has been added that several scores would all show as 1.00.
-        yield entry._replace(logit=math.log1p(entry.logit)) if entry.logit > 0 else entry
+    return chain(sorted(head, key=lambda entry: -entry.logit), entries)
+
+
+def _easing(logit: float) -> float:
+    """A factor that keeps the order. So much is added to the best that several would all show as 1.00."""
+    return math.log1p(logit) / logit if logit > 0 else 1.0
 
 
 def _mentions(description: Description, spans: Sequence[slice], *, is_english: bool) -> tuple[Mention, ...]:

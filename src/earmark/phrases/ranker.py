@@ -15,6 +15,7 @@ from earmark.core.types import StrPath
 from earmark.phrases.network import Network
 from earmark.system.writing import atomic_write
 from earmark.text.arrays import Array
+from earmark.text.encoder import shipped_encoder
 from earmark.text.lexicon import SHIPPED_LEXICON, Lexicon, shipped_lexicon
 
 FORMAT = 2
@@ -70,8 +71,10 @@ def load_ranker(path: StrPath | None) -> RankerModel:
 
 
 def save_ranker(ranker: RankerModel, path: Path, *, with_lexicon: bool = True) -> None:
-    """Only the shipped ranker does without its lexicon, which lies beside it."""
+    """Only the shipped ranker does without its lexicon and the encoder's version: both lie beside it."""
     arrays = dict(vars(ranker.lexicon)) if with_lexicon else {}
+    if with_lexicon and ranker.judges:
+        arrays["encoder_version"] = shipped_encoder().version
     for model in ("english", "portable", "judges"):
         for step, network in vars(getattr(ranker, model) or SimpleNamespace()).items():
             arrays |= {f"{model}.{step}.{name}": array for name, array in vars(network).items()}
@@ -108,6 +111,8 @@ def _check_versions(arrays: Mapping[str, Array], path: Path) -> None:
             f"{path}: learnt from version {version} of the features, "
             f"but this Earmark computes version {FEATURE_VERSION}: {remedy}"
         )
+    if "encoder_version" in arrays and str(arrays["encoder_version"]) != shipped_encoder().version:
+        raise FeatureVersionError(f"{path}: learnt from another encoder: make it again with `earmark train`")
 
 
 def _fields(record: Any, arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:

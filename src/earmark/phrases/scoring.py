@@ -19,6 +19,8 @@ SUBJECT_WEIGHT = 3.0
 """Log-odds for a phrase that is surely the subject."""
 JUNK_WEIGHT = 2.0
 """Log-odds for each unit of the log of the chance that a phrase is fit to list."""
+_LONGEST_NOTE = 100
+"""In fewer tokens, what would be incidental to a talk is all there is, so junk costs less."""
 # Features of other signals that count mentions of some kind, and so are shown as repetition.
 _COUNTS = ("whole", "headed", "alone", "variety", "weighted", "surprise", "spread", "keyness_standing")
 
@@ -43,6 +45,8 @@ def score(description: Description, ranker: RankerModel) -> Scores:
     for passes, rows in _by_language(description, shortlist, ranker):
         judges = ranker.judges if passes is ranker.english else None
         parts = _second_pass(passes.second, judges, features, rows)
+        if "junk" in parts:
+            parts["junk"] = parts["junk"] * min(1, len(description.tokens) / _LONGEST_NOTE)
         parts["rivals"] = parts["rivals"] - rough[shortlist[rows]]
         for signal, added in parts.items():
             evidence.setdefault(signal, np.zeros_like(rough))[shortlist[rows]] = added

@@ -9,7 +9,7 @@ import numpy as np
 
 from earmark.phrases.description import Description
 from earmark.phrases.variants import Rewordings, group_variants
-from earmark.text import Exclusions, Token, join_tokens
+from earmark.text import Exclusions, Token, Tokens, join_tokens
 from earmark.text.arrays import Array
 
 # Two phrases repeat each other if this share of their words in the transcript are the very same words.
@@ -68,14 +68,20 @@ def select(
                 listed[token].append(footprint)
         if excluded:
             continue
+        spans = [span for member in group for span in candidates.spans(member)]
         for other, is_sure in [pair for member in group for pair in rewordings.get(member, {}).items()]:
             reworded = with_variants(other)
             if done.isdisjoint(reworded) and not is_excluded(reworded):
                 done.update(reworded)
-                group += reworded if is_sure else []
+                others = (span for member in reworded for span in candidates.spans(member) if is_sure)
+                spans += [span for span in others if _stands_alone(tokens, span)]
         wording = _commonest_form([tokens[span] for span in candidates.spans(candidate)])
-        mentions = _apart(span for member in group for span in candidates.spans(member))
-        yield Entry(candidate, wording, mentions, float(logits[candidate]))
+        yield Entry(candidate, wording, _apart(spans), float(logits[candidate]))
+
+
+def _stands_alone(tokens: Tokens, span: slice) -> bool:
+    """With no word before it that may make it another thing, as "white" does "blood cells"."""
+    return not span.start or bool(tokens.ends_run[span.start - 1] or not tokens.is_content[span.start - 1])
 
 
 def _apart(mentions: Iterable[slice]) -> list[slice]:

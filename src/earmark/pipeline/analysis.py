@@ -20,6 +20,7 @@ from earmark.recognition import Rescorer
 from earmark.sections import find_sections
 from earmark.summary import Summariser
 from earmark.text import TextView, tokenize_phrase
+from earmark.text.view import PAUSE, SILENCE
 
 _LEAST_DEPTH = 50
 _WORDS_PER_PHRASE = 40
@@ -42,8 +43,8 @@ class Analysis:
     speakers: tuple[Speaker, ...] = ()
 
     @classmethod
-    def of(cls, heard: Heard, threads: int = 1) -> "Analysis":
-        return cls(heard, TextView(heard.transcript, threads))
+    def of(cls, heard: Heard, threads: int = 1, *, intonation: bool = True) -> "Analysis":
+        return cls(heard, TextView(heard.transcript, threads, PAUSE if intonation else SILENCE))
 
     @property
     def transcript(self) -> Transcript:
@@ -90,7 +91,11 @@ def rank(
     if job.ranked is not None:
         return job
     depth = max(_LEAST_DEPTH, 3 * top, len(job.transcript.words) // _WORDS_PER_PHRASE)
-    return replace(job, ranked=RANKERS[method](job.view, job.heard, depth, ranker, exclude, intonation))
+    ranked = RANKERS[method](job.view, job.heard, depth, ranker, exclude, intonation)
+    if any(word.start is not None for word in job.transcript.words):
+        # A script's passages that were never said have no times.
+        ranked = [phrase for phrase in ranked if phrase.best_mention.start is not None]
+    return replace(job, ranked=ranked)
 
 
 @Stage
@@ -154,8 +159,9 @@ def screen(
 
 
 @Stage
-def divide(job: Analysis, *, sections: int | None) -> Analysis:
-    return replace(job, sections=find_sections(job.view, job.ranked or (), sections))
+def divide(job: Analysis, *, sections: int | None, exclude: Sequence[str]) -> Analysis:
+    unwanted = [*exclude, *(rejection.text for rejection in job.rejected)]
+    return replace(job, sections=find_sections(job.view, job.ranked or (), sections, avoid=unwanted))
 
 
 @Stage

@@ -75,7 +75,7 @@ def transcribe_many(
 
 
 def analyse(heard: Heard, options: Options) -> Result:
-    job = analysis.Analysis.of(heard, options.threads or available_cores())
+    job = analysis.Analysis.of(heard, options.threads or available_cores(), intonation=options.intonation)
     for stage in analysis.STAGES:
         job = stage(options, job)
     content = heard.recording and heard.recording.content

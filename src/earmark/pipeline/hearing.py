@@ -53,7 +53,7 @@ class Hearing:
         if recording is None:
             if self.transcript is not None or words is None:
                 raise InputError(f"{name or 'the source'}: it is a transcript already, so it takes no other")
-            return lambda: _finished(Heard(self._read(words)), name, [])
+            return lambda: _finished(Heard(self._read(words)), name, self.listening.without_sound())
         recording = replace(recording, track=self.track)
         recording, notice = choose_track(
             recording, self.language, self.transcriber.language_of, abandoned=self.abandoned

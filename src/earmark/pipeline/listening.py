@@ -88,6 +88,10 @@ class Listening:
             listeners.append(VoiceListener(recording, self._models, count, self.cache))
         return [*listeners, PitchListener()] if self.intonation else listeners
 
+    def without_sound(self) -> list[str]:
+        """The notices for a transcript that has no recording."""
+        return [] if self.speakers is None else ["voices were not told apart, as there is no recording"]
+
     @cached_property
     def _models(self) -> "voices.Models":
         return voices.Models(self.speaker_model)

@@ -30,7 +30,7 @@ class Options:
     """K of the `sum` and `max` filters, in per cent."""
     intonation: bool = True
     transcript: StrPath | Transcript | None = None
-    """Words to use with the audio instead of recognising it."""
+    """Words to use with the audio. If they have no times, they get them from it."""
     tier: str | None = None
     """The tier of a TextGrid that holds the words."""
     cache: bool = True
@@ -70,7 +70,7 @@ class Options:
         if self.speakers != "auto":
             counts["speakers"] = self.speakers
         for name, count in counts.items():
-            if (count is not None or name == "top") and (not isinstance(count, int) or count < 1):
+            if (count is not None or name == "top") and (type(count) is not int or count < 1):
                 raise OptionError(f"{name} must be a whole number from 1 up, not {count!r}")
         if self.threshold is not None:
             if self.filter not in ("sum", "max"):

@@ -45,6 +45,10 @@ def _border_times(transcript: Transcript, borders: Sequence[int]) -> Sequence[Se
     ends = [word.end for word in transcript.words if word.end is not None]
     if not ends:
         return [None] * (len(borders) + 1)
-    starts = [transcript.words[border].start or 0.0 for border in borders[1:]]
+    # A section may open with words that have no time, such as a script's heading.
+    following = [max(ends)]
+    for word in reversed(transcript.words):
+        following.append(following[-1] if word.start is None else word.start)
+    starts = [following[-1 - border] for border in borders[1:]]
     # Overlapping speakers can put words out of order; sections never run backwards.
     return list(accumulate([0.0, *starts, max(*ends, transcript.duration or 0.0)], max))

@@ -149,7 +149,10 @@ def find_candidates(view: TextView) -> Candidates:
     is_sized &= every.total(tokens.is_content) >= _FEWEST_CONTENT_TOKENS
     unread = every.total_of_words(is_fluent & ~read_words(view))
     is_looped = unread > np.maximum(every.lengths / 2, _MOST_UNREAD)
-    return of(columns[:, is_sized & ~is_looped])
+    # What a script has and the speech lacks is not quoted.
+    is_unsaid = np.array([word.start is None for word in view.transcript.words])
+    is_said = (every.total_of_words(is_unsaid.astype(float)) == 0) | is_unsaid.all()
+    return of(columns[:, is_sized & ~is_looped & is_said])
 
 
 def _statements(wording: Wording, places: Sequence[int], stop: int) -> Iterator[Part]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from earmark import text
 from earmark.core.errors import InputError
-from earmark.core.records import Transcript, Word
+from earmark.core.records import Transcript
 from earmark.evaluation.datasets import LabelledDocument
 from earmark.phrases.description import Description, describe
 from earmark.phrases.features import Features
@@ -120,7 +120,7 @@ def second_rows(shortlists: Iterable[Shortlist], names: Array) -> Rows:
 @lru_cache(maxsize=1 << 17)
 def _hashes(phrase: str, language: str) -> tuple[int, ...]:
     """The phrase's hash, unless it has no words."""
-    keys = [token.key for token in text.tokenize(Transcript(tuple(map(Word, phrase.split())), language))]
+    keys = [token.key for token in text.tokenize_phrase(phrase, text.language_for(language))]
     return tuple(hash_spans(hash_words(keys), np.zeros(1, dtype=int), len(keys)).tolist()) if keys else ()
 
 

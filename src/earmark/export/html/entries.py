@@ -30,8 +30,8 @@ class Entry(TypedDict):
     mentions: list[Place]
 
 
-def entries_of(result: Result, starts: Sequence[Seconds]) -> tuple[list[Entry], list[Entry], list[Entry]]:
-    """The keyphrases, the repairs and the rejections, numbered in that order."""
+def entries_of(result: Result, starts: Sequence[Seconds]) -> tuple[list[Entry], ...]:
+    """The keyphrases, corrections, repairs and rejections, numbered in that order."""
     numbers = count()
 
     def entry(
@@ -58,14 +58,19 @@ def entries_of(result: Result, starts: Sequence[Seconds]) -> tuple[list[Entry], 
         )
         for rank, phrase in enumerate(result.keyphrases)
     ]
-    repairs = [
-        entry(
-            change.text,
-            [_mention(result.words, change.text, span) for span in spans],
-            f"{'your correction of' if change.is_correction else 'first heard as'} “{change.heard}”",
-        )
-        for change, spans in changes(result.transcript).items()
-    ]
+    found = changes(result.transcript)
+    corrections, repairs = (
+        [
+            entry(
+                change.text,
+                [_mention(result.words, change.text, span) for span in spans],
+                f"first heard as “{change.heard}”",
+            )
+            for change, spans in found.items()
+            if change.is_correction == by_user
+        ]
+        for by_user in (True, False)
+    )
     rejections = [
         entry(
             gone.text,
@@ -74,7 +79,7 @@ def entries_of(result: Result, starts: Sequence[Seconds]) -> tuple[list[Entry], 
         )
         for gone in result.rejected
     ]
-    return keyphrases, repairs, rejections
+    return keyphrases, corrections, repairs, rejections
 
 
 def _mention(words: Sequence[Word], text: str, span: tuple[int, int]) -> Mention:

@@ -26,8 +26,8 @@ def page_view(result: Result, media_duration: Seconds | None) -> dict[str, Any]:
     length = duration or max(len(words), 1)
     # Without times, words are spread evenly, so that the timeline still shows where a phrase falls.
     starts = _starts(words) if timed else [round(length * at / len(words), 2) for at in range(len(words))]
-    keyphrases, repairs, rejections = entries_of(result, starts)
-    entries = [*keyphrases, *repairs, *rejections]
+    keyphrases, corrections, repairs, rejections = entries_of(result, starts)
+    entries = [*keyphrases, *corrections, *repairs, *rejections]
     sections = result.sections or ([Section(None, None, "", (), (0, len(words)))] if words else [])
     marked = marked_words(result, keyphrases)
     lanes = lanes_of(result, starts, length)
@@ -48,6 +48,7 @@ def page_view(result: Result, media_duration: Seconds | None) -> dict[str, Any]:
             if phrase.quote
         ],
         "speakers": lanes,
+        "corrections": corrections,
         "repairs": repairs,
         "rejections": rejections,
         "sections": [
@@ -76,11 +77,14 @@ def page_view(result: Result, media_duration: Seconds | None) -> dict[str, Any]:
 
 
 def _starts(words: Sequence[Word]) -> list[Seconds]:
-    """A word with no time takes that of the one before. Where speakers overlap, times run backwards."""
-    starts = [0.0]
-    for word in words:
+    """An unsaid word takes the time of the next, so that playback passes over it.
+
+    Where speakers overlap, times run backwards.
+    """
+    starts = [round(max((word.end or word.start or 0.0 for word in words), default=0.0), 2)]
+    for word in reversed(words):
         starts.append(starts[-1] if word.start is None else round(word.start, 2))
-    return starts[1:]
+    return starts[:0:-1]
 
 
 def _facts(result: Result, duration: Seconds, speakers: int, *, timed: bool) -> list[str]:

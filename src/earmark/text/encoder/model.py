@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from earmark.core.errors import ModelError
 from earmark.text.arrays import Array
 from earmark.text.encoder.wordpieces import WordPieces
 
@@ -44,7 +45,10 @@ class Encoder:
         # The graph is saved as it should run, and a plan for each new length would only use memory.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        try:
+            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors have no base class of their own.
+            raise ModelError(f"{path}: the encoder is missing or damaged: install Earmark again") from error
         notes = self._session.get_modelmeta().custom_metadata_map
         self.wordpieces = WordPieces(notes["vocabulary"].split("\n"))
         self.version: str = notes["version"]
