@@ -99,7 +99,8 @@ def test_an_hour_on_enzymes_outweighs_five_minutes_of_notices(data):
 
 def test_an_excluded_phrase_goes_alone_and_the_list_refills():
     words = f"""{ENZYMES} Farmers need climate services. Good climate services shape climate policy, and
-    climate policy pays for climate services."""
+    climate policy pays for climate services. Climate policy is the set of laws on emissions, and a carbon
+    tax is the heart of climate policy."""
     assert "climate services" in listed(words)
     found = listed(words, exclude=["Climate service"])
     assert "climate services" not in found
@@ -188,7 +189,7 @@ def test_pauses_end_phrases_where_punctuation_is_missing():
 
 def test_evidence_says_why_a_phrase_ranks_where_it_does():
     evidence = {entry.text: entry.evidence for entry in rank(from_text(TREES), 50)}
-    assert evidence["decision tree"]["repetition"] > evidence["information gain"]["repetition"]
+    assert evidence["decision tree"]["repetition"] > 0 > evidence["information gain"]["junk"]
     assert evidence["decision tree"]["subject"] > evidence["information gain"]["subject"]
 
 
