@@ -15,6 +15,7 @@ import earmark
 from earmark import Library, OptionError
 from earmark.export import from_json, to_json
 from earmark.library import LibraryError, NotIndexedError, choices, indexing
+from earmark.library.choices import choices_from
 
 
 @pytest.fixture(scope="module")
@@ -264,3 +265,13 @@ def test_an_export_leaves_notes_of_the_same_name_alone(library, archive):
 
 def test_help_states_the_librarys_own_default(cli):
     assert f"to list (default: {choices.TOP})" in cli("index", "--help").stdout
+
+
+def test_a_speaker_model_is_kept_as_a_whole_path_until_speakers_are_turned_off(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (model := tmp_path.resolve() / "voices.onnx").touch()
+    for given in (model.name, model.relative_to(model.parent)):
+        kept = choices_from({"speakers": 2, "speaker_model": given}).over({})
+        assert kept == {"speakers": 2, "speaker_model": str(model)}
+    assert choices_from({"speakers": None}).over(kept) == {}
+    assert choices_from({"speakers": 2, "speaker_model": "some/model"}).kept["speaker_model"] == "some/model"

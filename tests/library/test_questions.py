@@ -15,10 +15,13 @@ from library.shelf import write_captions, write_turns
 
 import earmark
 from earmark import Library, OptionError
+from earmark.core.records import Keyphrase, Mention, Transcript, Word
+from earmark.export import render
 from earmark.library import NotIndexedError, store, vectors
 from earmark.library.database import transaction, writing
 from earmark.library.dates import date_of, period
 from earmark.library.encoders import vectors_of
+from earmark.library.query import parse
 from earmark.library.rows import make_rows
 from earmark.library.terms import parts_of_word
 from earmark.server import create_app
@@ -133,6 +136,63 @@ def test_quotes_ask_for_exactly_those_words(library, query, found):
     hits = library.search(query)
     assert set(names(hits)) == found
     assert "dunes" not in query or names(hits)[0] == "gliders"
+
+
+@pytest.mark.parametrize(
+    ("query", "quotes"),
+    [
+        ('3" floppy or 5" disk', []),
+        ("3” floppy or 5” disk", []),
+        ('צה"ל וארה"ב', []),
+        ('a 3" "floppy disk"', ["floppy disk"]),
+        ('("solar sail")', ["solar sail"]),
+        ('关于"太阳"的', ["太 阳"]),
+    ],
+)
+def test_a_mark_straight_after_a_word_opens_no_quote(query, quotes):
+    assert [" ".join(part.spelling for part in quote) for quote in parse(query, "en").quotes] == quotes
+
+
+def test_a_mention_in_other_words_stands_only_for_its_whole_keyphrase(tmp_path, archive):
+    cues = [
+        "We start with something called ML, which you will have heard of.",
+        "It has been in the news for years now and there is no end to it.",
+        "Machine learning, or ML, finds patterns in data.",
+        "Machine learning needs many examples.",
+    ]
+    library = Library(tmp_path / "library.sqlite")
+    library.index(path := write_captions(archive / "ml.vtt", cues), threads=1)
+    result = library.result(path)
+    mentions = (Mention("ML", 2, 2.2, (5, 6), introduces=True), Mention("Machine learning", 10, 11, (28, 30)))
+    merged = replace(result, keyphrases=(Keyphrase("machine learning", 0.9, mentions),))
+    with writing(library.path) as db, transaction(db):
+        store.save(db, store.stored_item(db, 1), make_rows(merged), vectors_of(merged, None))
+    whole, part = (library.search(query)[0] for query in ("machine learning", "learning"))
+    assert (whole.match, whole.start < 5) == ("keyphrase", True)
+    assert (part.match, part.start > 10) == ("phrase", True)
+
+
+def test_a_scripts_unsaid_words_take_no_time_from_those_that_were_said(tmp_path, archive):
+    script = [
+        ("The roof", None),
+        ("The roof is leaking again.", 10),
+        ("[wearily]", None),
+        ("A builder wants nine thousand pounds", 20),
+        ("in cash.", None),
+    ]
+    words = tuple(
+        Word(text, start and start + at, start and start + at + 1)
+        for line, start in script
+        for at, text in enumerate(line.split())
+    )
+    (path := archive / "script.json").write_text(render(Transcript(words, "en"), "json"))
+    library = Library(tmp_path / "library.sqlite")
+    library.index(path, exclude=["roof"], threads=1)
+    assert [word.start for word in library.result(path).words[:3]] == [None, None, 10]
+    assert library.search('"roof"')[0].start == 11
+    answer = library.search("How many pounds does the builder want?")[0]
+    assert (answer.start, answer.end) == (20, 26)
+    assert library.recording(path).duration == 26
 
 
 def test_names_of_files_and_speakers_count(library):

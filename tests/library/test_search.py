@@ -159,11 +159,10 @@ def test_a_shows_opening_is_discounted_though_the_show_is_a_small_part_of_the_li
     def place():
         return library.recording(tmp_path / "show" / "0.vtt").keyphrases.index("Harbour Radio Hour")
 
-    # The hybrid ranker would itself leave the opening out of some episodes.
-    library.index(tmp_path / "show" / "0.vtt", method="extractor")
+    library.index(tmp_path / "show" / "0.vtt")
     alone = place()
     score = library.result(tmp_path / "show" / "0.vtt").keyphrases[alone].score
-    library.index(tmp_path / "show", tmp_path / "others", method="extractor")
+    library.index(tmp_path / "show", tmp_path / "others")
     discounted = library.result(tmp_path / "show" / "0.vtt").keyphrases[place()]
     assert place() > alone and discounted.score < score / 10
     assert discounted.text == "Harbour Radio Hour"
@@ -171,6 +170,27 @@ def test_a_shows_opening_is_discounted_though_the_show_is_a_small_part_of_the_li
     assert len({hit.source for hit in library.search("harbour radio hour")}) == 4
     library.remove(*(tmp_path / "show" / f"{number}.vtt" for number in (1, 2, 3)))
     assert place() == alone
+
+
+@pytest.mark.parametrize("at_the_end", [False, True])
+def test_stock_wording_is_discounted_though_one_episode_alone_lists_it(tmp_path, at_the_end):
+    def episode(number, sentence):
+        said = [line for part in range(number + 1, number + 9) for line in talk(part)]
+        lines = [*said, sentence] if at_the_end else [sentence, *said]
+        return write_captions(tmp_path / "show" / f"{number}.vtt", lines)
+
+    def score():
+        return {phrase.text: phrase.score for phrase in library.result(first).keyphrases}["Harbour Radio"]
+
+    stock = "This programme was made by Harbour Radio, and Harbour Radio is paid for by its listeners."
+    library = Library(tmp_path / "library.sqlite")
+    library.index(first := episode(0, stock), method="extractor", top=100, threads=1)
+    alone = score()
+    in_passing = ["My aunt once sang on Harbour Radio at night.", "He sold Harbour Radio an old mast."]
+    library.index(map(episode, (1, 2), in_passing), exclude=["Harbour Radio"], threads=1)
+    assert score() == alone
+    library.index(episode(3, stock), episode(4, stock), exclude=["Harbour Radio"], threads=1)
+    assert score() < alone / 5
 
 
 def test_the_command_gives_hits_as_json_a_table_and_csv(library, cli):

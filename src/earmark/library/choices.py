@@ -30,6 +30,8 @@ class Choices:
         merged = {**earlier, **self.kept}
         if "filter" in self.kept and "threshold" not in self.kept:
             merged.pop("threshold", None)
+        if merged.get("speakers") is None:
+            merged.pop("speaker_model", None)
         return {name: value for name, value in merged.items() if value != _DEFAULTS[name]}
 
     def changes(self, earlier: Mapping[str, Any]) -> set[str]:
@@ -54,8 +56,8 @@ def choices_from(options: Mapping[str, Any]) -> Choices:
             corrections = None if value is None else [rule.line for rule in read_rules(value)]
         elif name in ("vocabulary", "exclude"):
             kept[name] = read_list(value) if is_text else list(value)
-        elif name in ("model", "background", "ranker") and is_text:
-            if name != "model" and not Path(value).exists():
+        elif name in ("model", "speaker_model", "background", "ranker") and is_text:
+            if name in ("background", "ranker") and not Path(value).exists():
                 raise OptionError(f"{value}: there is no such {name}")
             kept[name] = str(Path(value).resolve()) if Path(value).exists() else os.fspath(value)
         else:

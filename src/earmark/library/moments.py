@@ -12,7 +12,7 @@ from earmark.library.query import Query
 from earmark.library.records import Match
 from earmark.library.rows import LABELS
 from earmark.library.scoring import Weighed
-from earmark.library.snippets import LEMMA, SPELLING, Span, Stretch, around_words, from_sentence
+from earmark.library.snippets import LEMMA, SPELLING, Span, Stretch, around_words, from_sentence, has_start
 from earmark.library.synonyms import synonyms_in
 from earmark.library.terms import Part, parts_of_text
 
@@ -77,7 +77,8 @@ def answer_in(stretch: Stretch, outline: Outline, weighed: Weighed, filters: Fil
     def worth(span: Span) -> float:
         shown = from_sentence(span)
         words = sum(
-            share * (_has(spans, span) or _FOLLOWING_WORTH * _has(spans, shown)) for share, spans in places
+            share * (has_start(spans, span) or _FOLLOWING_WORTH * has_start(spans, shown))
+            for share, spans in places
         )
         if names and (speaker := outline.speaker_at(span[0])):
             own = {part.term for part in parts_of_text(speaker, weighed.clues.query.language)}
@@ -90,7 +91,7 @@ def answer_in(stretch: Stretch, outline: Outline, weighed: Weighed, filters: Fil
     if (span := max(allowed, key=worth, default=None)) is None:
         return None
     shown = _shown(span, uses)
-    if weighed.is_doubtful and sum(use.share for use in uses if _has(use.spans, shown)) < _NEARLY_ALL:
+    if weighed.is_doubtful and sum(use.share for use in uses if has_start(use.spans, shown)) < _NEARLY_ALL:
         return None
     marks = [mark for use in uses for mark in use.spans]
     return Moment(span, shown, marks, *_reason(stretch, uses, shown, weighed.place))
@@ -121,7 +122,7 @@ def _shown(sentence: Span, uses: Sequence[_Uses]) -> Span:
     """The sentence, and as much more as it takes to show each word that is said close by."""
     shown = from_sentence(sentence)
     for spans in (use.spans for use in uses):
-        if spans and not _has(spans, shown):
+        if spans and not has_start(spans, shown):
             first, stop = min(spans, key=lambda span: max(sentence[0] - span[0], span[0] - sentence[1]))
             if max(stop, shown[1]) - min(first, shown[0]) <= _MOST_SHOWN:
                 shown = min(first, shown[0]), max(stop, shown[1])
@@ -129,8 +130,8 @@ def _shown(sentence: Span, uses: Sequence[_Uses]) -> Span:
 
 
 def _reason(stretch: Stretch, uses: Sequence[_Uses], shown: Span, place: int) -> tuple[Match, str]:
-    is_said = [_has(use.said, shown) for use in uses]
-    is_found = [_has(use.said + use.respelt, shown) for use in uses]
+    is_said = [has_start(use.said, shown) for use in uses]
+    is_found = [has_start(use.said + use.respelt, shown) for use in uses]
     if uses and all(is_said):
         return "words", "all the words" if len(uses) > 1 else "a form of the word"
     if uses and all(is_found):
@@ -141,16 +142,14 @@ def _reason(stretch: Stretch, uses: Sequence[_Uses], shown: Span, place: int) ->
         for kind in LABELS
         if any(kind in use.word.labelled and use.word.labelled[kind][place] for use in lacking)
     ]
-    synonyms = (span for use in lacking for span in use.synonyms if _has([span], shown))
+    synonyms = (span for use in lacking for span in use.synonyms if has_start([span], shown))
     if any(is_found):
         match: Match = "partial"
-        firsts = (next(span for span in use.spans if _has([span], shown)) for use in compress(uses, is_found))
+        firsts = (
+            next(span for span in use.spans if has_start([span], shown)) for use in compress(uses, is_found)
+        )
         why = f"some of the words: {', '.join(dict.fromkeys(map(stretch.text_of, firsts)))}"
     else:
         others = ", ".join(dict.fromkeys(map(stretch.text_of, synonyms)))
         match, why = "meaning", f"similar meaning: {others}" if others else "similar meaning"
     return match, "; ".join([why, *(f"the {LABELS[kind]}" for kind in labels)])
-
-
-def _has(spans: Sequence[Span], within: Span) -> bool:
-    return any(within[0] <= first < within[1] for first, _ in spans)

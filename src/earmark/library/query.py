@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from earmark.core.errors import InputError
+from earmark.core.scripts import UNSPACED_LETTERS
 from earmark.library.terms import Part, parts_of_text, parts_of_word, quoted
 from earmark.text import language_for
 
@@ -13,7 +14,9 @@ MAX_QUERY_CHARACTERS = 1000
 Run = tuple[str, ...]
 """Terms in a row."""
 
-_QUOTE = re.compile(r'["“”„«»「」]([^"“”„«»「」]*)["“”«»「」]')
+# Straight after a letter or digit, a mark opens no quote: it means inches or seconds, or is in an acronym.
+_OPENING = rf'(?:(?<![^\W{UNSPACED_LETTERS}])["”]|[“„«»「」])'
+_QUOTE = re.compile(rf'{_OPENING}([^"“”„«»「」]*)["“”«»「」]')
 # In "where do they talk about sails?", only "sails" is wanted.
 _QUESTION = re.compile(
     r"\s*(wh(at|ere|en|o|ich|y)|how|d(id|o|oes)|according|summari[sz]e|describe|explain|tell me)\b", re.I

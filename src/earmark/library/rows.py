@@ -101,7 +101,8 @@ def make_rows(result: Result) -> Rows:
     outline = outline_of(view, result.sections)
     return Rows(
         language=language,
-        duration=document["duration"] or (result.words[-1].end if result.words else None),
+        duration=document["duration"]
+        or next(filter(None, (word.end for word in reversed(result.words))), None),
         words=len(texts),
         recogniser=result.transcript.recogniser,
         warnings=json.dumps(result.transcript.warnings),

@@ -25,7 +25,7 @@ from earmark.library.records import Hit
 from earmark.library.rows import LABELS, PASSAGE_WORDS
 from earmark.library.scoring import Scorer
 from earmark.library.shelf import Shelf, shelf_of
-from earmark.library.snippets import Span, Stretch, cut, from_sentence, may_hold, read_stretch
+from earmark.library.snippets import Span, Stretch, cut, from_sentence, has_start, may_hold, read_stretch
 from earmark.library.spelling import respell
 from earmark.library.terms import fold, parts_of_text
 from earmark.text.arrays import Flags, Indexes
@@ -105,15 +105,14 @@ class _Search:
             return ((row, query) for row in rows.fetchall())
 
         for row, query in heapq.merge(*map(listed, self.queries), key=lambda found: found[0]):
-            *_, number, text, first, stop = row
+            is_part, *_, number, text, first, stop = row
             passage = parts_of(number >> PART_BITS)[0] + first // PASSAGE_WORDS
             lemmas = {part.lemma for part in parts_of_text(text, query.language)}
             if self._is_allowed(passage) and all(
                 part.lemma in lemmas for word in query.words for part in word.parts
             ):
                 stretch = read_stretch(self.db, passage)
-                quoted = (moment.span for moment in phrases_in(stretch, query))
-                if not query.quotes or any(first <= span[0] < stop for span in quoted):
+                if _is_asked_for(stretch, query, (first, stop), is_part=is_part):
                     yield _Found(passage, stretch, at_words(stretch, query, (first, stop), text))
 
     def _phrases(self) -> Iterator[_Found]:
@@ -131,7 +130,8 @@ class _Search:
             outline = self._outline(passage >> PART_BITS)
             moments = (moment for clues in self._scorer.clues for moment in phrases_in(stretch, clues.query))
             admitted = (one for one in moments if self.filters.admits(outline.speaker_at(one.span[0])))
-            yield from (_Found(passage, stretch, moment) for moment in islice(admitted, 1))
+            if moment := max(admitted, key=lambda one: stretch.is_timed(one.span), default=None):
+                yield _Found(passage, stretch, moment)
 
     def _with_quoted_spellings(self, places: Indexes) -> Indexes:
         """The index knows stems, so a rare form of a common word would have each of its passages weighed."""
@@ -195,6 +195,15 @@ class _Search:
 
     def _passage(self, place: int) -> int:
         return int(self.shelf.passages(np.array(place)))
+
+
+def _is_asked_for(stretch: Stretch, query: Query, mention: Span, *, is_part: bool) -> bool:
+    """A mention's words may differ: "ML" will do for "machine learning", but not for "learning" alone."""
+    if query.quotes:
+        return has_start([moment.span for moment in phrases_in(stretch, query)], mention)
+    return not is_part or all(
+        has_start(stretch.find(word.terms, query.language), mention) for word in query.words
+    )
 
 
 def make_scorer(db: Connection, shelf: Shelf, text: str, queries: list[Query]) -> Scorer:

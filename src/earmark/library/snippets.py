@@ -44,9 +44,13 @@ class Stretch:
         return self.offset + len(self.words)
 
     def clock(self, span: Span) -> tuple[Seconds | None, Seconds | None]:
+        """Of those words that have times. A script's unsaid words have none."""
         times = self.times[2 * (span[0] - self.offset) : 2 * (span[1] - self.offset)]
-        start, end = (None if time < 0 else time / 1000 for time in (times[0], times[-1]))
-        return start, end
+        starts, ends = ([time / 1000 for time in some if time >= 0] for some in (times[::2], times[1::2]))
+        return starts[0] if starts else None, ends[-1] if ends else None
+
+    def is_timed(self, span: Span) -> bool:
+        return self.clock(span)[0] is not None
 
     def text_of(self, span: Span) -> str:
         return joined(self.words[span[0] - self.offset : span[1] - self.offset]).strip(_CLINGING)
@@ -106,6 +110,10 @@ def may_hold(db: Connection, passages: Array, parts: Sequence[Part], language: s
         seen |= words
         found.append(set().union(*(spellings[word] for word in words & spellings.keys())) == wanted)
     return found
+
+
+def has_start(spans: Sequence[Span], within: Span) -> bool:
+    return any(within[0] <= first < within[1] for first, _ in spans)
 
 
 def around_words(span: Span) -> Span:

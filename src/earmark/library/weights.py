@@ -8,6 +8,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from earmark.library.database import PART_BITS
+from earmark.library.stock import said_alike
 from earmark.library.terms import fold
 
 _RECURRING = 3
@@ -40,11 +41,12 @@ def reweigh(db: Connection) -> None:
     paths = db.execute("SELECT id, path FROM recordings WHERE words > 0")
     folders = {number: os.path.dirname(path) for number, path in paths}  # noqa: PTH120
     sizes = Counter(folders.values())
+    stock = said_alike(db, _RECURRING)
     changes, phrases = [], []
     rows = db.execute(f"SELECT {', '.join(_Use._fields)} FROM keyphrases ORDER BY terms")
     for terms, group in groupby(map(_Use._make, rows), key=lambda use: use.terms):
         uses = list(group)
-        weights = list(_weights(uses, folders, sizes))
+        weights = list(_weights(uses, stock, folders, sizes))
         changes += [(new, use.id) for use, new in zip(uses, weights, strict=True) if new != use.weight]
         recordings = len({use.id >> PART_BITS for use in uses})
         score = sum(weight / place for place, weight in enumerate(sorted(weights, reverse=True), 1))
@@ -62,19 +64,26 @@ def reweigh(db: Connection) -> None:
     db.execute("UPDATE state SET weighed = 1")
 
 
-def _weights(uses: list[_Use], folders: Mapping[int, bytes], sizes: Mapping[bytes, int]) -> Iterator[float]:
-    if len(uses) < _RECURRING:
+def _weights(
+    uses: list[_Use],
+    stock: Mapping[int, frozenset[int]],
+    folders: Mapping[int, bytes],
+    sizes: Mapping[bytes, int],
+) -> Iterator[float]:
+    sayers = {stock[use.id] for use in uses if use.id in stock}
+    recordings = {use.id >> PART_BITS for use in uses}.union(*sayers)
+    if len(recordings) < _RECURRING:
         yield from (use.score for use in uses)
         return
-    in_folder = Counter(folders[use.id >> PART_BITS] for use in uses)
+    in_folder = Counter(folders[recording] for recording in recordings)
     in_context = Counter(use.context for use in uses)
     for use in uses:
         folder = folders[use.id >> PART_BITS]
         # One show among many recurs throughout its own folder, though it is rare in the library.
-        share = max(_share(len(uses), len(folders)), _share(in_folder[folder], sizes[folder]))
+        share = max(_share(len(recordings), len(folders)), _share(in_folder[folder], sizes[folder]))
         excess = min(1.0, max(0.0, (share - _SOME) / (_NEARLY_ALL - _SOME)))
         weight = use.score * (1 - (1 - _FLOOR) * excess)
-        if in_context[use.context] >= _RECURRING:
+        if use.id in stock or in_context[use.context] >= _RECURRING:
             weight *= 1 - _STOCK_DISCOUNT * min(1.0, _STOCK_MENTIONS / use.mentions)
         yield round(weight, 4)
 
