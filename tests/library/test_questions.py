@@ -172,6 +172,17 @@ def test_a_mention_in_other_words_stands_only_for_its_whole_keyphrase(tmp_path, 
     assert (part.match, part.start > 10) == ("phrase", True)
 
 
+def test_a_question_plays_from_its_answer_though_a_title_has_its_words(tmp_path, archive):
+    library = Library(tmp_path / "library.sqlite")
+    library.index(path := write_turns(archive / "board.json", BOARD), threads=1)
+    result = library.result(path)
+    titled = replace(result, sections=(replace(result.sections[0], title="The builder and the leak"),))
+    with writing(library.path) as db, transaction(db):
+        store.save(db, store.stored_item(db, 1), make_rows(titled), vectors_of(titled, None))
+    assert library.search("leak builder")[0].match == "section"
+    assert library.search("Which builder has the leak?")[0].start == 121.5
+
+
 def test_a_scripts_unsaid_words_take_no_time_from_those_that_were_said(tmp_path, archive):
     script = [
         ("The roof", None),

@@ -157,8 +157,9 @@ class _Search:
             passages = parts_of(recording)[0] + np.frombuffer(label.passages, "<u4").astype(np.int64)
             if self.allowed is not None:
                 passages = passages[self.allowed[self.shelf.places(passages)]]
-            # A title is made of what was said, so it adds nothing to an exact match in its recording.
-            if not len(passages) or (label.kind == "section" and self._taken[recording]):
+            # A title is made of what was said: an exact match or a question's answer is the better moment.
+            is_outdone = self._taken[recording] or self.queries[0].is_question
+            if not len(passages) or (label.kind == "section" and is_outdone):
                 continue
             stretch, outline = read_stretch(self.db, int(passages[0])), self._outline(recording)
             for span in stretch.sentences(outline.sentences_between(stretch.offset, stretch.stop)):
