@@ -38,7 +38,10 @@ def test_a_title_is_something_said_about_the_subject():
 
 
 def test_sections_that_say_the_same_get_different_titles():
-    assert len({title.lower() for title in titles(*[COMPOST] * 5)}) == 5
+    # An exact repeat would be dropped as a stuck recogniser's loop.
+    found = titles(*(COMPOST.replace("week", day) for day in ("week", "day", "month", "spring")))
+    assert len({title.lower() for title in found}) == 4
+    assert not any(title.startswith("Section") for title in found)
 
 
 def test_a_title_leaves_out_what_is_to_be_avoided():
@@ -77,3 +80,28 @@ def test_other_languages_list_the_phrases_that_set_each_section_apart():
     ]
     sections = find_sections(view_of("und " * 400, "de"), keyphrases, 2)
     assert [section.title for section in sections] == ["mRNA Impfstoff, Natur", "Hohe Flut, Natur"]
+
+
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_a_scripts_unsaid_words_give_no_title(language):
+    said = [Word(text, at, at + 0.5) for at, text in enumerate(PRUNING.split())]
+    transcript = Transcript((*map(Word, COMPOST.split() * 3), *said), language)
+    [section] = find_sections(transcript, (), 1)
+    assert not re.search("compost|heap|bacteria", " ".join([section.title, *section.keyphrases]).lower())
+    assert re.search("apple|tree|prun", section.title.lower())
+
+
+def test_a_title_that_echoes_another_gives_way(monkeypatch):
+    offers = iter(
+        [
+            {"the garden shed": 1.0},
+            {"a new garden shed": 0.8, "roofing felt": 0.2},
+            {"garden shed doors": 0.6, "hinges": -3.0},
+        ]
+    )
+    monkeypatch.setattr("earmark.sections.titles.spoken_titles", lambda *_: next(offers))
+    assert titles(COMPOST, PRUNING, "We built a shed.") == [
+        "The garden shed",
+        "Roofing felt",
+        "Garden shed doors",
+    ]

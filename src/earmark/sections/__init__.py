@@ -30,7 +30,7 @@ def find_sections(
     if not words:
         return ()
     borders = find_borders(view, count)
-    phrases = distinctive_phrases(keyphrases, view.tokens, borders, view.language)
+    phrases = distinctive_phrases(keyphrases, view, borders)
     titles = find_titles(view, borders, phrases, avoid)
     spans = pairwise([*borders, len(words)])
     times = pairwise(_border_times(view.transcript, borders))

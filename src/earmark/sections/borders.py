@@ -11,7 +11,7 @@ from earmark.sections.gaps import Gaps, read_gaps, written_gaps
 from earmark.sections.model import shipped_model
 from earmark.sections.wording import worded
 from earmark.text import TextView
-from earmark.text.arrays import Floats, Indexes, prefix_sums
+from earmark.text.arrays import Floats, Indexes, logistic, prefix_sums
 
 MOST_SECTIONS = 1000
 SECONDS_A_WORD = 0.4
@@ -37,7 +37,7 @@ def border_chances(view: TextView) -> Floats:
     """For each word, the chance that a person would begin a section there."""
     words = np.arange(len(view.transcript.words))
     if not view.tokens.is_content.any():
-        return _chances(_INSIDE_SENTENCE + cue_strengths(view, words))
+        return logistic(_INSIDE_SENTENCE + cue_strengths(view, words))
     gaps, plain = _gap_chances(view)
     firsts = _first_words(view, gaps)
     # The cues move the chance of a border from one gap to another, and leave the number of borders alone.
@@ -46,20 +46,20 @@ def border_chances(view: TextView) -> Floats:
     word_odds = np.full(len(words), _INSIDE_SENTENCE)
     word_odds[firsts] = odds + cues + np.log((before + 1e-9) / (after + 1e-9))
     word_odds[0] = _INSIDE_SENTENCE
-    return _chances(word_odds)
+    return logistic(word_odds)
 
 
 def _gap_chances(view: TextView) -> tuple[Gaps, Floats]:
     model, is_english = shipped_model(), view.language.code == "en"
     gaps = read_gaps(view) if is_english else written_gaps(view)
     features = portable_features(view.tokens, gaps) | turn_features(gaps)
-    portable = _chances(model.portable_borders.logits_of(features).astype(float))
+    portable = logistic(model.portable_borders.logits_of(features).astype(float))
     if not is_english:
         return gaps, portable
     vectors = without_subject(view.reading.sentences.vectors, gaps)
     features |= reading_features(view, gaps, vectors)
     features |= wording_features(model.wording.scores(worded(view, gaps, vectors)), gaps)
-    english = _chances(model.english_borders.logits_of(features).astype(float))
+    english = logistic(model.english_borders.logits_of(features).astype(float))
     return gaps, _PORTABLE_SHARE * portable + (1 - _PORTABLE_SHARE) * english
 
 
@@ -71,10 +71,6 @@ def _first_words(view: TextView, gaps: Gaps) -> Indexes:
     for gap in np.flatnonzero(after_last < own).tolist():
         own[gap] = after_last[gap] + pauses[after_last[gap] : own[gap] + 1].argmax()
     return own
-
-
-def _chances(odds: Floats) -> Floats:
-    return np.asarray(np.exp(-np.logaddexp(0, -odds)))
 
 
 def _times(view: TextView) -> Floats:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from earmark.core.records import Keyphrase
-from earmark.text import Language, Tokens
+from earmark.text import Language, TextView
+from earmark.text.unsaid import unsaid_words
 
 PHRASES = 5
 FEWEST_PHRASES = 2
@@ -15,14 +16,16 @@ FEWEST_PHRASES = 2
 
 
 def distinctive_phrases(
-    keyphrases: Sequence[Keyphrase], tokens: Tokens, borders: Sequence[int], language: Language
+    keyphrases: Sequence[Keyphrase], view: TextView, borders: Sequence[int]
 ) -> list[tuple[str, ...]]:
     """For each section, the good phrases that are said often in it and seldom elsewhere."""
     if len(borders) == 1 and keyphrases:
         return [tuple(keyphrase.text for keyphrase in keyphrases[:PHRASES])]
+    tokens, language, is_unsaid = view.tokens, view.language, unsaid_words(view.transcript)
     weights: list[dict[str, float]] = [{} for _ in borders]
     for keyphrase in keyphrases:
-        counts = Counter(bisect_right(borders, mention.span[0]) - 1 for mention in keyphrase.mentions)
+        starts = [mention.span[0] for mention in keyphrase.mentions]
+        counts = Counter(bisect_right(borders, start) - 1 for start in starts if not is_unsaid[start])
         for section, count in counts.items():
             share = count / len(keyphrase.mentions)
             weights[section][keyphrase.text] = math.sqrt(keyphrase.score) * share * math.log1p(count)
@@ -31,7 +34,8 @@ def distinctive_phrases(
     firsts = tokens.word.searchsorted(borders).tolist()
     for section, (first, stop) in enumerate(pairwise([*firsts, len(tokens)])):
         if len(chosen[section]) < FEWEST_PHRASES:
-            said = Counter(token.text for token in tokens[first:stop] if not token.is_stop)
+            own = zip(tokens[first:stop], is_unsaid[tokens.word[first:stop]], strict=True)
+            said = Counter(token.text for token, unsaid in own if not (token.is_stop or unsaid))
             common = [text for text, _ in said.most_common(PHRASES)]
             chosen[section] = _without_echoes([*chosen[section], *common], language)
     return chosen

@@ -1,13 +1,16 @@
 """A title for each section, in words that were said there."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+import heapq
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 
 from earmark.sections.titles.shortlist import spoken_titles
 from earmark.sections.titles.speech import Speech
 from earmark.text import Language, TextView
 
 _LISTED_PHRASES, _LISTED_LETTERS = 3, 48
+_ECHO = 1.5
+"""The log-odds that a title loses for being mostly the words of another."""
 
 
 def find_titles(
@@ -21,17 +24,39 @@ def find_titles(
         if language.code == "en" and stop > start:
             found = spoken_titles(speech, slice(start, stop), phrases[section])
             offers += [(odds, section, text) for text, odds in found.items()]
-    offers.sort(key=lambda offer: -offer[0])
-    offers += [(0, section, text) for section, own in enumerate(phrases) for text in _lists(own, language)]
+    lists = ((section, text) for section, own in enumerate(phrases) for text in _lists(own, language))
 
     titles: dict[int, str] = {}
     taken: set[frozenset[str]] = set()
-    for _, section, text in offers:
+    for section, text in chain(_best_first(offers, titles, taken, language), lists):
         if section not in titles and (gist := _gist(text, language)) not in taken:
             # "iPhone" and "mRNA" keep their spelling.
             titles[section] = language.capitalised(text) if text.split()[0].islower() else text
             taken.add(gist)
     return [titles.get(section, f"Section {section + 1}") for section in range(len(borders))]
+
+
+def _best_first(
+    offers: Iterable[tuple[float, int, str]],
+    titled: Collection[int],
+    taken: Collection[frozenset[str]],
+    language: Language,
+) -> Iterator[tuple[int, str]]:
+    """Sections and their titles. `titled` and `taken` grow meanwhile, and an echo of a taken title waits."""
+    queue = sorted((-odds, section, text, False) for odds, section, text in offers)
+    while queue:
+        loss, section, text, has_waited = heapq.heappop(queue)
+        if section in titled:
+            continue
+        gist = _gist(text, language)
+        if has_waited or not any(_echoes(gist, other) for other in taken):
+            yield section, text
+        else:
+            heapq.heappush(queue, (loss + _ECHO, section, text, True))
+
+
+def _echoes(gist: frozenset[str], other: frozenset[str]) -> bool:
+    return len(gist & other) >= max(len(gist | other) / 2, 2)
 
 
 def _lists(phrases: Sequence[str], language: Language) -> Iterator[str]:

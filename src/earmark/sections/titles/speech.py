@@ -18,6 +18,7 @@ from earmark.sections.titles.grammar import (
 from earmark.text import TextView, join_tokens, tokenize_phrase
 from earmark.text.arrays import counts_within, following
 from earmark.text.lexicon import shipped_lexicon
+from earmark.text.unsaid import unsaid_words
 
 CONTEXT = 4000
 """A section is compared with so many tokens on each side."""
@@ -39,7 +40,7 @@ class Speech:
     @cached_property
     def parts(self) -> Parts:
         tokens = self.view.tokens
-        is_barred = np.array(self.view.is_foreign[tokens.word])
+        is_barred = (self.view.is_foreign | unsaid_words(self.view.transcript))[tokens.word]
         for phrase in self.avoided:
             keys = [token.key for token in tokenize_phrase(phrase, self.view.language)]
             for mention in tokens.find(keys) if keys else ():
