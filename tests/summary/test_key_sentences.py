@@ -160,3 +160,34 @@ def test_too_little_gives_no_sentences(text, language):
     assert result.summary == ()
     assert not any(phrase.quote for phrase in result.keyphrases)
     assert not any(section.summary for section in result.sections)
+
+
+def test_plain_talk_still_gets_its_best_sentence():
+    chat = "I went round to the shed again after lunch. I had a look at the other shelf as well."
+    result = earmark.extract(timed(chat))
+    assert len(result.summary) == len(result.sections[0].summary) == 1
+
+
+def test_a_sentence_that_points_back_is_the_last_resort():
+    pointing = "It is a clay box called a sagger, and protects a pot from the flames."
+    assert quote_for(f"{KILNS} {pointing}", "sagger", best=0) == pointing
+    assert quote_for(f"{KILNS} {pointing}", "clay", best=-1) != pointing
+
+
+@pytest.mark.parametrize(
+    "fragment",
+    [
+        "Is going to be ordering a new sagger for the kiln by Friday.",
+        "Will need a bigger sagger for the tall vases.",
+        "We like a sagger that holds every pot at once, but you know, that's",
+    ],
+)
+def test_a_fragment_is_never_quoted(fragment):
+    assert quote_for(f"{KILNS} {fragment}", "sagger", best=0) is None
+
+
+def test_speech_with_commas_and_capitals_but_no_full_stops_gets_sentences():
+    said = """The kiln, a brick oven, fires clay at a thousand degrees Our studio, like most, heats the kiln
+    with coils of wire A gas flame, by contrast, turns a copper glaze red Most pots crack, sadly, when the
+    clay still holds water The glaze, a thin coat of glass, melts on to the pot"""
+    assert quote_for(said, "flame", best=0) == "A gas flame, by contrast, turns a copper glaze red"

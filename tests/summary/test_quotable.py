@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from earmark import Transcript, Word, transcripts
 from earmark.summary.candidates import find_candidates
+from earmark.summary.quotation_marks import balanced
 from earmark.text import TextView
 
 
@@ -176,3 +177,24 @@ def test_a_prosodic_break_or_an_empty_word_does_not_end_a_sentence():
     words = tuple(Word(text, break_after=text == "shed") for text in said.split(" "))
     candidates = find_candidates(TextView(Transcript(words, "en")))
     assert [candidates.sentence(at).text for at in range(len(candidates))] == [" ".join(said.split())]
+
+
+@pytest.mark.parametrize(
+    ("cut", "whole"),
+    [
+        ('She said, "We fire on Monday.', 'She said, "We fire on Monday."'),
+        ('The kiln is cold," she said.', '"The kiln is cold," she said.'),
+        ("“The kiln is cold.", "“The kiln is cold.”"),
+        ("Der Ofen ist kalt“, sagte sie.", "„Der Ofen ist kalt“, sagte sie."),
+    ],
+)
+def test_part_of_a_quotation_gets_the_mark_that_it_lacks(cut, whole):
+    assert balanced(cut) == whole
+    assert balanced(whole) == whole
+
+
+@pytest.mark.parametrize(
+    "text", ['The tile is 6" wide.', 'Say " kiln " now.', "Er sagte »kalt« dazu.", "« Oui »"]
+)
+def test_marks_that_lack_nothing_stay(text):
+    assert balanced(text) == text

@@ -29,7 +29,7 @@ _LIKELY, _PASSABLE = 0.0, -1.0
 class Summariser:
     def __init__(self, view: TextView, ranked: Sequence[Keyphrase], model: Model | None = None) -> None:
         """`ranked` is a long list of keyphrases, best first."""
-        self._candidates = find_candidates(view)
+        self._candidates = find_candidates(view, parts_run_ons=True)
         if len(self._candidates):
             self._features = describe(self._candidates, ranked)
             self._merits = weigh(self._features, model or shipped_model())
@@ -39,20 +39,19 @@ class Summariser:
         if not len(self._candidates):
             return ()
         size = len(self._candidates.view.tokens)
-        among = np.flatnonzero(self._merits.is_quotable)
+        every, whole = np.arange(len(self._candidates)), slice(0, size)
         if count is None:
             by_length = min(round(_FOR_A_MINUTE * (size / _TOKENS_A_MINUTE) ** (1 / 3)), _MOST)
-            count = self._supported(max(by_length, 1), among)
-        return self._best(among, slice(0, size), count)
+            return self._up_to(max(by_length, 1), every, whole)
+        return self._best(every[self._merits.is_quotable], whole, count) or self._up_to(1, every, whole)
 
     def summarised(self, section: Section) -> Section:
         if not len(self._candidates):
             return section
         among = self._candidates.within(*section.span)
-        among = among[self._merits.is_quotable[among]]
         first, stop = self._candidates.token_at[list(section.span)].tolist()
         count = min(1 + (stop - first) // _TOKENS_FOR_A_SECTIONS_SENTENCE, _MOST_FOR_A_SECTION)
-        return replace(section, summary=self._best(among, slice(first, stop), self._supported(count, among)))
+        return replace(section, summary=self._up_to(count, among, slice(first, stop)))
 
     def quoted(self, phrases: Sequence[Keyphrase]) -> list[Keyphrase]:
         if not len(self._candidates):
@@ -60,6 +59,13 @@ class Summariser:
         chosen = choose_quotes(self._candidates, self._merits, phrases)
         quotes = (None if index is None else self._candidates.sentence(index) for index in chosen)
         return [replace(phrase, quote=quote) for phrase, quote in zip(phrases, quotes, strict=True)]
+
+    def _up_to(self, count: int, among: Indexes, stretch: slice) -> tuple[Sentence, ...]:
+        """Where none is even passable, the best one that is no part of an advert or a sign-off."""
+        quotable = among[self._merits.is_quotable[among]]
+        if supported := self._supported(count, quotable):
+            return self._best(quotable, stretch, supported)
+        return self._best(self._merits.fittest(among[~self._merits.is_among_asides[among]]), stretch, 1)
 
     def _supported(self, count: int, among: Indexes) -> int:
         """Fewer, where the talk has too few good sentences: but half, if so many are passable."""

@@ -12,10 +12,12 @@ from earmark.core.records import Sentence, joined, time_span
 from earmark.summary import english
 from earmark.summary.clauses import Part, quotable_parts
 from earmark.summary.fluency import fluent_words, read_words
-from earmark.summary.sentences import FEWEST_TOKENS, MOST_TOKENS, find_sentences, token_at
+from earmark.summary.quotation_marks import balanced
+from earmark.summary.sentences import FEWEST_TOKENS, MOST_TOKENS, find_sentences, part_run_ons, token_at
 from earmark.summary.wording import Wording
 from earmark.text import TextView
 from earmark.text.arrays import Array, Flags, Indexes, prefix_sums
+from earmark.text.unsaid import unsaid_words
 
 _FEWEST_CONTENT_TOKENS = 2
 _MOST_UNREAD = 4
@@ -107,7 +109,7 @@ class Candidates:
         if texts[0].islower() and _PLAIN_WORD.fullmatch(texts[0]):
             texts[0] = self.view.language.capitalised(texts[0])
         start, end = (None, None) if first.start is None else time_span(first, last)
-        return Sentence(joined(texts), start, end, (places[0], places[-1] + 1), first.speaker)
+        return Sentence(balanced(joined(texts)), start, end, (places[0], places[-1] + 1), first.speaker)
 
     def _written(self, place: int, after: int) -> str:
         """A comma that only set off a filler goes with it, as in "the, um, budget"."""
@@ -125,10 +127,13 @@ class Candidates:
         return text + mark if mark in ".。" and text[-1:] not in '.!。！…"”' else text
 
 
-def find_candidates(view: TextView) -> Candidates:
+def find_candidates(view: TextView, *, parts_run_ons: bool = False) -> Candidates:
+    """The model learns from sentences as they were graded, with run-ons left whole."""
     wording, tokens = Wording.of(view), view.tokens
     is_fluent = fluent_words(view, wording)
     starts, is_bare = find_sentences(view, wording)
+    if parts_run_ons and wording.is_english and starts:
+        starts, is_bare = part_run_ons(view, wording, starts, is_bare)
     rows = [
         (part.places[0], part.places[-1] + 1, stop, part.lacks_start, part.lacks_end)
         for start, stop in pairwise(starts)
@@ -149,9 +154,7 @@ def find_candidates(view: TextView) -> Candidates:
     is_sized &= every.total(tokens.is_content) >= _FEWEST_CONTENT_TOKENS
     unread = every.total_of_words(is_fluent & ~read_words(view))
     is_looped = unread > np.maximum(every.lengths / 2, _MOST_UNREAD)
-    # What a script has and the speech lacks is not quoted.
-    is_unsaid = np.array([word.start is None for word in view.transcript.words])
-    is_said = (every.total_of_words(is_unsaid.astype(float)) == 0) | is_unsaid.all()
+    is_said = every.total_of_words(unsaid_words(view.transcript)) == 0
     return of(columns[:, is_sized & ~is_looped & is_said])
 
 

@@ -13,7 +13,7 @@ from earmark.summary import english
 from earmark.summary.candidates import Candidates
 from earmark.summary.fluency import is_stray
 from earmark.summary.languages import marks_of
-from earmark.text.arrays import Array, Flags, following, preceding, unit_vectors, window_sums
+from earmark.text.arrays import Array, Flags, following, logistic, preceding, unit_vectors, window_sums
 from earmark.text.encoder.model import VERDICTS
 from earmark.text.lexicon import shipped_lexicon
 from earmark.text.tagger import TAGS
@@ -213,7 +213,7 @@ def _verdicts(candidates: Candidates) -> Columns:
     reading = candidates.view.reading
     important, aside, closes = (reading.of_tokens(name) for name in ("important", "aside", "closes"))
     is_bare = candidates.is_bare[candidates.start] | candidates.is_bare[candidates.stop - 1]
-    is_aside, may_close = sigmoid(aside), sigmoid(closes)
+    is_aside, may_close = logistic(aside), logistic(closes)
     # Openers such as "so" may lie between the end of the last sentence and a candidate.
     before = np.r_[1, may_close]
     may_open = np.max([before[np.maximum(candidates.first - back, 0)] for back in range(3)], axis=0)
@@ -237,11 +237,6 @@ def _verdicts(candidates: Candidates) -> Columns:
             candidates.total(np.exp(odds.clip(-8, 8)) * candidates.view.tokens.is_content) + 1e-3
         )
     return columns
-
-
-def sigmoid(odds: Array) -> Array:
-    chances: Array = 0.5 + 0.5 * np.tanh(odds / 2)
-    return chances
 
 
 def _centrality(candidates: Candidates) -> Columns:

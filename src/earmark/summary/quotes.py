@@ -19,21 +19,20 @@ _EXPLAINED, _USED = 0.5, 1.5
 def choose_quotes(
     candidates: Candidates, merits: Merits, phrases: Sequence[Keyphrase]
 ) -> Iterator[int | None]:
-    """A candidate for each phrase, or None if no sentence that holds it can be quoted."""
+    """A candidate for each phrase, or None if it is only said in questions, asides and fragments."""
     used: set[int] = set()
     fitness = (merits.clarity + merits.worth) / 2
-
-    def holding(mention: Mention) -> list[int]:
-        return [index for index in candidates.holding(*mention.span).tolist() if merits.is_quotable[index]]
-
+    is_clear = merits.is_quotable & (merits.clarity > _FIT)
     for phrase in phrases:
-        scores = {
-            index: fitness[index] for index in holding(phrase.best_mention) if merits.clarity[index] > _FIT
-        }
+        own = candidates.holding(*phrase.best_mention.span).tolist()
+        scores = {index: fitness[index] for index in own if is_clear[index]}
+        holding = [candidates.holding(*mention.span) for mention in phrase.mentions]
+        fittest = set(merits.fittest(np.concatenate(holding)).tolist())
         scores = scores or {
             index: fitness[index] + _EXPLAINED * _explained(candidates, mention) - _USED * (index in used)
-            for mention in phrase.mentions
-            for index in holding(mention)
+            for mention, indexes in zip(phrase.mentions, holding, strict=True)
+            for index in indexes.tolist()
+            if index in fittest
         }
         best = max(scores, key=scores.__getitem__, default=None)
         used |= scores.keys() & {best}

@@ -44,6 +44,35 @@ def find_sentences(view: TextView, wording: Wording) -> tuple[list[int], Flags]:
     return np.union1d(written, more[is_bare[more]]).tolist(), is_bare
 
 
+def part_run_ons(
+    view: TextView, wording: Wording, starts: list[int], is_bare: Flags
+) -> tuple[list[int], Flags]:
+    """A recogniser may write commas but no full stops. What is too long is then parted at its capitals."""
+    first_token, is_bare, more = token_at(view), is_bare.copy(), []
+    is_likely = np.r_[False, view.reading.of_tokens("closes") > 0][first_token]
+    common = {bare for bare, text in zip(wording.bare, wording.written, strict=True) if text.islower()}
+
+    def opens_sentence(place: int) -> bool:
+        if wording.is_marked(place - 1) or not wording.written[place][:1].isupper():
+            return False
+        is_common = wording.bare[place] in common or wording.kinds[place] is not None
+        is_in_name = _is_titled(wording, place + 1)
+        return bool(is_likely[place]) or (is_common and _is_titled(wording, place) and not is_in_name)
+
+    for start, stop in pairwise(starts):
+        if first_token[stop] - first_token[start] > MOST_TOKENS:
+            fresh = list(filter(opens_sentence, range(start + 1, stop - 1)))
+            is_bare[start:stop] |= bool(fresh)
+            more += fresh
+    return sorted([*starts, *more]), is_bare
+
+
+def _is_titled(wording: Wording, place: int) -> bool:
+    """It has a capital that "I" or an acronym would not explain."""
+    stem = wording.written[place].replace("’", "'").partition("'")[0].rstrip(",")
+    return stem.istitle() and stem != "I"
+
+
 def _is_initial(wording: Wording, place: int) -> bool:
     """As in "Arthur C. Clarke"."""
     name = wording.written[max(place - 1, 0) : place + 2]
