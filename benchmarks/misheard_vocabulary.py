@@ -1,5 +1,6 @@
 """What a vocabulary does to recognition: python benchmarks/misheard_vocabulary.py DATA_FOLDER [RECORDING...]
 
+A RECORDING is the name of one in the data, or a WAV file with its script beside it as a .txt file.
 A recording's own terms are its script's names and jargon: every word that the background corpus has under
 100 times and that has a capital or is said twice, and its labelled keyphrases. The unrelated vocabulary is
 the same for all: a hundred key terms of textbooks and fifty names from the news that no script holds.
@@ -77,12 +78,13 @@ def main(data: Path, names: list[str]) -> None:
     scripts = {path: files.read_text(references / f"{path.stem}.txt") for path in paths}
     unrelated = unrelated_terms(data, list(scripts.values()))
     totals: dict[tuple[str, str], Rate] = {}
-    for path, script in scripts.items():
-        if names and path.stem not in names:
-            continue
+    chosen = {path: script for path, script in scripts.items() if not names or path.stem in names}
+    chosen |= {path: files.read_text(path.with_suffix(".txt")) for path in map(Path, names) if path.is_file()}
+    for path, script in chosen.items():
         rare = rare_terms(script)
-        own = [*labels[path.stem], *rare]
-        for kind, vocabulary in (("none", []), ("own", own), ("unrelated", unrelated)):
+        own = [*labels.get(path.stem, ()), *rare]
+        unsaid = [term for term in unrelated if set(stems(script)).isdisjoint(stems(term))]
+        for kind, vocabulary in (("none", []), ("own", own), ("unrelated", unsaid)):
             started = time.process_time()
             [heard] = recognise([path], vocabulary=vocabulary)
             rates = {

@@ -16,7 +16,7 @@ import numpy as np
 from earmark.core.records import Transcript
 from earmark.misheard.evidence import Features
 from earmark.misheard.forest import sigmoid
-from earmark.misheard.places import Places
+from earmark.misheard.places import WON, Places
 from earmark.misheard.rescoring import AcousticRescorer
 from earmark.text.arrays import Array, descending
 from earmark.text.respelling import Respelling
@@ -25,7 +25,8 @@ SHIPPED = Path(__file__).parent.parent / "data" / "biasing.json"
 
 _WORTH_ASKING = 0.025
 """Each question costs about as much as six seconds of recognition."""
-_ACCEPTED = 0.6
+_TO_ENTER = 0.8
+"""A term that the recording lacks must be this likely somewhere. Then it takes every place where it leads."""
 
 
 class Round(NamedTuple):
@@ -46,8 +47,10 @@ def supported_by_sound(
         features = places.features(chances)
         ask(places, features, weights.asking)
         chances = decide(places, features, weights.deciding)
-    accepted = (row for row in descending(chances) if chances[row] > _ACCEPTED)
-    return {places.changes[row]: round(float(chances[row]), 4) for row in accepted}
+    is_accepted = (chances > WON) & (places.anywhere(chances > _TO_ENTER) | (features["term_count"] > 0))
+    return {
+        places.changes[row]: round(float(chances[row]), 4) for row in descending(chances) if is_accepted[row]
+    }
 
 
 def ask(places: Places, features: Features, weights: dict[str, float]) -> None:

@@ -19,6 +19,7 @@ from earmark.text.sounds import likeness, sounds_of
 from earmark.text.unspaced import is_unspaced
 
 LEAST_LIKENESS = 0.62
+WON = 0.5
 
 _CONTEXT = Context(words_before=10, reach=5.0, strongest_logit=20.0, is_primed=True)
 _LEAST_CONFIDENCE = 0.02
@@ -26,7 +27,6 @@ _CLEARLY_AGAINST = -6.0
 """Log-odds of the sound. Above this, a recogniser may merely favour the word that it wrote."""
 _STOP_WORD_COST = 0.1
 """In likeness. A stop word beside a sound-alike was most likely said as well."""
-_WON = 0.5
 _KNOWN = 3.0
 """A Zipf frequency."""
 # Imagined places and terms, which keep a few from standing for many.
@@ -71,7 +71,7 @@ class Places:
 
     def features(self, chances: Array) -> Features:
         """What the text says, and how the term has fared elsewhere. `chances` are those so far."""
-        wins = np.where(chances > _WON, chances, 0)
+        wins = np.where(chances > WON, chances, 0)
         for_it = _elsewhere(self._group, chances) + _PRIOR_PLACES
         against = _elsewhere(self._group, (1 - chances) * self.is_asked) + _PRIOR_PLACES
         return self._from_text | {
@@ -88,6 +88,10 @@ class Places:
             "sound_against": np.minimum(answers - _CLEARLY_AGAINST, 0),
             "sound_pooled": (answers + _elsewhere(self._group, answers)) / (1 + others),
         }
+
+    def anywhere(self, flags: Flags) -> Flags:
+        """For each place, whether any place of its term is flagged."""
+        return np.isin(self._term, self._term[flags])
 
     def may_be_a_namesake(self) -> Flags:
         """Where a known name was heard and the sound prefers it, so that a real Seth may stand beside Ceph.
@@ -127,11 +131,15 @@ class Places:
         language, words = self._language, self.transcript.words
         counts = Counter(language.stem(bare(word.text)) for word in words)
         rows = [self._describe(row, counts) for row in range(len(self.changes))]
-        # Where few of the terms are said, the vocabulary is about something else.
+        columns = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
+        # Where few of the terms are said, one that is never written rightly was probably not said either.
         said = sum(all(counts[language.stem(word)] for word in term.split()) for term in self._terms)
         relevance = math.log((said + 1) / (len(self._terms) + _PRIOR_TERMS))
-        return {name: np.array([row[name] for row in rows], float) for name in rows[0]} | {
-            "relevance": np.full(len(rows), relevance),
+        is_unwritten = columns["term_count"] == 0
+        return columns | {
+            "unwritten": is_unwritten,
+            "relevance": relevance * is_unwritten,
+            "word_for_new_name": columns["word_for_name"] * is_unwritten,
             "bias": np.ones(len(rows)),
         }
 
@@ -141,13 +149,16 @@ class Places:
         heard = words[change.first : change.last]
         confidence = math.prod(1.0 if word.confidence is None else word.confidence for word in heard)
         own_likeness = likeness([self._sounds[row]], sounds_of([change.text], language.code))[0, 0]
+        heard_zipf = min(zipf_frequencies(forms, language.list_code))
+        is_word_for_name = heard[0].text.islower() and not change.text.islower() and len(heard) == 1
         return {
             "likeness": change.likeness,
             # Only the differing words of a longer term are changed. That the others match is evidence too.
             "likeness_from_context": change.likeness - own_likeness,
             "homophone": change.likeness == 1,
             "surprisal": -math.log(max(confidence, _LEAST_CONFIDENCE)),
-            "heard_zipf": min(zipf_frequencies(forms, language.list_code)),
+            "heard_zipf": heard_zipf,
+            "word_for_name": is_word_for_name * max(heard_zipf - _KNOWN, 0) * confidence,
             "stop_word_at_edge": language.is_stop(forms[0]) or language.is_stop(forms[-1]),
             "same_opening": term[0].startswith(forms[0]) or forms[0].startswith(term[0]),
             "name_for_name": _is_name(words, change.first) and not change.text.islower(),

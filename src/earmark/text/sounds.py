@@ -19,7 +19,7 @@ _ENGLISH = [
         (r"gh(?=t|\b)|b(?<=mb)\b|b(?=t)", ""),
         ("ch(?=[rln])|ck|q", "k"),
         ("t?ch|t(?=ure)", "C"),
-        ("s?[stc]i(?=[ao])|sh", "S"),
+        (r"s?(?:[sc]|\Bt)i(?=[ao])|sh", "S"),
         ("th", "T"),
         ("s?c(?=[eiy])|z", "s"),
         ("c", "k"),
