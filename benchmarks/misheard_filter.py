@@ -1,64 +1,61 @@
 """`--filter auto` against `--filter none`: python benchmarks/misheard_filter.py DATA SPEECH EXPERIMENT...
 
-SPEECH is WORK/misheard, which `python -m recipes DATA misheard` fills. Each document is judged by the
-detector of the fold that has not seen its source. The experiments:
+SPEECH is WORK/misheard, which `python -m recipes DATA misheard` fills. Only the held-out sources are scored,
+by the detector there, whose weights and thresholds owe nothing to them. The experiments:
   errors    keyword errors and good keywords lost on the sets of recogniser errors, and calibration
   correct   F1@10 and changed lists on labelled text
-  audio     Whisper on clean and degraded recordings, against the peer's results in SPEECH/peer
-  MODULE.NAME=A,B,...   `errors` again for each value of a constant in earmark.misheard, to choose it by
+  audio     the same for whisper-base, on clean recordings, degraded copies and synthetic speech
+  MODEL     the same on the clean recordings, for another model such as openai/whisper-tiny
 """
 
-import json
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
 
 from earmark.audio import Recording
-from earmark.core.records import Keyphrase, Rejection, Transcript
+from earmark.core.records import Keyphrase, Transcript
 from earmark.evaluation import metrics
 from earmark.evaluation.datasets import RecognisedDocument, read_labelled
 from earmark.evaluation.metrics import Rate
 from earmark.misheard.model import load_detector
 from earmark.phrases import hybrid
-from earmark.pipeline.api import analyse
+from earmark.pipeline import analysis
+from earmark.pipeline.analysis import Analysis
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.options import DEFAULT_MODEL, Options
-from earmark.recognition.whisper import load_whisper
-from earmark.system import files
 
 sys.path.append(str(Path(__file__).parent.parent))
 from recipes import misheard_data as material
-from recipes.misheard_data import Reference, keywords
+from recipes.misheard import HELD_OUT_DETECTOR
+from recipes.misheard_answers import Remembering
+from recipes.misheard_data import Reference, is_held_out, keywords, spaced
 
-MOST = 150
+MOST, MOST_CORRECT = 120, 60
 """Documents of each set, evenly spaced."""
 
 
-def spaced(documents: Sequence) -> list:
-    return [documents[place] for place in np.unique(np.linspace(0, len(documents) - 1, MOST).astype(int))]
+def held_out(documents: Sequence, most: int = MOST) -> list:
+    return spaced([document for document in documents if is_held_out(document.source)], most)
 
 
-class Review(NamedTuple):
-    transcript: Transcript
-    keyphrases: Sequence[Keyphrase]
-    rejected: Sequence[Rejection]
-
-
-def both(
-    transcript: Transcript, source: str, speech: Path, media: Path | None = None
-) -> tuple[Sequence[Keyphrase], Review]:
-    """The top ten with no filter, and with a detector that never learnt from this source."""
-    detector = load_detector(speech / f"fold-{material.fold_of(source)}.npz")
-    heard = Heard(transcript, media and Recording(media), recogniser=media and load_whisper(DEFAULT_MODEL))
-    with patch("earmark.misheard.confidence.load_detector", lambda: detector):
-        none, auto = (analyse(heard, Options(filter=name)) for name in ("none", "auto"))
-    return none.keyphrases, Review(auto.transcript, auto.keyphrases, auto.rejected)
+def both(transcript: Transcript, media: Path | None = None) -> tuple[Sequence[Keyphrase], Analysis]:
+    """The top ten with no filter, and all that the filter makes of them."""
+    recogniser = media and Remembering(transcript.recogniser)
+    job, options = (
+        Analysis.of(Heard(transcript, media and Recording(media), recogniser=recogniser)),
+        Options(),
+    )
+    job = analysis.rank(options, job)
+    plain = job.ranked[: options.top]
+    for stage in (analysis.repair, analysis.rank, analysis.suggest, analysis.screen):
+        job = stage(options, job)
+    return plain, job
 
 
 def texts(phrases: Sequence[Keyphrase]) -> list[str]:
@@ -76,13 +73,15 @@ def repairs_in(script: Reference, transcript: Transcript) -> tuple[Rate, Rate]:
     return Rate(mended, len(pairs)), Rate(sum(not script.unsaid([old]) for old, _ in pairs), len(pairs))
 
 
-def judge(documents: Sequence[RecognisedDocument], speech: Path, rated: list) -> dict[str, Rate]:
+def judge(documents: Sequence[RecognisedDocument], rated: list) -> dict[str, Rate]:
     totals: dict[str, Rate] = {}
     for document in documents:
-        plain, review = both(document.recognised, document.source, speech, document.media)
-        script, before, after = Reference(document.manual.text), texts(plain), texts(review.keyphrases)
+        plain, review = both(document.recognised, document.media)
+        script, before, after = Reference(document.manual.text), texts(plain), texts(review.shown)
         good = keywords(before) & keywords(texts(hybrid.rank(document.manual, 10)))
         mended, spoilt = repairs_in(script, review.transcript)
+        lines = re.findall(r"'(\S+) => (\S+)'", " ".join(review.transcript.warnings))
+        offers = [new for _, new in lines if new != "?"]
         rates = {
             "kWER before": errors_in(script, before),
             "after": errors_in(script, after),
@@ -90,9 +89,11 @@ def judge(documents: Sequence[RecognisedDocument], speech: Path, rated: list) ->
             "short lists": Rate(len(after) < len(before), 1),
             "repairs right": mended,
             "harmful": spoilt,
+            "suggestions needed": Rate(sum(bool(script.unsaid([old])) for old, _ in lines), len(lines)),
+            "offers said": Rate(sum(not script.unsaid([new]) for new in offers), len(offers)),
         }
         totals = {name: totals.get(name, Rate()) + rate for name, rate in rates.items()}
-        rated += [(phrase.confidence, not script.unsaid([phrase.text])) for phrase in review.keyphrases]
+        rated += [(phrase.confidence, not script.unsaid([phrase.text])) for phrase in review.shown]
         rated += [(gone.score, not script.unsaid([gone.text])) for gone in review.rejected]
     return totals
 
@@ -114,71 +115,59 @@ def calibration(rated: list) -> None:
     print(f"calibration error {sum(abs(said - true) * n for said, true, n in rows) / len(right):.3f}")
 
 
-def errors(data: Path, speech: Path) -> None:
-    rated, cuts, losses = [], [], []
+def cut(totals: dict[str, Rate]) -> float:
+    return 100 * (1 - totals["after"].percent / totals["kWER before"].percent)
+
+
+def errors(data: Path) -> None:
+    rated, sets = [], []
     for name, documents in material.recogniser_errors(data).items():
-        show(name, totals := judge(spaced(documents), speech, rated))
-        cuts.append(100 * (1 - totals["after"].percent / totals["kWER before"].percent))
-        losses.append(totals["good lost"].percent)
-    print(f"mean: kWER cut by {fmean(cuts):.1f}% with {fmean(losses):.1f}% of good keywords lost")
+        sets.append(judge(documents := held_out(documents), rated))
+        show(f"{name}, {len(documents)} stories, cut {cut(sets[-1]):.1f}%", sets[-1])
+    loss = fmean(totals["good lost"].percent for totals in sets)
+    print(f"mean: kWER cut by {fmean(map(cut, sets)):.1f}% with {loss:.1f}% of good keywords lost")
+    pooled = {label: sum((totals[label] for totals in sets), Rate()) for label in sets[0]}
+    show(f"pooled, cut {cut(pooled):.1f}%", pooled)
     calibration(rated)
 
 
-def correct(data: Path, speech: Path) -> None:
-    for name in ("spoken", "duc2001", "inspec", "kpcrowd", "openstax"):
+def correct(data: Path) -> None:
+    """The detector learns from none of these documents."""
+    for name in ("duc2001", "inspec", "kpcrowd"):
         documents = read_labelled(data / "keyphrases" / f"{name}.jsonl.xz")
         before, after, changed = [], [], Rate()
-        for document in spaced([document for document in documents if document.split in (None, "test")]):
-            plain, review = both(replace(document.transcript, language="en"), document.source, speech)
+        for document in spaced([one for one in documents if one.split in (None, "test")], MOST_CORRECT):
+            plain, review = both(replace(document.transcript, language="en"))
             before.append(100 * metrics.f1(document.keyphrases, texts(plain)))
-            after.append(100 * metrics.f1(document.keyphrases, texts(review.keyphrases)))
-            changed += Rate(len(set(texts(plain)) - set(texts(review.keyphrases))), len(plain))
-        print(
-            f"{name}: F1@10 {fmean(before):.2f} to {fmean(after):.2f}, {changed.percent:.1f}% changed",
-            flush=True,
-        )
+            after.append(100 * metrics.f1(document.keyphrases, texts(review.shown)))
+            changed += Rate(len(set(texts(plain)) - set(texts(review.shown))), len(plain))
+        print(f"{name}: F1@10 {fmean(before):.2f} to {fmean(after):.2f}, {changed.percent:.1f}% changed")
 
 
-def audio(data: Path, speech: Path) -> None:
-    sets = material.whisper_errors(data, speech, DEFAULT_MODEL)
+def audio(model: str, sets: dict[str, dict[Path, Path]]) -> None:
     rated: list = []
-    pooled = {"peer": Rate(), "kWER before": Rate(), "after": Rate()}
-    for name in ("clean", "degraded"):
-        results = {document.id: speech / "peer" / f"{document.id}.json" for document in sets[name]}
-        documents = [document for document in sets[name] if results[document.id].exists()]
-        totals = {"peer": Rate()} | judge(documents, speech, rated)
-        for document in documents:
-            phrases = json.loads(results[document.id].read_bytes())["keyphrases"]
-            totals["peer"] += errors_in(
-                Reference(document.manual.text), [phrase["text"] for phrase in phrases]
-            )
-        show(f"{len(documents)} {name}", totals)
-        pooled = {label: rate + totals[label] for label, rate in pooled.items()}
-    show("pooled", pooled)
+    for name, scripts in sets.items():
+        unseen = {
+            path: script for path, script in scripts.items() if is_held_out(path.name.partition(".")[0])
+        }
+        show(f"{model}, {len(unseen)} {name}", judge(material.heard_by(model, unseen), rated))
     calibration(rated)
-    labels = list(files.read_json_lines(data / "recordings-reference" / "keyphrases.jsonl"))
-    paths = [next((data / "recordings").glob(f"{row['id']}.*")) for row in labels]
-    scores = []
-    for row, path, heard in zip(labels, paths, material.recognise(paths), strict=True):
-        plain, review = both(heard, path.stem, speech, path)
-        scores.append(
-            [metrics.f1(row["keyphrases"], texts(phrases)) for phrases in (plain, review.keyphrases)]
-        )
-    print("F1@10 from audio: {:.1f} to {:.1f}".format(*100 * np.mean(scores, axis=0)))
 
 
-def sweep(data: Path, speech: Path, setting: str) -> None:
-    constant, _, values = setting.partition("=")
-    for value in json.loads(f"[{values}]"):
-        print(f"{constant} = {value}")
-        with patch(f"earmark.misheard.{constant}", value):
-            errors(data, speech)
+def main(data: Path, speech: Path, experiment: str) -> None:
+    clean = {"clean": material.clean_recordings(data)}
+    if experiment == "audio":
+        made = {name: material.made_recordings(speech / name) for name in ("degraded", "synthetic")}
+        audio(DEFAULT_MODEL, clean | made)
+    elif experiment in ("errors", "correct"):
+        {"errors": errors, "correct": correct}[experiment](data)
+    else:
+        audio(experiment, clean)
 
 
 if __name__ == "__main__":
-    folders = [Path(name) for name in sys.argv[1:3]]
-    for experiment in sys.argv[3:]:
-        if "=" in experiment:
-            sweep(*folders, experiment)
-        else:
-            {"errors": errors, "correct": correct, "audio": audio}[experiment](*folders)
+    data, speech = map(Path, sys.argv[1:3])
+    detector = load_detector(speech / HELD_OUT_DETECTOR)
+    with patch("earmark.misheard.confidence.load_detector", lambda: detector):
+        for experiment in sys.argv[3:]:
+            main(data, speech, experiment)

@@ -21,21 +21,12 @@ from earmark.evaluation.metrics import stems
 from earmark.misheard import AcousticRescorer, biasing
 from earmark.misheard.evidence import Features
 from earmark.misheard.places import LEAST_LIKENESS, Places
+from earmark.misheard.vocabulary import sound_alikes
 from earmark.system import files
-from earmark.text import language_for
 from earmark.text.frequencies import zipf_frequencies
-from earmark.text.respelling import Respelling, vocabulary_of
+from earmark.text.respelling import Respelling
 from recipes.misheard_answers import Remembering
-from recipes.misheard_data import AD_LIBBED
-
-HELD_OUT = (
-    "book-newgate",
-    "news-senegal",
-    "news-wright-brothers",
-    "talk-indus-2",
-    "talk-software-engineering",
-)
-"""`benchmarks/misheard_vocabulary.py` scores on these."""
+from recipes.misheard_data import AD_LIBBED, HELD_OUT
 
 _RAREST_EVERYDAY_ZIPF = 3.3
 _RAREST_SPELT_RIGHT = 2.0
@@ -100,8 +91,7 @@ def _examples(data: Path, recognisers: Sequence[str]) -> Iterator[Example]:
             transcript = earmark.transcribe(path, model=name, intonation=False)
             rescorer = AcousticRescorer(Recording(path), Remembering(name))
             for terms in (own, unsaid, own + unsaid):
-                vocabulary = vocabulary_of(tuple(terms), language_for(transcript.language))
-                alikes = vocabulary.sound_alikes([word.text for word in transcript.words], LEAST_LIKENESS)
+                alikes = sound_alikes(transcript, terms, LEAST_LIKENESS)
                 if (places := Places(transcript, terms, alikes, rescorer)).changes:
                     yield Example(places, _labels(transcript, script, places.changes))
 

@@ -40,7 +40,7 @@ RECIPES = {
         Recipe(
             "misheard",
             "misheard.npz",
-            needs=("common_words", "background", "lexicon", "ranker", "vad", "misheard_tables"),
+            needs=("common_words", "background", "lexicon", "encoder", "ranker", "vad", "misheard_tables"),
         ),
     )
 }

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from earmark import transcripts
+from earmark.audio import Recording
 from earmark.core.errors import EarmarkError
 from earmark.core.records import Transcript, Word
 from earmark.evaluation import metrics
@@ -17,8 +18,18 @@ from earmark.pipeline import api
 from earmark.system import files
 from earmark.text.regional import one_spelling
 
-FOLDS = 4
+FOLDS = 3
+CORRECT = "correct"
+"""The set of texts with no errors."""
 AD_LIBBED = "talk-ceph"
+HELD_OUT = (
+    "book-newgate",
+    "news-senegal",
+    "news-wright-brothers",
+    "talk-indus-2",
+    "talk-software-engineering",
+)
+"""The recordings that the benchmarks score on."""
 
 # Regional spellings that are too rare to matter in ranking, but would be false labels here.
 _RARER_SPELLINGS = [
@@ -26,8 +37,15 @@ _RARER_SPELLINGS = [
     (re.compile(r"(?<=gram)me(?=s?\b)|(?<=alog)ue(?=s?\b)"), ""),
     (re.compile(r"\bgrey"), "gray"),
 ]
-_STORIES_JOINED = 8
-_LARGEST_SET = 600
+_RECORDINGS = ("book-", "news-", "story-", "talk-")
+_HELD_OUT_ONE_IN = 4
+_STORIES_EACH = 240
+_STORIES_JOINED, _LONG_ONES_EACH = 6, 5
+_CORRECT_TEXTS = {"openstax": 25, "kpcrowd": 80, "inspec": 80}
+_LONGEST_FOR_OTHER_MODELS = 300
+"""Seconds. Only the shorter recordings are heard by every model."""
+
+_Document = TypeVar("_Document")
 
 
 def normalised(text: str) -> str:
@@ -55,10 +73,26 @@ class Reference:
         return keywords(words) - self._stems
 
 
+def is_held_out(source: str) -> bool:
+    if source.startswith(_RECORDINGS):
+        return _series(source) in map(_series, HELD_OUT)
+    return zlib.crc32(_series(source)) % _HELD_OUT_ONE_IN == 0
+
+
 def fold_of(source: str) -> int:
-    """One book, call, article or series of meetings or talks lies in one fold, whichever set it is in."""
+    return zlib.crc32(_series(source)) % FOLDS
+
+
+def _series(source: str) -> bytes:
+    """One book, call, article or series of meetings or talks lies on one side, whichever set it is in."""
     series = re.sub(r"^(\w\w\d{4})[a-z]$|^(talk-indus|story-open-boat)-\d$", r"\1\2", source)
-    return zlib.crc32("".join(filter(str.isalnum, series)).encode()) % FOLDS
+    return "".join(filter(str.isalnum, series)).encode()
+
+
+def spaced(documents: Sequence[_Document], count: int, shift: int = 0) -> list[_Document]:
+    """At most so many, from all over the list. Each `shift` gives others, if there are enough."""
+    step = max(len(documents) / count, 1)
+    return [documents[(int(n * step) + shift) % len(documents)] for n in range(min(count, len(documents)))]
 
 
 def recogniser_errors(data: Path) -> dict[str, list[RecognisedDocument]]:
@@ -66,20 +100,19 @@ def recogniser_errors(data: Path) -> dict[str, list[RecognisedDocument]]:
     return {path.name.partition(".")[0]: list(map(_english, read_recognised(path))) for path in paths}
 
 
-def whisper_errors(data: Path, speech: Path, whisper: str) -> dict[str, list[RecognisedDocument]]:
-    clean = [path for path in sorted((data / "recordings").iterdir()) if path.stem != AD_LIBBED]
-    sets = {"clean": [(path, data / "recordings-reference" / f"{path.stem}.txt") for path in clean]}
-    for name in ("degraded", "synthetic"):
-        sets[name] = [(path, path.with_suffix(".txt")) for path in sorted((speech / name).glob("*.wav"))]
-    return {
-        name: [
-            _document(media, script, heard)
-            for (media, script), heard in zip(
-                pairs, recognise([media for media, _ in pairs], model=whisper), strict=True
-            )
-        ]
-        for name, pairs in sets.items()
-    }
+def clean_recordings(data: Path) -> dict[Path, Path]:
+    """Each with its script."""
+    paths = (path for path in sorted((data / "recordings").iterdir()) if path.stem != AD_LIBBED)
+    return {path: data / "recordings-reference" / f"{path.stem}.txt" for path in paths}
+
+
+def made_recordings(folder: Path) -> dict[Path, Path]:
+    return {path: path.with_suffix(".txt") for path in sorted(folder.glob("*.wav"))}
+
+
+def heard_by(whisper: str, scripts: Mapping[Path, Path]) -> list[RecognisedDocument]:
+    transcripts = recognise(list(scripts), model=whisper)
+    return [_document(*paths, heard) for paths, heard in zip(scripts.items(), transcripts, strict=True)]
 
 
 def recognise(paths: Sequence[Path], **options: Any) -> Iterator[Transcript]:
@@ -89,41 +122,45 @@ def recognise(paths: Sequence[Path], **options: Any) -> Iterator[Transcript]:
         yield outcome
 
 
-def correct_texts(data: Path) -> list[RecognisedDocument]:
+def correct_texts(data: Path) -> Iterator[RecognisedDocument]:
     """Edited text that is full of rare names and terms. No test split is among it."""
-    return [
-        _english(RecognisedDocument(document.id, document.transcript, document.transcript, document.source))
-        for name, step in (("openstax", 5), ("kpcrowd", 2), ("inspec", 5))
-        for document in read_labelled(data / "keyphrases" / f"{name}.jsonl.xz")[::step]
-        if document.split != "test"
-    ]
+    for name, count in _CORRECT_TEXTS.items():
+        documents = read_labelled(data / "keyphrases" / f"{name}.jsonl.xz")
+        for one in spaced([document for document in documents if document.split != "test"], count):
+            yield _english(RecognisedDocument(one.id, one.transcript, one.transcript, one.source))
 
 
-def training_documents(data: Path, speech: Path, whisper: str) -> Iterator[tuple[str, RecognisedDocument]]:
-    """With the name of each one's set."""
-    for name, documents in recogniser_errors(data).items():
-        for number, document in enumerate(documents[:: 2 if len(documents) > _LARGEST_SET else 1]):
-            yield name, document
-            if number % 4 == 0 or number % 6 == 1:
-                yield "correct", _as_correct(document, is_bare=number % 6 == 1)
-        yield from (("long", document) for document in list(joined(documents))[::2])
-    yield from from_whisper(whisper_errors(data, speech, whisper))
-    for number, document in enumerate(correct_texts(data)):
-        yield "correct", _as_correct(document, is_bare=number % 3 == 0)
-
-
-def from_whisper(
-    sets: Mapping[str, Sequence[RecognisedDocument]],
+def training_documents(
+    data: Path, speech: Path, whispers: Sequence[str]
 ) -> Iterator[tuple[str, RecognisedDocument]]:
-    """Each as recognised, as plain text, and as it was said."""
-    for name, documents in sets.items():
-        for number, document in enumerate(documents):
-            yield "whisper", document
-            if name != "clean":
-                words = tuple(Word(word.text) for word in document.recognised.words)
-                yield "whisper-text", replace(document, recognised=Transcript(words, "en"), media=None)
-            if name != "synthetic" or number % 2:
-                yield "correct", _as_correct(document, is_bare=False)
+    """With the name of each one's set. The first of the `whispers` hears all the speech."""
+    for shift, (name, documents) in enumerate(recogniser_errors(data).items()):
+        for number, document in enumerate(spaced(documents, _STORIES_EACH, shift)):
+            yield name, document
+            if number % 6 == 0:
+                yield CORRECT, _as_correct(document, is_bare=number % 12 == 0)
+        yield from (("long", one) for one in spaced(list(joined(documents)), _LONG_ONES_EACH, shift))
+    clean = clean_recordings(data)
+    synthetic = made_recordings(speech / "synthetic")
+    made = made_recordings(speech / "degraded") | synthetic
+    short = {path: script for path, script in clean.items() if _seconds(path) < _LONGEST_FOR_OTHER_MODELS}
+    for number, document in enumerate(heard_by(whispers[0], clean | made)):
+        yield "whisper", document
+        if number % 3 == 0:
+            yield CORRECT, _as_correct(document, is_bare=False)
+        elif number % 3 == 1:
+            words = tuple(Word(word.text) for word in document.recognised.words)
+            yield "whisper-text", replace(document, recognised=Transcript(words, "en"), media=None)
+    for whisper in whispers[1:]:
+        # The smallest model gives the most errors for the least time.
+        scripts = short | synthetic if whisper.endswith("tiny") else short
+        yield from (("whisper", document) for document in heard_by(whisper, scripts))
+    for number, document in enumerate(correct_texts(data)):
+        yield CORRECT, _as_correct(document, is_bare=number % 3 == 0)
+
+
+def _seconds(path: Path) -> float:
+    return Recording(path).info().duration or 0.0
 
 
 def _as_correct(document: RecognisedDocument, *, is_bare: bool) -> RecognisedDocument:

@@ -1,6 +1,6 @@
 """From documents to labelled rows of features."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,12 +11,14 @@ from earmark.evaluation.datasets import RecognisedDocument
 from earmark.misheard.confidence import ConfidenceEstimator
 from earmark.misheard.evidence import Features
 from earmark.misheard.forest import Forest, sigmoid
-from earmark.misheard.repair import LEAST_ERROR_PROBABILITY, suspects_among
+from earmark.misheard.repair import LEAST_ERROR_PROBABILITY, strays, suspects_among
 from earmark.misheard.spellings import Proposal, proposal_features, propose
 from earmark.misheard.term_index import TermIndex, index_terms
+from earmark.phrases import hybrid
 from earmark.text.arrays import Array
 from recipes.misheard_data import Reference
 
+_DEPTH = 40
 _SLACK = 2
 
 
@@ -37,22 +39,27 @@ class Example:
 
     set: str
     document: RecognisedDocument
+    estimator: ConfidenceEstimator
+    phrases: list[Keyphrase]
     terms: list[int]
-    """The keywords of its best phrases, which are the rows of `words`."""
+    """The keywords of those phrases, which are the rows of `words`."""
     words: Rows
     proposals: Sequence[Proposal] = field(default_factory=list)
     respellings: Rows | None = None
 
+    def doubts(self, forest: Forest) -> dict[int, float]:
+        return dict(zip(self.terms, sigmoid(forest.logits(self.words.features)).tolist(), strict=True))
 
-def example_from(name: str, document: RecognisedDocument, phrases: Sequence[Keyphrase]) -> Example | None:
-    estimator = ConfidenceEstimator(document.recognised)
-    index = estimator.index
-    terms = list(dict.fromkeys(term for phrase in phrases for term in index.keywords_in(phrase.text)))
-    if not terms:
-        return None
-    script = None if document.manual is document.recognised else Reference(document.manual.text)
-    unsaid = [bool(script and script.unsaid([index.headwords[term].form])) for term in terms]
-    return Example(name, document, terms, _rows(estimator.features(terms), unsaid))
+
+def examples_from(documents: Iterable[tuple[str, RecognisedDocument]]) -> Iterator[Example]:
+    for name, document in documents:
+        estimator = ConfidenceEstimator(document.recognised)
+        index = estimator.index
+        phrases = hybrid.rank(index.view, _DEPTH * (1 + name.startswith("whisper")))
+        if terms := index.keywords_in(*(phrase.text for phrase in phrases)):
+            script = None if document.manual is document.recognised else Reference(document.manual.text)
+            unsaid = [bool(script and script.unsaid([form])) for form in index.forms(terms)]
+            yield Example(name, document, estimator, phrases, terms, _rows(estimator.features(terms), unsaid))
 
 
 def with_respellings(example: Example, english: Forest) -> Example:
@@ -60,15 +67,16 @@ def with_respellings(example: Example, english: Forest) -> Example:
 
     Whisper's errors are scarce, so there every doubtful word is used, whether it is listed or not.
     """
-    estimator = ConfidenceEstimator(example.document.recognised)
+    estimator = example.estimator
     if example.set.startswith("whisper"):
         terms = np.flatnonzero(estimator.index.is_keyword)
-        suspects = terms[
-            sigmoid(english.logits(estimator.features(terms.tolist()))) >= LEAST_ERROR_PROBABILITY
-        ].tolist()
+        doubts = sigmoid(english.logits(estimator.features(terms.tolist())))
+        suspects = terms[doubts >= LEAST_ERROR_PROBABILITY].tolist()
     else:
-        doubts = sigmoid(english.logits(example.words.features))
-        suspects = suspects_among(dict(zip(example.terms, doubts.tolist(), strict=True)))
+        errors = example.doubts(english)
+        if more := strays(estimator, example.terms):
+            errors |= zip(more, sigmoid(english.logits(estimator.features(more))).tolist(), strict=True)
+        suspects = suspects_among(errors)
     if not suspects or not (proposals := propose(estimator, suspects)):
         return example
     marker = Marker(estimator.index, example.document.manual)

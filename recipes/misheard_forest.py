@@ -25,8 +25,10 @@ _SETTINGS = {
 }
 
 
-def fit_forest(names: Sequence[str], table: Array, answers: Array, weights: Array, trees: int) -> Forest:
-    booster = lightgbm.train(_SETTINGS, lightgbm.Dataset(table, answers, weight=weights), trees)
+def fit_forest(
+    names: Sequence[str], table: Array, answers: Array, weights: Array, trees: int, **settings: int
+) -> Forest:
+    booster = lightgbm.train(_SETTINGS | settings, lightgbm.Dataset(table, answers, weight=weights), trees)
     nodes: list[dict[str, Any]] = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
     roots, children = np.arange(len(nodes)), []
     for number, node in enumerate(nodes):  # The list grows as it is read.

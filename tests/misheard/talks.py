@@ -4,9 +4,9 @@ from earmark import Transcript, Word
 
 PRISON = """Newgate prison held both felons and debtors in the eighteenth century. The debtors lived in
 their own wards, apart from the felons. Many debtors owed only a few shillings to their creditors. A steward
-kept order among the {0}, and the keeper of the prison sold them beer. The {0} paid fees for their beds, and
-poor prisoners begged at the gate. Parliament later passed an act for the relief of insolvent debtors, and
-the prison was rebuilt."""
+kept order among the {0}, and the keeper of the prison sold them beer. Felons and {0} paid fees for their
+beds, and poor debtors begged at the gate. Parliament later passed an act for the relief of insolvent debtors,
+and the prison was rebuilt."""
 
 STORAGE = """{0} is a distributed storage system. It keeps objects on a cluster of cheap servers, and {0}
 copies each object to several disks. When a disk fails, {1} moves the data by itself. Clients reach {0} as a

@@ -12,10 +12,12 @@ from misheard.talks import NAMES, PRISON, STORAGE, repairs, spoken, texts
 import earmark
 from earmark import export
 from earmark.misheard.forest import sigmoid
+from earmark.misheard.model import load_detector
 from earmark.text.bigrams import hash_forms, log_counts, pack
 from earmark.transcripts import from_text
-from recipes.misheard_data import Reference, fold_of
+from recipes.misheard_data import Reference, fold_of, is_held_out
 from recipes.misheard_forest import fit_forest
+from recipes.misheard_thresholds import least_chance
 
 
 @pytest.fixture(scope="module")
@@ -25,9 +27,7 @@ def script(example):
 
 @pytest.fixture(scope="module")
 def garbled(script):
-    return spoken(
-        script.replace("radiation pressure", "Grizzlewick Plonkery", 1), ("Grizzlewick", "Plonkery")
-    )
+    return spoken(script.replace("radiation pressure", "Grizzlewick Plonkery"), ("Grizzlewick", "Plonkery"))
 
 
 @pytest.mark.parametrize("read", [from_text, spoken, lambda text: from_text(text.lower())])
@@ -43,7 +43,7 @@ def test_a_misheard_phrase_goes_and_the_list_refills(garbled):
     top = 1 + texts(earmark.extract(garbled, filter="none", top=30)).index("Grizzlewick Plonkery")
     result = earmark.extract(garbled, top=top, sections=2)
     [gone] = result.rejected
-    assert (gone.text, gone.reason, len(gone.mentions)) == ("Grizzlewick Plonkery", "misheard", 1)
+    assert (gone.text, gone.reason, len(gone.mentions)) == ("Grizzlewick Plonkery", "misheard", 2)
     assert gone.score < 0.3
     assert len(result.keyphrases) == top
     assert "Plonkery" not in str([texts(result), result.sections])
@@ -98,12 +98,17 @@ def test_typed_words_come_out_as_they_went_in(talk, names, case, timed):
 
 
 def test_a_repair_is_only_as_sure_as_its_chance():
-    text = PRISON.format("deptors").replace("debtors", "deptors")
-    result = earmark.extract(spoken(text, ["deptors"]), top=20)
+    result = earmark.extract(spoken(PRISON.format("deptors"), ["deptors"]))
     [chance] = {word.confidence for word in result.words if word.heard}
-    mended = [phrase for phrase in result.keyphrases if "debtors" in phrase.text]
-    assert 0.75 <= chance < 1
-    assert mended and all(phrase.confidence <= round(chance, 3) for phrase in mended)
+    [mended] = [phrase for phrase in result.keyphrases if phrase.text == "debtors"]
+    assert load_detector().thresholds.repair <= chance < 1
+    assert mended.confidence <= round(1 - 2 * (1 - chance) / len(mended.mentions), 3)
+
+
+def test_a_word_that_recurs_stays_though_it_is_doubted():
+    result = earmark.extract(spoken(STORAGE.format("Zorvick", "Zorvick"), ["Zorvick"]))
+    [entry] = [phrase for phrase in result.keyphrases if phrase.text == "Zorvick"]
+    assert entry.confidence < 0.8
 
 
 def test_names_that_are_told_apart_stay_apart():
@@ -163,4 +168,16 @@ def test_counts_survive_packing():
 def test_the_measure_counts_british_and_american_alike():
     script = Reference("The colour of our civilisation's centre.")
     assert script.unsaid(["color center", "civilization", "collar", "sour"]) == {"collar", "sour"}
+
+
+def test_a_series_lies_on_one_side_of_every_split():
     assert fold_of("talk-indus-1") == fold_of("talk-indus-3")
+    assert is_held_out("talk-indus-1") and not is_held_out("story-open-boat-1")
+    meetings = [{is_held_out(f"ES20{number:02}{part}") for part in "abcd"} for number in range(20)]
+    assert set(map(frozenset, meetings)) == {frozenset([True]), frozenset([False])}
+
+
+def test_a_threshold_is_the_lowest_that_is_right_often_enough():
+    outcomes = [(0.9, True), (0.8, False), (0.7, True), (0.6, True), (0.3, False), (0.2, False)]
+    assert [least_chance(outcomes, share) for share in (1, 0.75, 0.5)] == [0.9, 0.6, 0.2]
+    assert least_chance([], 0.5) == least_chance([(0.9, False)], 0.5) == 1

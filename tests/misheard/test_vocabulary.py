@@ -116,3 +116,8 @@ def test_a_term_that_was_respelt_once_needs_less_likeness_elsewhere():
     assert earmark.transcribe(spoken(loosely), vocabulary=["Kubernetes"]).text == loosely
     both = earmark.transcribe(spoken(f"We chose Kubernettis. {loosely}"), vocabulary=["Kubernetes"])
     assert both.text.count("Kubernetes") == 2
+
+
+def test_initials_are_compared_as_they_are_said():
+    assert "CF" not in respelt(f"{CLEAR} Clients reach CF/3 as a device.")
+    assert respelt("We tried GPT 4 today.", ["GPT-4"]) == "We tried GPT-4 today."

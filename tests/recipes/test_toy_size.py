@@ -18,6 +18,7 @@ from recipes import manifest, misheard
 from recipes.__main__ import main
 from recipes.building import build
 from recipes.catalogue import PACKAGE, RECIPES, SHIPPED, Recipe
+from recipes.misheard_examples import examples_from, with_respellings
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,7 @@ def rebuilt(tmp_path_factory, toy_data, toy_work, toy_tagger, toy_teacher):
         "voices.steps=2",
         "biasing.recognisers=tiny",
         f"misheard.whisper={TINY}",
+        "misheard.others=tiny",
     ]
     package = shutil.copytree(PACKAGE, tmp_path_factory.mktemp("rebuilt") / "earmark")
     for recipe in RECIPES.values():
@@ -99,8 +101,8 @@ def test_spellings_are_rescored_against_the_sound_and_marked(toy_data):
     words = [replace(w, text="mirrer", confidence=0.2) if "mirror" in w.text else w for w in said.words]
     document = RecognisedDocument("sail", said, replace(said, words=tuple(words)), "sail", media)
     detector = load_detector()
-    examples = misheard.add_respellings(misheard.prepare_examples([("whisper", document)]), detector.english)
-    rows = misheard.hearings(examples, detector.respelling, TINY)
+    [example] = examples_from([("whisper", document)])
+    rows = misheard.hearings(with_respellings(example, detector.english), detector.respelling)
     _, by_sound, is_right = rows.T
     assert is_right[by_sound.argmax()]
     assert misheard.fit_hearing(rows).any()

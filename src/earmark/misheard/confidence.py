@@ -15,6 +15,7 @@ from earmark.misheard.evidence import Features, first_mentions, portable_feature
 from earmark.misheard.forest import sigmoid
 from earmark.misheard.model import Detector, load_detector, load_tables
 from earmark.misheard.term_index import index_terms
+from earmark.misheard.verdicts import encoder_features
 from earmark.text import TextView
 from earmark.text.unspaced import is_unspaced
 
@@ -39,7 +40,7 @@ class ConfidenceEstimator:
         self._vocabulary = vocabulary
         self._estimates: dict[int, float] = {}
 
-    @property
+    @cached_property
     def detector(self) -> Detector:
         return load_detector()
 
@@ -89,9 +90,12 @@ class ConfidenceEstimator:
         """Each term is estimated once, and many at a time cost less."""
         if new := [term for term in dict.fromkeys(terms) if term not in self._estimates]:
             forest = self.detector.english if self.is_english else self.detector.portable
-            estimates = sigmoid(forest.logits(self.features(new))).tolist()
-            self._estimates |= zip(new, map(self._revised, new, estimates), strict=True)
+            self.adopt(new, sigmoid(forest.logits(self.features(new))).tolist())
         return [self._estimates[term] for term in terms]
+
+    def adopt(self, terms: Sequence[int], estimates: Sequence[float]) -> None:
+        """Take a forest's error probabilities for these terms."""
+        self._estimates |= zip(terms, map(self._revised, terms, estimates), strict=True)
 
     def _revised(self, term: int, estimate: float) -> float:
         """A term's error probability is the mean of its mentions', and an edit has its own confidence."""
@@ -109,4 +113,5 @@ class ConfidenceEstimator:
         if self.is_english:
             features |= {name: np.full(len(terms), value) for name, value in self.context.overall.items()}
             features |= self.context.fit(self.index.forms(terms), mentions)
+            features |= self.context.homophones(mentions) | encoder_features(self.index, mentions)
         return features

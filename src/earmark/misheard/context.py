@@ -9,6 +9,7 @@ import numpy as np
 
 from earmark.coherence import load_background
 from earmark.misheard.evidence import Features, Mentions, first_mentions
+from earmark.misheard.model import load_tables
 from earmark.misheard.term_index import TermIndex
 from earmark.text.arrays import Array, descending, places_in
 from earmark.text.bigrams import hash_forms, hash_pairs, log_counts
@@ -73,6 +74,17 @@ class Context:
             "unknown": stem_counts == 0,
         }
         return features | self._fit_to_neighbours(words, mentions) | self._fit_to_topic(forms, mentions)
+
+    def homophones(self, mentions: Mentions) -> Features:
+        """How much better the corpus's commonest other word with much the same sound would fit."""
+        forms = self._index.forms(mentions.terms)
+        own, other = self._look_up(forms), self._look_up(load_tables().likeliest_homophones(forms))
+        ours, theirs = (self._fit_to_neighbours(words, mentions) for words in (own, other))
+        leads = {f"homophone_{name}": theirs[name] - ours[name] for name in ("pairs_before", "pairs_after")}
+        return leads | {
+            "homophone_pairs": np.sum(list(leads.values()), axis=0),
+            "homophone_common": other.log_counts - own.log_counts,
+        }
 
     @cached_property
     def overall(self) -> dict[str, float]:

@@ -17,7 +17,7 @@ Features: TypeAlias = dict[str, Array]
 _MENTIONS = 12
 _RIVALS = 400
 _LEAST_LIKENESS = 0.6
-_LEAST_CONFIDENCE, _CERTAIN = 0.005, 0.9999
+_LEAST_CONFIDENCE, _UNSURE, _CERTAIN = 0.005, 0.5, 0.9999
 _NEAR = 4
 _ALL_CAPITALS = 0.7
 """Where this share of the words are in capitals, that marks no acronym."""
@@ -92,7 +92,36 @@ def portable_features(index: TermIndex, mentions: Mentions) -> Features:
         "length": np.full(len(terms), np.log(len(index.terms))),
         "cased": np.full(len(terms), index.is_cased),
     }
-    return features | _rivals(index, terms) | _confidence(index, mentions) | {"pace": mentions.mean(paces)}
+    features |= {"pace": mentions.mean(paces)} | _company(index, mentions) | _rivals(index, terms)
+    return features | _confidence(index, mentions) | _pooled_by_sound(index, terms)
+
+
+def _company(index: TermIndex, mentions: Mentions) -> Features:
+    """A word that is said again beside the same keyword, or among the topic's words, is seldom a slip."""
+    terms, is_keyword = index.terms, index.is_keyword[index.terms]
+    _, pair, pair_counts = np.unique(
+        terms * len(index.headwords) + np.roll(terms, -1), return_inverse=True, return_counts=True
+    )
+    repeats = np.log(pair_counts[pair]) * (is_keyword & np.roll(is_keyword, -1))
+    keyword_counts = np.log(index.counts[terms]) * is_keyword
+    return {
+        "pair_repeats": mentions.highest(np.maximum(repeats[mentions.places], repeats[mentions.places - 1])),
+        "count_beside": mentions.mean(mentions.beside(keyword_counts).max(axis=1)),
+        "count_near": mentions.mean(mentions.beside(keyword_counts, _NEAR).mean(axis=1)),
+    }
+
+
+def _pooled_by_sound(index: TermIndex, terms: Array) -> Features:
+    """A recogniser spells a word that it does not know in several ways, and is sure of none."""
+    sound = index.sound_groups
+    mentions, spellings = np.bincount(sound, index.counts)[sound], np.bincount(sound)[sound]
+    pooled_ranks = np.bincount(sound[index.terms], index.confidence_ranks)[sound]
+    return {
+        "sound_count": np.log(mentions[terms]),
+        "sound_spellings": spellings[terms],
+        "sound_share": (index.counts / mentions)[terms],
+        "sound_rank": (pooled_ranks / mentions)[terms],
+    }
 
 
 def _rivals(index: TermIndex, terms: Array) -> Features:
@@ -109,7 +138,8 @@ def _rivals(index: TermIndex, terms: Array) -> Features:
 def _confidence(index: TermIndex, mentions: Mentions) -> Features:
     given, size = index.confidences, len(mentions.terms)
     everywhere = np.ones(len(index.terms)) if given is None else given.clip(_LEAST_CONFIDENCE)
-    own = everywhere[mentions.places]
+    own, ranks = everywhere[mentions.places], index.confidence_ranks
+    doubts = np.log(1.001 - everywhere)
     return {
         "confident": np.full(size, given is not None),
         "sure_throughout": np.full(size, np.mean(everywhere > _CERTAIN)),
@@ -122,6 +152,14 @@ def _confidence(index: TermIndex, mentions: Mentions) -> Features:
         "confidence_anew": mentions.highest(own * mentions.is_heard_anew),
         "confidence_beside": mentions.mean(mentions.beside(everywhere).min(axis=1)),
         "confidence_near": mentions.mean(mentions.beside(everywhere, _NEAR).mean(axis=1)),
+        # The chance that every independent hearing was wrong.
+        "doubt_pooled": mentions.total(doubts[mentions.places] * mentions.is_heard_anew),
+        # Recognisers differ in how sure they are, so each word is also set against the rest.
+        "doubt_relative": mentions.mean(doubts[mentions.places]) - doubts.mean(),
+        "rank": mentions.mean(ranks[mentions.places]),
+        "rank_most": mentions.highest(ranks[mentions.places]),
+        "rank_beside": mentions.mean(mentions.beside(ranks).min(axis=1)),
+        "unsure_throughout": np.full(size, np.mean(everywhere < _UNSURE)),
     }
 
 

@@ -1,18 +1,23 @@
-"""The shipped detector: three forests, and the tables that they read."""
+"""The shipped detector: three forests, their thresholds, and the tables that they read."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from earmark.misheard.forest import Forest
 from earmark.system.writing import atomic_write
 from earmark.text.arrays import Array
+from earmark.text.sounds import blur, sounds_of
 
 SHIPPED_DETECTOR = Path(__file__).parent.parent / "data" / "misheard.npz"
 SHIPPED_TABLES = SHIPPED_DETECTOR.with_name("misheard-en.npz")
 FORESTS = ("english", "portable", "respelling")
+_HOMOPHONES = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +32,42 @@ class Tables:
         """The spellings and their sounds."""
         return self.spellings.tobytes().decode().split("\n"), self.sounds.tobytes().decode().split("\n")
 
+    def likeliest_homophones(self, forms: Sequence[str]) -> list[str]:
+        """For each, the commonest other word with much the same sound, or else itself."""
+        spellings, found = self.dictionary[0], []
+        for form, sound in zip(forms, blur(sounds_of(forms, "en")), strict=True):
+            others = (spellings[rank].lower() for rank in self._by_sound.get(sound, ()))
+            found.append(next((other for other in others if other != form), form))
+        return found
+
+    @cached_property
+    def _by_sound(self) -> dict[str, list[int]]:
+        ranks = defaultdict(list)
+        for rank, sound in enumerate(blur(self.dictionary[1][:_HOMOPHONES])):
+            ranks[sound].append(rank)
+        return ranks
+
+
+class Thresholds(NamedTuple):
+    """Where probabilities become decisions. The recipe fits them all."""
+
+    suspect: float
+    """The error probability from which a word may cost a phrase its place."""
+    suspect_name: float
+    suspect_outside_english: float
+    false_alarm_cost: float
+    """Of a good keyword that is lost, against an error that stays."""
+    least_error_rate: float
+    """Added to a transcript's own, so that even a clean one sets some value on its good keywords."""
+    refill_caution: float
+    """The power of its confidence by which a refill's score is multiplied."""
+    repair: float
+    """The probability from which a spelling replaces the one that was heard."""
+    worth_a_look: float
+    """The error probability from which a rare word of the topic is brought to the user."""
+    worth_offering: float
+    """The probability from which a spelling is offered for it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Detector:
@@ -38,6 +79,7 @@ class Detector:
     """The log-odds that another spelling is what was said, from the text alone."""
     fusion: Array
     """The weights of those log-odds, of the sound's, and of a constant, once a spelling has been heard."""
+    thresholds: Thresholds
 
 
 @cache
@@ -53,12 +95,14 @@ def load_detector(path: Path = SHIPPED_DETECTOR) -> Detector:
             name: Forest(**{field.name: arrays[f"{name}.{field.name}"] for field in fields(Forest)})
             for name in FORESTS
         }
-        return Detector(**forests, fusion=arrays["hearing"])
+        thresholds = Thresholds(*(float(arrays[name]) for name in Thresholds._fields))
+        return Detector(**forests, fusion=arrays["hearing"], thresholds=thresholds)
 
 
 def save_detector(detector: Detector, path: Path) -> None:
     arrays = {
         f"{name}.{part}": array for name in FORESTS for part, array in vars(getattr(detector, name)).items()
     }
+    arrays |= detector.thresholds._asdict()
     with atomic_write(path) as file:
         np.savez_compressed(file, allow_pickle=False, hearing=detector.fusion, **arrays)

@@ -15,7 +15,7 @@ from earmark.text import Language, language_for
 from earmark.text.arrays import Array, Flags, first_seen
 from earmark.text.frequencies import zipf_frequencies
 from earmark.text.respelling import Respelling, bare
-from earmark.text.sounds import likeness, sounds_of
+from earmark.text.sounds import likeness, said_by_letter, sounds_of
 from earmark.text.unspaced import is_unspaced
 
 LEAST_LIKENESS = 0.62
@@ -50,8 +50,9 @@ class Places:
         )
         self.is_asked = np.zeros(len(self.changes), bool)
         self._answers = np.zeros(len(self.changes))
-        self._heard = [spelling_of(transcript.words, change).lower() for change in self.changes]
-        self._sounds = sounds_of(self._heard, self._language.code)
+        heard = [spelling_of(transcript.words, change) for change in self.changes]
+        self._heard = list(map(str.lower, heard))
+        self._sounds = sounds_of(list(map(said_by_letter, heard)), self._language.code)
         self._term = first_seen(change.text.lower() for change in self.changes)
         self._group = first_seen(zip(self._term.tolist(), self._sounds, strict=True))
         """The same for the places where one sound may stand for one term."""
@@ -148,7 +149,8 @@ class Places:
         forms, term = self._heard[row].split() or [""], change.text.lower().split()
         heard = words[change.first : change.last]
         confidence = math.prod(1.0 if word.confidence is None else word.confidence for word in heard)
-        own_likeness = likeness([self._sounds[row]], sounds_of([change.text], language.code))[0, 0]
+        term_sounds = sounds_of([said_by_letter(change.text)], language.code)
+        own_likeness = likeness([self._sounds[row]], term_sounds)[0, 0]
         heard_zipf = min(zipf_frequencies(forms, language.list_code))
         is_word_for_name = heard[0].text.islower() and not change.text.islower() and len(heard) == 1
         return {

@@ -19,14 +19,14 @@ from earmark.misheard.term_index import TermIndex
 from earmark.text.arrays import Array, descending
 from earmark.text.pieces import ends_sentence
 from earmark.text.respelling import bare
+from earmark.text.sounds import likeness
 
 _SPARE = 5
 """Phrases below the top that are repaired too: they refill it, or join it once their spellings are one."""
 LEAST_ERROR_PROBABILITY = 0.1
 _MOST_SUSPECTS = 8
+_MOST_STRAYS, _LEAST_STRAY_LIKENESS = 20, 0.8
 _N_BEST = 3
-_SURE = 0.75
-"""The probability from which a spelling replaces the one that was heard."""
 WORTH_RESCORING = 0.15
 _SECONDS_FOR_A_QUESTION = 120
 """Of the recording. Each question to the rescorer costs as much as some ten seconds of recognition."""
@@ -61,14 +61,15 @@ def find_repairs(
     if not phrases or not estimator.is_english or not index.is_recognised or not estimator.has_evidence:
         return []
     listed = index.keywords_in(*(phrase.text for phrase in phrases))
-    errors = dict(zip(listed, estimator.error_probabilities(listed), strict=True))
-    lists = _lists_from_text(estimator, suspects_among(errors))
+    doubted = [*listed, *strays(estimator, listed)]
+    errors = dict(zip(doubted, estimator.error_probabilities(doubted), strict=True))
+    lists = lists_from_text(estimator, suspects_among(errors))
     if rescorer is not None:
         lists += _lists_from_sound(estimator, lists, rescorer)
     chosen = {
-        n_best.term: Repair(_best_spelling(index, n_best), confidence)
+        n_best.term: Repair(best_spelling(index, n_best), confidence)
         for n_best in lists
-        if (confidence := float(sigmoid(n_best.logits.max()))) >= _SURE
+        if (confidence := float(sigmoid(n_best.logits.max()))) >= estimator.detector.thresholds.repair
     }
     for variant, term in _homophones(estimator, listed):
         # Two people may have names that sound alike. Only a low confidence says that these are one.
@@ -82,7 +83,16 @@ def find_repairs(
     return _edits(index, chosen)
 
 
-def _best_spelling(index: TermIndex, n_best: NBest) -> str:
+def strays(estimator: ConfidenceEstimator, listed: Sequence[int]) -> list[int]:
+    """The rare words outside the list that sound most like one in it, and may be further mentions of it."""
+    index = estimator.index
+    rare = np.setdiff1d(index.terms[estimator.context.said.log_counts < _RARE], listed)
+    rare = rare[index.is_keyword[rare]]
+    alike = likeness(index.sounds(rare), index.sounds(listed)).max(axis=1, initial=0)
+    return [int(rare[row]) for row in descending(alike)[:_MOST_STRAYS] if alike[row] >= _LEAST_STRAY_LIKENESS]
+
+
+def best_spelling(index: TermIndex, n_best: NBest) -> str:
     """The odds are those of a stem, so a plural that was heard stays one."""
     best = n_best.spellings[n_best.logits.argmax()]
     known = [*n_best.spellings, *(part.form for part in index.parts)]
@@ -95,7 +105,7 @@ def suspects_among(errors: Mapping[int, float]) -> list[int]:
     return [term for term, error in errors.items() if term in worst and error >= LEAST_ERROR_PROBABILITY]
 
 
-def _lists_from_text(estimator: ConfidenceEstimator, terms: Sequence[int]) -> list[NBest]:
+def lists_from_text(estimator: ConfidenceEstimator, terms: Sequence[int]) -> list[NBest]:
     if not terms or not (proposals := propose(estimator, terms)):
         return []
     logits = estimator.detector.respelling.logits(proposal_features(estimator, proposals))
@@ -107,7 +117,8 @@ def _lists_from_sound(
     estimator: ConfidenceEstimator, lists: Sequence[NBest], rescorer: AcousticRescorer
 ) -> list[NBest]:
     """The lists that the text left unsettled, with the log-odds of text and sound fused."""
-    unsettled = [n_best for n_best in lists if WORTH_RESCORING < sigmoid(n_best.logits[0]) < _SURE]
+    sure = estimator.detector.thresholds.repair
+    unsettled = [n_best for n_best in lists if WORTH_RESCORING < sigmoid(n_best.logits[0]) < sure]
     allowed = round((estimator.index.transcript.duration or 0) / _SECONDS_FOR_A_QUESTION)
     text_weight, sound_weight, bias = estimator.detector.fusion
     return [

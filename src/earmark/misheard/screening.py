@@ -11,19 +11,17 @@ import numpy as np
 from earmark.coherence.filtering import remove_outliers
 from earmark.core.records import Keyphrase, Rejection
 from earmark.misheard.confidence import ConfidenceEstimator
+from earmark.misheard.model import Thresholds
 from earmark.text.arrays import descending
 from earmark.text.lexicon import shipped_lexicon
 from earmark.text.tagger import TAGS
 
 REASON = "misheard"
 
-# The error probability from which a word is a suspect. Outside English the estimates are weaker.
-_SUSPECT, _SUSPECT_NAME, _SUSPECT_OUTSIDE_ENGLISH = 0.25, 0.5, 0.8
-_FALSE_ALARM_COST = 1.4
-_LEAST_ERROR_RATE = 0.04
+RECURRING, _ALL_BUT_CERTAIN = 5, 0.9
+"""A word with so many mentions names a topic even if it is misspelt, and the list would miss it."""
 _ERROR_RATE_DEPTH = 3
 """The error rate is estimated on a list this many times as long as the top."""
-_REFILL_CAUTION = 8
 _COMMONEST_ALONE = 5.2
 _NOUNS = [tag.startswith("NN") for tag in TAGS]
 
@@ -34,9 +32,22 @@ def screen(
     """The new top, then the rest of the list less its likely errors; and what left the top."""
     if not estimator.has_evidence:
         return list(ranked), []
+    return sift(estimator, rate(estimator, ranked), top, estimator.detector.thresholds, exclude)
+
+
+def rate(estimator: ConfidenceEstimator, ranked: Sequence[Keyphrase]) -> list[Keyphrase]:
     estimator.error_probabilities(estimator.index.keywords_in(*(phrase.text for phrase in ranked)))
-    rated = [_rated(estimator, phrase) for phrase in ranked]
-    rule = _DecisionRule(estimator, rated[: _ERROR_RATE_DEPTH * top], top)
+    return [_rated(estimator, phrase) for phrase in ranked]
+
+
+def sift(
+    estimator: ConfidenceEstimator,
+    rated: list[Keyphrase],
+    top: int,
+    thresholds: Thresholds,
+    exclude: Sequence[str] = (),
+) -> tuple[list[Keyphrase], list[Rejection]]:
+    rule = _DecisionRule(estimator, rated[: _ERROR_RATE_DEPTH * top], top, thresholds)
     shown, rejected = rated[:top], list[Rejection]()
     for place, phrase in reversed(list(enumerate(shown))):
         if cut := rule.words_to_cut(phrase, shown[:place] + shown[place + 1 :]):
@@ -49,7 +60,7 @@ def screen(
     is_safe = confidences > 1 - max(rule.suspect_from, 0.5)
     beats_a_rejection = confidences > min((gone.score or 0 for gone in rejected), default=1)
     # Passing over a refill loses nothing that the user would have seen, so only the safest will do.
-    merits = np.array([phrase.score for phrase in rest]) * confidences**_REFILL_CAUTION
+    merits = np.array([phrase.score for phrase in rest]) * confidences**thresholds.refill_caution
     vacancies = len(rated[:top]) - len(shown)
     is_refill = np.isin(np.arange(len(rest)), descending(merits)[:vacancies]) & (is_safe | beats_a_rejection)
     return [*shown, *compress(rest, is_refill), *compress(rest, is_safe & ~is_refill)], rejected
@@ -73,15 +84,18 @@ class _DecisionRule:
     Each counts as a share of its kind. Where errors abound, one more matters little and a good word much.
     """
 
-    def __init__(self, estimator: ConfidenceEstimator, phrases: Sequence[Keyphrase], top: int) -> None:
+    def __init__(
+        self, estimator: ConfidenceEstimator, phrases: Sequence[Keyphrase], top: int, thresholds: Thresholds
+    ) -> None:
         self._estimator = estimator
         self._keywords_in = estimator.index.keywords_in
-        self.suspect_from = _SUSPECT if estimator.is_english else _SUSPECT_OUTSIDE_ENGLISH
+        self.suspect_from = thresholds.suspect if estimator.is_english else thresholds.suspect_outside_english
+        self._suspect_name_from = thresholds.suspect_name
         terms = self._keywords_in(*(phrase.text for phrase in phrases))
         error_rate = fmean(estimator.error_probabilities(terms) or [0])
-        odds_of_error = (error_rate + _LEAST_ERROR_RATE) / (1.001 - error_rate)
+        odds_of_error = (error_rate + thresholds.least_error_rate) / (1.001 - error_rate)
         usual_score = fmean(phrase.score for phrase in phrases[:top]) + 1e-9
-        self._cost_per_score = _FALSE_ALARM_COST * odds_of_error / usual_score
+        self._cost_per_score = thresholds.false_alarm_cost * odds_of_error / usual_score
 
     def words_to_cut(self, phrase: Keyphrase, others: Sequence[Keyphrase]) -> list[str]:
         """None of its words, all of them, or those at one end."""
@@ -111,12 +125,13 @@ class _DecisionRule:
         return gain
 
     def _is_suspect(self, term: int) -> bool:
-        """A name is often rare and unsurely heard, yet right. It stays unless it is more likely wrong."""
+        """A name is often rare and unsurely heard, yet right. So it has a threshold of its own."""
         index, [error] = self._estimator.index, self._estimator.error_probabilities([term])
         if error < self.suspect_from or term in self._estimator.repaired:
             return False
-        is_name = index.is_cased and index.capitals[index.places(term)].all()
-        return error >= _SUSPECT_NAME or not is_name
+        if index.counts[term] >= RECURRING:
+            return error >= _ALL_BUT_CERTAIN
+        return error >= self._suspect_name_from or not index.is_name(term)
 
     def _stands_alone(self, words: Sequence[str]) -> bool:
         """Whether what is left would be worth listing: it ends in a noun, and is no everyday word."""

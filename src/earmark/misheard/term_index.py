@@ -13,7 +13,7 @@ from earmark.core.records import Transcript
 from earmark.text import Language, TextView, view_of
 from earmark.text.arrays import Array, Groups, descending, first_seen, spread
 from earmark.text.pieces import Piece, split_word
-from earmark.text.sounds import sounds_of
+from earmark.text.sounds import blur, sounds_of
 
 _SHORTEST = 3
 _LEAST_CAPITALS = 0.03
@@ -109,10 +109,33 @@ class TermIndex:
             return None
         return np.asarray(np.nan_to_num(given, nan=float(np.median(known))).clip(0, 1))
 
+    @cached_property
+    def confidence_ranks(self) -> Array:
+        """At each place, the share of the transcript that was heard less surely. Ties count half."""
+        given = np.ones(len(self.terms)) if self.confidences is None else self.confidences
+        _, level, counts = np.unique(given, return_inverse=True, return_counts=True)
+        return np.asarray((np.cumsum(counts) - counts / 2)[level] / len(given))
+
+    @cached_property
+    def sound_groups(self) -> Array:
+        """For each term, a number that it shares with the keywords that sound much the same."""
+        blurred = blur(self.sounds(range(len(self.headwords))))
+        return first_seen(
+            sound if word.is_keyword else word for sound, word in zip(blurred, self.headwords, strict=True)
+        )
+
     @property
     def is_recognised(self) -> bool:
         """Whether a recogniser is known to have written the words. If not, a person may have typed them."""
         return self.transcript.recogniser is not None or self.confidences is not None
+
+    def sounding_like(self, term: int) -> list[int]:
+        """Itself among them."""
+        alike: list[int] = np.flatnonzero(self.sound_groups == self.sound_groups[term]).tolist()
+        return alike
+
+    def is_name(self, term: int) -> bool:
+        return self.is_cased and bool(self.capitals[self.places(term)].all())
 
     def forms(self, terms: Iterable[int]) -> list[str]:
         return [self.headwords[term].form for term in terms]

@@ -15,7 +15,7 @@ from earmark.text import Language, language_for
 from earmark.text.bigrams import hash_forms, hash_pairs, log_counts
 from earmark.text.frequencies import zipf_frequencies
 from earmark.text.respelling import Respelling, bare, vocabulary_of, written_over
-from earmark.text.sounds import sounds_of
+from earmark.text.sounds import said_by_letter, sounds_of
 
 _LEAST_LIKENESS = 0.85
 _LEAST_IF_SAID = 0.74
@@ -34,8 +34,7 @@ def vocabulary_edits(
     if not terms or not transcript.words:
         return []
     texts = [word.text for word in transcript.words]
-    vocabulary = vocabulary_of(tuple(terms), language_for(transcript.language))
-    alikes = vocabulary.sound_alikes(texts, LEAST_LIKENESS if rescorer else _LEAST_IF_SAID)
+    alikes = sound_alikes(transcript, terms, LEAST_LIKENESS if rescorer else _LEAST_IF_SAID)
     chances = supported_by_sound(transcript, terms, alikes, rescorer) if rescorer else {}
     changes = [
         (
@@ -47,6 +46,19 @@ def vocabulary_edits(
         for change in without_overlaps([*chances, *_supported_by_text(transcript, alikes, chances)])
     ]
     return list(edits_for(transcript, changes, "vocabulary"))
+
+
+def sound_alikes(transcript: Transcript, terms: Sequence[str], least: float) -> list[Respelling]:
+    """Initials are compared as they are said, unless they may be part of a term."""
+    language, texts = language_for(transcript.language), [word.text for word in transcript.words]
+    if language.code == "en":
+        letters = re.sub(r"[ .-]", "", "\n".join(terms)).lower()
+        said = {
+            text: text if re.sub(r"[.-]", "", bare(text)).lower() in letters else said_by_letter(text)
+            for text in set(texts)
+        }
+        texts = [said[text] for text in texts]
+    return vocabulary_of(tuple(terms), language).sound_alikes(texts, least)
 
 
 def _supported_by_text(

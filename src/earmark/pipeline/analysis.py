@@ -69,7 +69,8 @@ def withdraw_corrections(job: Analysis) -> Analysis:
 def withdraw_repairs(job: Analysis) -> Analysis:
     """A saved result is judged afresh from what was heard, so ranking it again gives the same."""
     earlier = [edit for edit in job.transcript.edits if edit.author == "repair"]
-    return replace(job.with_words(withdraw_edits(job.transcript, "repair")), earlier_repairs=earlier)
+    as_heard = misheard.without_suggestions(withdraw_edits(job.transcript, "repair"))
+    return replace(job.with_words(as_heard), earlier_repairs=earlier)
 
 
 @Stage
@@ -125,6 +126,18 @@ def correct(job: Analysis, *, corrections: Sequence[str] | None) -> Analysis:
 @Stage
 def spell_as_corrected(job: Analysis) -> Analysis:
     return replace(job, ranked=spelt_as_corrected(job.ranked or (), job.transcript))
+
+
+@Stage
+def suggest(
+    job: Analysis, *, filter: Filter, top: int, vocabulary: Sequence[str], background: StrPath | None
+) -> Analysis:
+    """Before screening, which may take the doubtful phrases away."""
+    if filter != "auto" or not job.ranked:
+        return job
+    estimator = _estimator(job, vocabulary, background)
+    transcript = misheard.with_suggestions(estimator, job.ranked[:top])
+    return replace(job, heard=replace(job.heard, transcript=transcript), estimator=estimator)
 
 
 @Stage
@@ -189,6 +202,7 @@ STAGES = (
     correct,
     rank,
     spell_as_corrected,
+    suggest,
     screen,
     divide,
     summarise,

@@ -34,6 +34,9 @@ _ENGLISH = [
         (r"(\w)(?=\1)", ""),
     ]
 ]
+_CONSONANT_NAMES = "bi si di ef ji aich ja ka el em en pi ku ar es ti vi dabelu eks zi"
+_LETTER_NAMES = dict(zip("BCDFGHJKLMNPQRSTVWXZ", _CONSONANT_NAMES.split(), strict=True))
+_INITIALS = re.compile(rf"\b[{''.join(_LETTER_NAMES)}]{{2,4}}\b")
 _NO_SOUND = re.compile(r"[^\w\n+#]|_")
 _LIKE_SOUNDS = str.maketrans("eioubdgvmCSjT", "aaaaptkfnsssf")
 
@@ -45,6 +48,11 @@ def sounds_of(spellings: Sequence[str], language: str) -> list[str]:
     for pattern, sound in _ENGLISH if language == "en" else ():
         text = pattern.sub(sound, text)
     return text.split("\n") if spellings else []
+
+
+def said_by_letter(word: str) -> str:
+    """An English word of capitals with no vowel as it is said, so that "CF" is near "Ceph"."""
+    return _INITIALS.sub(lambda found: "".join(_LETTER_NAMES[letter] for letter in found[0]), word)
 
 
 def blur(sounds: Sequence[str]) -> list[str]:

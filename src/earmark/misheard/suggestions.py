@@ -1,0 +1,72 @@
+"""Lines for the corrections file, where a rare word of the topic is doubtful and could not be repaired."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from earmark.core.records import Keyphrase, Transcript
+from earmark.misheard.confidence import ConfidenceEstimator
+from earmark.misheard.forest import sigmoid
+from earmark.misheard.repair import best_spelling, lists_from_text
+from earmark.misheard.screening import RECURRING
+
+_OPENING = "some words may be misheard; a --corrections file can mend them: "
+_MOST = 3
+_FEWEST_MENTIONS = 2
+_RARE = 6.0
+"""The logarithm of a count in the corpus."""
+
+
+def with_suggestions(estimator: ConfidenceEstimator, best: Sequence[Keyphrase]) -> Transcript:
+    """The estimator's transcript, with a notice if any word of the `best` phrases needs a look."""
+    transcript = estimator.index.transcript
+    if not (lines := suggested_lines(estimator, best)):
+        return transcript
+    notice = _OPENING + ", ".join(f"'{heard} => {meant or '?'}'" for heard, meant in lines.items())
+    return replace(transcript, warnings=(*transcript.warnings, notice))
+
+
+def without_suggestions(transcript: Transcript) -> Transcript:
+    return replace(transcript, warnings=tuple(w for w in transcript.warnings if not w.startswith(_OPENING)))
+
+
+def suggested_lines(estimator: ConfidenceEstimator, best: Sequence[Keyphrase]) -> dict[str, str | None]:
+    """What was heard, with the likely spelling if there is one."""
+    index = estimator.index
+    if not estimator.is_english or not index.is_recognised or not estimator.has_evidence:
+        return {}
+    thresholds, terms = estimator.detector.thresholds, topic_words(estimator, best)
+    errors = {term: pooled_doubt(estimator, term) for term in terms}
+    # Screening spares a word that recurs, so the user must hear of any doubt that would have removed it.
+    spared = [
+        term for term in terms if index.counts[term] >= RECURRING and errors[term] >= thresholds.suspect_name
+    ]
+    doubtful = [term for term in terms if errors[term] >= thresholds.worth_a_look or term in spared]
+    doubtful = sorted(doubtful, key=lambda term: -errors[term] * index.counts[term])[:_MOST]
+    offers = {
+        n_best.term: best_spelling(index, n_best)
+        for n_best in lists_from_text(estimator, doubtful)
+        if sigmoid(n_best.logits[0]) >= thresholds.worth_offering
+    }
+    return {index.spelling(term): offers.get(term) for term in doubtful}
+
+
+def pooled_doubt(estimator: ConfidenceEstimator, term: int) -> float:
+    """A spelling that is sure of itself is still in doubt if the others with its sound are."""
+    index = estimator.index
+    alike = index.sounding_like(term)
+    errors = estimator.error_probabilities(alike)
+    return max(errors[alike.index(term)], float(np.average(errors, weights=index.counts[alike])))
+
+
+def topic_words(estimator: ConfidenceEstimator, best: Sequence[Keyphrase]) -> list[int]:
+    """The names and rare keywords of these phrases whose sound recurs, and that nobody has vouched for."""
+    index, log_counts = estimator.index, estimator.context.said.log_counts
+    return [
+        term
+        for term in index.keywords_in(*(phrase.text for phrase in best))
+        if term not in estimator.trusted and term not in estimator.repaired
+        if index.counts[index.sounding_like(term)].sum() >= _FEWEST_MENTIONS
+        if index.is_name(term) or log_counts[index.places(term)].max() < _RARE
+    ]
