@@ -98,7 +98,7 @@ def test_spellings_are_rescored_against_the_sound_and_marked(toy_data):
     """The toy detector proposes too little to reach this step, so the shipped one stands in."""
     media = toy_data / "recordings" / "sail.wav"
     said = earmark.transcribe(media, model=TINY)
-    words = [replace(w, text="mirrer", confidence=0.2) if "mirror" in w.text else w for w in said.words]
+    words = [replace(w, text="spacekraft", confidence=0.2) if "craft" in w.text else w for w in said.words]
     document = RecognisedDocument("sail", said, replace(said, words=tuple(words)), "sail", media)
     detector = load_detector()
     [example] = examples_from([("whisper", document)])
