@@ -40,7 +40,8 @@ def test_the_table_is_the_default(cli):
     done = cli("talks/a.srt", "--top", 3)
     assert (done.returncode, done.stderr) == (0, "")
     assert "solar sail" in done.stdout and "\x1b" not in done.stdout
-    assert [row.split()[0] for row in done.stdout.splitlines()[2:6]] == ["#", "1", "2", "3"]
+    table = done.stdout[done.stdout.index("#  Keyphrase") :]
+    assert [row.split()[0] for row in table.splitlines()[:4]] == ["#", "1", "2", "3"]
 
 
 def test_our_json_can_be_ranked_again(cli):
@@ -63,7 +64,9 @@ def test_one_bad_input_does_not_stop_the_others(cli):
 
 def test_several_results_make_one_csv(cli):
     rows = list(csv.DictReader(io.StringIO(cli("talks", "-f", "csv", "-n", 2).stdout.lstrip("\ufeff"))))
-    assert [row["rank"] for row in rows] == ["1", "2"] * 3
+    # The third talk's words are backwards, so it has no keyphrases.
+    assert [row["rank"] for row in rows] == ["1", "2"] * 2
+    assert len({row["source"] for row in rows}) == 2
 
 
 def test_an_output_folder_mirrors_the_tree_and_no_output_replaces_another(cli):

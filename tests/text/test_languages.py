@@ -189,9 +189,9 @@ def test_turkish_has_two_letters_i():
         "Irmak kenarında inşaat çok zor, çünkü ırmak her bahar taşıyor.",
         "IRMAK için Iğdır'ın yeni bir planı var.",
     )
-    result = earmark.extract(talk, top=30)
-    counts = {text.language_for("tr").fold(p.text): len(p.mentions) for p in result.keyphrases}
-    assert (result.language, counts["inşaat"], counts["ırmak"], counts["ığdır"]) == ("tr", 2, 3, 2)
+    view = text.TextView(talk)
+    counts = [len(view.tokens.find([view.language.stem(word)])) for word in ("inşaat", "ırmak", "ığdır")]
+    assert (view.language.code, counts) == ("tr", [2, 3, 2])
     assert text.language_for("tr").capitalised("inşaat") == "İnşaat"
 
 

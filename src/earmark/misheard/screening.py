@@ -103,7 +103,9 @@ class _DecisionRule:
             return []
         words = phrase.text.split()
         elsewhere = set(self._keywords_in(*(other.text for other in others)))
-        cuts: list[list[str]] = [[], words]
+        # The user may have corrected another of its wordings.
+        is_corrected = self._has_correction([mention.text for mention in phrase.mentions])
+        cuts: list[list[str]] = [[]] if is_corrected else [[], words]
         for place in range(1, len(words)):
             for cut, rest in ((words[:place], words[place:]), (words[place:], words[:place])):
                 adds_a_keyword = not elsewhere.issuperset(self._keywords_in(*rest))

@@ -72,7 +72,7 @@ def _supported_by_text(
         by_spelling[spelling_of(words, change).lower(), change.text].append(change)
 
     def supported(said: Container[str]) -> set[Respelling]:
-        """Places with one spelling share their confidence, so they change together or not at all."""
+        """Places with one spelling share their confidence, but a word that was surely heard stays."""
         found = set()
         for (_, term), changes in by_spelling.items():
             spans = {change: words[change.first : change.last] for change in changes}
@@ -80,7 +80,7 @@ def _supported_by_text(
             found |= {
                 change
                 for change, heard in spans.items()
-                if _is_supported(heard, change, language, term in said, is_unsure)
+                if _is_supported(heard, change, language, term in said, is_unsure and _is_doubted(heard))
             }
         return found
 
@@ -89,6 +89,10 @@ def _supported_by_text(
     said |= {change.text for change in by_sound}
     chosen = supported(said | {change.text for change in supported(said)})
     return [change for change in alikes if change in chosen]
+
+
+def _is_doubted(words: Sequence[Word]) -> bool:
+    return _least_confidence(words) < _UNSURE
 
 
 def _least_confidence(words: Sequence[Word]) -> float:
