@@ -65,11 +65,3 @@ class Rescorer(Protocol):
 
     def rescore(self, samples: Samples, texts: Sequence[str], language: str) -> Sequence[float]:
         """For each text, the natural logarithm of the probability that the sound starts with it."""
-
-
-@runtime_checkable
-class TokenCounter(Protocol):
-    """With this as well, a rescorer weighs the user's vocabulary after recognition."""
-
-    def count_tokens(self, text: str) -> int:
-        """A model undervalues a word that it must spell out in many pieces."""

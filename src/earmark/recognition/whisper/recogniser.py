@@ -95,9 +95,6 @@ class Whisper:
             _audible(samples), score_texts(self._spec, self._code(language) or "en", tokens)
         )
 
-    def count_tokens(self, text: str) -> int:
-        return len(self._tokenizer.tokens(text.split()))
-
     @cached_property
     def _tokenizer(self) -> Tokenizer:
         return Tokenizer(self._spec)
