@@ -78,12 +78,12 @@ def discussions(kind, rng):
 def labelled_podcasts(rng):
     """Episodes that say just what the project's labels have for them."""
     rows = [row for row in files.read_json_lines(LABELS) if row["set"] == "podcasts" and row.get("grades")]
-    for row in rows[:30]:
+    for row in sorted(rows, key=lambda row: row["words"][1])[:16]:
         phrases = [
             *row["keyphrases"] * 2,
             *(phrase for graded in row["grades"].values() for phrase in graded),
         ]
-        text = " ".join(rng.choice(SENTENCES).format(*rng.sample(phrases, 3)) for _ in range(20))
+        text = " ".join(rng.choice(SENTENCES).format(*rng.sample(phrases, 3)) for _ in range(80))
         yield {"title": f"{row['id']}: An episode", "text": text}
 
 
@@ -112,7 +112,7 @@ def toy_data(tmp_path_factory, speech):
     write_rows(data / "corpus" / "podcasts-labelled.jsonl.xz", labelled_podcasts(rng))
     for name in ("spoken", "inspec", "openstax", "kpcrowd"):
         write_rows(data / "keyphrases" / f"{name}.jsonl.xz", documents(8, rng))
-    errors = [misrecognised(document, rng) for document in documents(24, rng)]
+    errors = [misrecognised(document, rng) for document in documents(120, rng)]
     write_rows(data / "recognition-errors" / "toy.jsonl.xz", errors)
     for kind in ("talks", "meetings"):
         write_rows(data / "topics" / f"{kind}.jsonl.xz", discussions(kind, rng))
