@@ -18,7 +18,8 @@ from recipes.labelled_texts import LABELS, stretch, texts
 from recipes.topics import is_held_out
 
 Part: TypeAlias = Literal["training", "tuning", "test"]
-"""The encoder learns from the first. What weighs its verdicts learns from the second, new to it."""
+"""The encoder learns from the first. What weighs its verdicts learns from the second, since those would seem
+too sure on texts that the encoder had seen."""
 
 ASIDES = LABELS.with_name("asides.jsonl")
 """Adverts, greetings and disclaimers that a language model made up, to be spliced into other texts."""

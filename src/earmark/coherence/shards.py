@@ -17,7 +17,7 @@ from earmark.text.pieces import Piece, split_word
 from earmark.text.unspaced import is_unspaced, split_unspaced
 
 PASSAGE = 16
-"""Content words in a passage, on average: about two sentences."""
+"""Content words in a passage, on average: about two sentences. Longer passages do worse."""
 
 _PUNCTUATION = '.,;:!?"()[]“”'
 

@@ -1,4 +1,7 @@
-"""Tell which of a folder's files belong to one recording, and which of them to read."""
+"""Tell which of a folder's files belong to one recording, and which of them to read.
+
+Captions that Zoom saves on a computer keep the time of day, so they are read only if there is no recording.
+"""
 
 import os
 import re

@@ -1,6 +1,6 @@
 """Finds the part of a tone unit that carries its tone: from the last accented vowel to the end.
 
-The constants follow phonetics and docs/intonation.md says which clips they were checked on.
+The constants follow phonetics and docs/measurements/papers.md says which clips they were checked on.
 """
 
 from collections.abc import Iterator

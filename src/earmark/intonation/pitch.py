@@ -2,6 +2,9 @@
 
 Candidates are the peaks of the normalised cross-correlation of the low band. The best path through them,
 with "unvoiced" as one more candidate, is the pitch. Nothing here depends on the gain.
+
+The tracker is Earmark's own because Praat is under the GPL, and neural trackers are too slow to run beside
+recognition.
 """
 
 import math

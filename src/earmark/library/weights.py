@@ -49,6 +49,7 @@ def reweigh(db: Connection) -> None:
         weights = list(_weights(uses, stock, folders, sizes))
         changes += [(new, use.id) for use, new in zip(uses, weights, strict=True) if new != use.weight]
         recordings = len({use.id >> PART_BITS for use in uses})
+        # The best use counts in full, the second by half, the next by a third, and so on.
         score = sum(weight / place for place, weight in enumerate(sorted(weights, reverse=True), 1))
         forms = sorted(use.text for use in uses)
         text = forms[0] if len(forms) == 1 else Counter(reversed(forms)).most_common(1)[0][0]

@@ -1,7 +1,26 @@
 """Extractor: Turney (2000), "Learning algorithms for keyphrase extraction".
 
-A reconstruction of its ten steps, which are numbered here as in docs/extractor.md. The work that the
-parameters cannot change is kept in `Document`, so that GenEx can try a thousand settings quickly.
+A reconstruction of its ten steps:
+
+1. Leave out stop words, numerals and words under three letters. A stem is the first `stem_length` letters.
+2. A stem's score is its count, times `first_low_factor` if it first comes before word `first_low_thresh`, and
+   times `first_high_factor` if after word `first_high_thresh`.
+3. Keep the best stems, five for each phrase asked for.
+4. Find the runs of one to three stems that cross no left-out word, punctuation or pause.
+5. Score the runs as in step 2, times `factor_two_one` for two words or `factor_three_one` for three.
+6. Each kept stem gives way to the best run that holds it, and hands on its own rank and score.
+7. Drop repeats.
+8. Show each run in its commonest form. Forms that end in -al, -ic or -ible, or hold a common verb, come last.
+9. Give each word its least capitalised spelling or, if the words then disagree, the phrase its own.
+10. List the phrases, less those with such an ending or verb and, with `suppress_proper`, names. A phrase must
+    be longer than `min_length_low_rank` times the candidates' mean, rank better than `min_rank_low_length`,
+    or be an abbreviation.
+
+The rules on endings, verbs and spelled-out numerals are for English only, and also drop nouns such as
+"hospital". Unlike Turney, Earmark fills a short list, divides scores by the best one, and matches mentions by
+Snowball stem, since truncation would make "internet" a mention of "international".
+
+The work that the parameters cannot change is kept in `Document`, so that GenEx can try many settings quickly.
 """
 
 import json

@@ -1,4 +1,9 @@
-"""Where the topic changes."""
+"""Where the topic changes.
+
+A network gives each sentence its chance of opening a section. It learnt from people's sections of talks,
+podcasts, meetings and textbooks, and from joins between unrelated texts. `cues` then move those chances
+towards pauses, paragraphs and rises in pitch, and `choosing` takes the borders.
+"""
 
 import numpy as np
 

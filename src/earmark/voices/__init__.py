@@ -1,4 +1,13 @@
-"""Who said each word, from the voices in one channel."""
+"""Who said each word, from the voices in one channel.
+
+1. `listener`: the segmenter finds up to three voices in each window, and each piece of what one of them says
+   alone gets a vector.
+2. `stretches`: pieces are joined into stretches. Neighbouring pieces also show how far one voice's vectors
+   scatter in this recording, which is the unit of every later distance.
+3. `clustering`: the likest clusters of stretches are merged into speakers.
+4. `beliefs`: each piece gets a probability for each speaker.
+5. `words`: Viterbi's algorithm gives the words their speakers.
+"""
 
 from typing import TYPE_CHECKING
 

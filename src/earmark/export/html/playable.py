@@ -1,6 +1,7 @@
 """A small copy of a recording that every browser plays: MP3, or H.264 and AAC in MP4.
 
 The copy is encoded afresh from decoded sound and pictures, so none of the source's tags reach it.
+Opus would be smaller, but only recent versions of Safari play it dependably.
 """
 
 import heapq

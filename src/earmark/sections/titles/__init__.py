@@ -1,4 +1,9 @@
-"""A title for each section, in words that were said there."""
+"""A title for each section, in words that were said there.
+
+`grammar` picks out every stretch that could be a heading. Two networks, which learnt from people's headings
+and a language model's grades, draw up the `shortlist`. The `judge` picks among that, the section's
+keyphrases, and pairs of noun phrases.
+"""
 
 import heapq
 from collections.abc import Collection, Iterable, Iterator, Sequence
