@@ -1,4 +1,4 @@
-"""Finding where rules apply in a transcript's words."""
+"""Finding where rules apply in a transcript's words. The page's `matching.js` takes the same steps."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -41,11 +41,8 @@ class Reading:
     ) -> None:
         """`heard` gives the heard words that each stands for, if these are not they."""
         self.words, self.language, self._heard = words, language, heard
-        gaps = [
-            _BREAK if one.break_after or one.speaker != after.speaker else " "
-            for one, after in pairwise(words)
-        ]
-        self.text = "".join(word.text + gap for word, gap in zip(words, [*gaps, ""], strict=False))
+        gaps = dict.fromkeys(breaks_in(words), _BREAK)
+        self.text = "".join(word.text + gaps.get(at, " ") for at, word in enumerate(words))[:-1]
         self.starts = list(accumulate((len(word.text) + 1 for word in words), initial=0))
         self.atoms = atoms_of(self.text)
         self._atom_starts = [atom.start for atom in self.atoms]
@@ -141,6 +138,12 @@ class Reading:
             if _marks(said.gap) not in ("", _marks(typed.gap)):
                 return False
         return is_whole(atoms, first, stop, self.language)
+
+
+def breaks_in(words: Sequence[Word]) -> list[int]:
+    """The words after which no match runs on."""
+    pairs = enumerate(pairwise(words))
+    return [at for at, (one, after) in pairs if one.break_after or one.speaker != after.speaker]
 
 
 def _keeping(rule: Rule) -> Rule:

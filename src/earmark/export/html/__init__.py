@@ -21,7 +21,7 @@ TEMPLATES = files("earmark.export") / "templates"
 STYLES = ("base", "page", "gist", "tones", "editing")
 SCRIPTS = (
     *("content", "player", "speakers", "following", "transcript", "tones", "mentions"),
-    *("rules", "preview", "edits", "editing", "asking", "correcting", "cursor", "naming"),
+    *("rules", "matching", "preview", "edits", "pins", "editing", "asking", "correcting", "cursor", "naming"),
     *("keys", "address"),
 )
 """As each loads, it uses only those before it."""

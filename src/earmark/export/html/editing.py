@@ -9,6 +9,7 @@ from earmark.core.clock import clock
 from earmark.core.edits import heard_spans, shown_spans
 from earmark.core.records import Result, Transcript
 from earmark.corrections import parse_rule
+from earmark.corrections.matching import breaks_in
 from earmark.corrections.speakers import applies_to_words, renamings
 from earmark.export.gist import shown_name
 from earmark.export.html.speakers import Lane
@@ -42,6 +43,7 @@ def editing_data(result: Result, lanes: Mapping[str, Lane], keeper: Keeper | Non
         "rules": list(_rules(result.transcript, keeper)) if keeper else [],
         "isSequel": not keeper and bool(result.transcript.corrections),
         "written": [] if keeper else list(_written(result.transcript)),
+        "breaks": breaks_in(result.words),
         "voices": [list(names) for names in first_names.values()],
         "chapters": _chapter_names(result) if keeper else _following_chapter_names(result),
     }

@@ -2,22 +2,11 @@
 
 const correcting = (() => {
   const [CONTEXT, MOST_LETTERS] = [5, 200];
-  const EDGES = /^[\s"'“”‘’„«»「『([{¿¡–—…-]+|[\s"'“”‘’«»」』)\]}.,;:!?…–—。，、；：！？،؟]+$/g;
   const POSSESSIVE = /(?<=\p{L})['’]s$/u;
   const scopes = byId("ask-text").form.elements.scope;
   let chosen = null;
 
-  const shownTexts = () => transcript.words.map((word) => word.textContent);
-  const wordsBetween = (texts, first, last) => texts.slice(Math.max(first, 0), last + 1).join(" ").replace(/ +/g, " ");
-
   const earlier = () => [...data.editing.written, ...edits.inForce()];
-
-  /** A time, unless the word has none of its own. On a whole second it would stand for all of that second. */
-  function placeOf(index) {
-    const start = data.starts[index];
-    const isOwn = data.timed && start !== data.starts[index - 1] && start !== data.starts[index + 1];
-    return isOwn ? { time: start % 1 ? start : start + 0.001 } : { word: transcript.numberOf(index) };
-  }
 
   /** What one rule wrote is corrected together or not at all. */
   function widened(first, last, texts) {
@@ -37,21 +26,34 @@ const correcting = (() => {
   }
 
   function choose(from, to) {
-    const texts = shownTexts();
+    const texts = preview.shown();
     const [first, last] = widened(from, to, texts);
-    const said = wordsBetween(texts, first, last).replace(EDGES, "");
+    const said = rules.wording(texts, { first, last });
     if (!rules.keyOf(said) || said.length > MOST_LETTERS) return false;
     const matches = rules.find(said.replace(POSSESSIVE, ""), texts);
     const numbers = [first, last].map(transcript.numberOf);
-    chosen = { old: spelling(said, matches, texts[first - 1] ?? ""), place: placeOf(first), numbers };
+    chosen = { old: spelling(said, matches, texts[first - 1] ?? ""), place: rules.placeOf(first), numbers };
     byId("ask-context").dir = transcript.words[first].closest("p").dir;
     byId("ask-context").replaceChildren(
-      `${wordsBetween(texts, first - CONTEXT, first - 1)} `,
-      element("mark", {}, wordsBetween(texts, first, last)),
-      ` ${wordsBetween(texts, last + 1, last + CONTEXT)}`,
+      `${rules.between(texts, first - CONTEXT, first - 1)} `,
+      element("mark", {}, rules.between(texts, first, last)),
+      ` ${rules.between(texts, last + 1, last + CONTEXT)}`,
     );
     byId("ask-places").textContent = matches.length === 1 ? "1 place" : `${matches.length} places`;
     return true;
+  }
+
+  /** What the reader expects an edit to change, going by the words as they are shown. */
+  function askedFor(rule) {
+    return matching.matches([scopes.value === "once" ? { ...rule, ...chosen.place } : rule], preview.shown());
+  }
+
+  function linesFor(rule) {
+    if (scopes.value === "once") return rules.forWords({ ...rule, ...chosen.place }, earlier());
+    const matches = rules.find(rule.old, preview.shown());
+    const isOneByOne = scopes.value === "everywhere" && matches.length && rules.wouldDisplace(rule, earlier());
+    if (isOneByOne) return matches.flatMap(({ first }) => rules.forWords({ ...rule, ...rules.placeOf(first) }, earlier()));
+    return rules.forWords({ ...rule, matches: matches.length }, earlier());
   }
 
   function keep(typed) {
@@ -59,10 +61,9 @@ const correcting = (() => {
     if (POSSESSIVE.test(old) && POSSESSIVE.test(text)) [old, text] = [old, text].map((one) => one.replace(POSSESSIVE, ""));
     if (text === old) return;
     const rule = { kind: "word", old, new: text, forAll: scopes.value === "all" };
-    const matches = rules.find(old, shownTexts());
-    const isOneByOne = scopes.value === "everywhere" && matches.length && rules.wouldDisplace(rule, earlier());
-    if (isOneByOne) return edits.add(matches.flatMap(({ first }) => rules.forWords({ ...rule, ...placeOf(first) }, earlier())));
-    edits.add(rules.forWords({ ...rule, ...(scopes.value === "once" ? chosen.place : { matches: matches.length }) }, earlier()));
+    const lines = linesFor(rule);
+    // A library applies the lines itself, to words that the page no longer has.
+    edits.add(data.editing.url ? lines : [...lines, ...pins.needed(lines, askedFor(rule))]);
   }
 
   function open(first, last = first) {
@@ -71,12 +72,12 @@ const correcting = (() => {
     asking.ask("word", { heading: "Correct", label: "It should be", text: chosen.old }, keep);
   }
 
-  /** No rule runs from one speaker to the next. */
+  /** No rule runs across a break, or from one speaker to the next. */
   function extend(before, after) {
     const [first, last] = chosen.numbers.map(transcript.indexOf);
     const [from, to] = [first - before, last + after];
-    const speakerOf = (index) => transcript.words[index]?.closest(".paragraph").dataset.speaker ?? index in transcript.words;
-    if (speakerOf(from) === speakerOf(to) && choose(from, to)) asking.suggest(chosen.old);
+    const isWhole = from >= 0 && to < transcript.words.length && !data.editing.breaks.some((at) => from <= at && at < to);
+    if (isWhole && choose(from, to)) asking.suggest(chosen.old);
   }
 
   /** Those that are selected in one paragraph, or else the one under the pointer. */

@@ -3,6 +3,7 @@
 const preview = (() => {
   const WORDINGS = ".phrase b, .said, .term, .more, [data-title]";
   let restorers = [];
+  let unedited = null; // The words of the result, while edits are shown over them.
 
   function set(target, property, value) {
     const before = target[property];
@@ -13,38 +14,37 @@ const preview = (() => {
 
   const rename = (selector, name) => all(selector).forEach((place) => set(place, "textContent", name));
 
-  /** An ordinary word keeps the capital that opens a sentence. */
+  const shown = () => transcript.words.map((word) => word.textContent);
+
+  /** An ordinary word keeps the capital that opens a sentence, unless its capitals are the point. */
   function cased({ old, new: text }, said, before) {
-    const opens = /^\p{Lu}/u.test(said) && /(?:^|[.!?…])[\s\p{P}]*$/u.test(before.slice(-8));
-    const isOrdinary = text === text.toLowerCase() && rules.keyOf(text) !== rules.keyOf(old);
-    return opens && isOrdinary ? text.replace(/^./u, (first) => first.toUpperCase()) : text;
+    const opens = /^\p{Lu}/u.test(said) && /(?:^|[.!?…\n])[\s\p{P}]*$/u.test(before.slice(-8));
+    const [first] = text.split(" ");
+    const isOrdinary = first === first.toLowerCase() && (text === old || rules.keyOf(text) !== rules.keyOf(old));
+    return opens && isOrdinary ? text.replace(/^./u, (letter) => letter.toUpperCase()) : text;
   }
 
   /** Where several words became one, the rest are empty. */
-  const textBefore = (texts, index) => (index ? texts[index - 1] || textBefore(texts, index - 1) : "");
+  function textBefore(texts, index) {
+    if (!index || data.editing.breaks.includes(index - 1)) return "";
+    return texts[index - 1] || textBefore(texts, index - 1);
+  }
 
-  function rewrite(texts, matches, rule) {
-    for (const { said, first, last, start, stop } of [...matches].reverse()) {
+  /** The matches are in order, and each has its rule. */
+  function rewritten(before, matches) {
+    const texts = [...before];
+    for (const { rule, said, first, last, start, stop } of [...matches].reverse()) {
       const opening = texts[first].slice(0, start);
       const closing = texts[last].slice(stop + (/\p{P}$/u.test(rule.new) && texts[last][stop] === rule.new.at(-1)));
       const whole = opening + cased(rule, said, textBefore(texts, first) + opening) + closing;
       const parts = whole.split(" ").length === last - first + 1 ? whole.split(" ") : [whole];
       for (let index = first; index <= last; index++) texts[index] = parts[index - first] ?? "";
     }
+    return texts;
   }
 
-  function correctWords(rule, texts) {
-    // "Jon => Jon Smith" leaves "Jon Smith" as it is.
-    const whole = rules.keyOf(rule.new).length > rules.keyOf(rule.old).length ? rules.find(rule.new, texts) : [];
-    const isWithin = ({ first, start, last, stop }) =>
-      whole.some((one) => (first - one.first || start - one.start) >= 0 && (one.last - last || one.stop - stop) >= 0);
-    const found = rules.find(rule.old, texts);
-    if (rules.isPlaced(rule)) {
-      const away = ({ first }) => Math.abs(rule.word ? transcript.numberOf(first) - rule.word : data.starts[first] - rule.time);
-      const [nearest] = found.filter((match) => away(match) < 3).sort((a, b) => away(a) - away(b));
-      return rewrite(texts, nearest && !isWithin(nearest) ? [nearest] : [], rule);
-    }
-    rewrite(texts, found.filter((match) => !isWithin(match)), rule);
+  function correctPhrases(rule) {
+    if (rules.isPlaced(rule)) return;
     const pattern = rules.pattern(rule.old);
     for (const place of all(WORDINGS)) {
       set(place, "textContent", place.textContent.replace(pattern, (said, at, text) => cased(rule, said, text.slice(0, at))));
@@ -69,31 +69,35 @@ const preview = (() => {
   }
 
   const renameChapter = (rule) => rename(`[data-title="${data.editing.chapters.indexOf(rule.old)}"]`, rule.new);
-  const APPLY = { word: correctWords, speaker: nameSpeaker, hide: hidePhrase, chapter: renameChapter };
+  const APPLY = { word: correctPhrases, speaker: nameSpeaker, hide: hidePhrase, chapter: renameChapter };
 
   /** The result holds what this rule did. A hidden phrase and a former title are not on the page to come back. */
-  function reverse(rule, texts) {
-    const isItsWork = ({ first, last }) => rule.wrote.some((index) => first <= index && index <= last);
-    if (rule.wrote.length) rewrite(texts, rules.find(rule.new, texts).filter(isItsWork), { old: rule.new, new: rule.old });
+  function reverse(texts, rule) {
     const isItsOwn = (names) => names.length === 1 && rules.keyOf(names[0]) === rules.keyOf(rule.old);
     if (rule.kind === "speaker") rename(`[data-name="${data.editing.voices.findIndex(isItsOwn)}"]`, rule.old);
+    const isItsWork = ({ first, last }) => rule.wrote.some((index) => first <= index && index <= last);
+    const work = rule.wrote.length ? rules.find(rule.new, texts).filter(isItsWork) : [];
+    return rewritten(texts, work.map((match) => ({ ...match, rule: { old: rule.new, new: rule.old } })));
   }
 
   function clear() {
     for (const restore of restorers.reverse()) restore();
     restorers = [];
+    unedited = null;
   }
 
   function show(added, withdrawn) {
     clear();
-    const before = added.length + withdrawn.length ? transcript.words.map((word) => word.textContent) : [];
-    const texts = [...before];
-    for (const rule of [...withdrawn].reverse()) reverse(rule, texts);
-    for (const rule of added) APPLY[rule.kind](rule, texts);
-    texts.forEach((text, index) => text === before[index] || set(transcript.words[index], "textContent", text));
+    if (added.length + withdrawn.length) {
+      unedited = shown();
+      const restored = withdrawn.reduceRight(reverse, unedited);
+      const texts = rewritten(restored, matching.matches(added.filter(rules.isOfWords), restored));
+      texts.forEach((text, index) => text === unedited[index] || set(transcript.words[index], "textContent", text));
+      for (const rule of added) APPLY[rule.kind](rule);
+    }
     transcript.showTitle();
     mentions.redraw();
   }
 
-  return { show, clear };
+  return { show, clear, shown, rewritten, unedited: () => unedited ?? shown() };
 })();

@@ -4,13 +4,26 @@ const rules = (() => {
   const UNSPACED = `[${data.unspaced}]`;
   const LETTER = `(?:(?!${UNSPACED})[\\p{L}\\p{M}\\p{N}])`;
   const ATOM = new RegExp(`${UNSPACED}|${LETTER}+(?:\\+\\+?|#)?|[$€£¥%°]`, "gu");
+  const SPACE = "[ \\-‐‑–]";
+  const [IS_SPACED, IS_UNSPACED] = [`${LETTER}$`, UNSPACED].map((source) => new RegExp(source, "u"));
+  const INSIDE_UNSPACED = new RegExp(`^(?:(?!\\p{sc=Hangul})${UNSPACED}){2}`, "u");
   const PLAIN = /^[\p{L}\p{N}](?:[\p{L}\p{M}\p{N} '’.:-]*[\p{L}\p{M}\p{N}])?$/u;
+  const EDGES = /^[\s"'“”‘’„«»「『([{¿¡–—…-]+|[\s"'“”‘’«»」』)\]}.,;:!?…–—。，、；：！？،؟]+$/g;
   const QUOTES = ['""', "“”", "«»", "''", "‘’", "「」", "``"];
+  const patterns = new Map(); // Making one takes longer than searching an hour of words with it.
 
   /** The same in any case, and with any punctuation. Empty if there is no word. */
   const keyOf = (text) => (text.normalize("NFKC").toLowerCase().match(ATOM) ?? []).join(" ");
   const isPlaced = (rule) => rule.time != null || rule.word != null;
+  const isOfWords = (rule) => rule.kind === "word";
   const subject = ({ kind, old, time, word }) => JSON.stringify([kind, keyOf(old), time, word]);
+
+  /** A time, unless the word has none of its own. On a whole second it would stand for all of that second. */
+  function placeOf(index) {
+    const start = data.starts[index];
+    const isOwn = data.timed && start !== data.starts[index - 1] && start !== data.starts[index + 1];
+    return isOwn ? { time: start % 1 ? start : start + 0.001 } : { word: transcript.numberOf(index) };
+  }
 
   /** Of two that correct the same thing, the later. */
   function inForce(listed) {
@@ -40,7 +53,7 @@ const rules = (() => {
     return rule;
   }
 
-  const holds = (whole, part) => find(part, whole.split(" ")).length > 0;
+  const holds = (whole, part) => search(part, whole).length > 0;
 
   /** A line reaches neither what a narrower one wrote, as for one place, nor a part of what any wrote. */
   function unreached(rule, earlier) {
@@ -56,7 +69,7 @@ const rules = (() => {
 
   /** The lines that make a correction of words hold after the earlier ones. */
   function forWords(rule, listed) {
-    const earlier = listed.filter((one) => one.kind === "word");
+    const earlier = listed.filter(isOfWords);
     if (isPlaced(rule)) return [withoutLoop(rule, earlier)];
     const lines = [rule, ...unreached(rule, earlier)].map((one) => withoutLoop(one, earlier));
     // Going back reaches only what was corrected, and some of these words may have been said as they stand.
@@ -70,36 +83,68 @@ const rules = (() => {
     return earlier.some((one) => subject(one) === subject(rule) && !holds(one.new, rule.old));
   }
 
-  /** Finds a text as whole words, in any case, across spaces and hyphens. */
+  const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/['’]/g, "['’]");
+
+  /** What may stand between two words: spaces and hyphens, with or without the marks that were typed there. */
+  function gapPattern(before, typed, after) {
+    const plain = SPACE + (IS_SPACED.test(before) && IS_SPACED.test(after) ? "+" : "*");
+    const marks = [...typed.replace(new RegExp(SPACE, "gu"), "")].map(escaped);
+    return marks.length ? `(?:${plain}|${["", ...marks, ""].join(`${SPACE}*`)})` : plain;
+  }
+
+  /** Finds a text as whole words, in any case. */
   function pattern(text) {
-    const escaped = (letter) => letter.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&").replace(/['’]/, "['’]");
-    const isUnspaced = (letter) => new RegExp(UNSPACED, "u").test(letter);
-    const letters = [...text.replace(/[\s\-‐‑–]+/g, " ")];
-    const parts = letters.map((letter, at) => {
-      if (letter === " ") return "[ \\-‐‑–]+";
-      return (at && isUnspaced(letter) ? " *" : "") + escaped(letter);
-    });
-    const opening = isUnspaced(letters[0]) ? "" : `(?<!${LETTER}[.'’]?)`;
-    const closing = isUnspaced(letters.at(-1)) ? "" : `(?!\\.?${LETTER}|[+#]|['’]t(?!${LETTER}))`;
-    return new RegExp(opening + parts.join("") + closing, "giu");
+    const [atoms, gaps] = [text.match(ATOM), text.split(ATOM)];
+    const body = atoms.map((atom, at) => (at ? gapPattern(atoms[at - 1], gaps[at], atom) : "") + escaped(atom)).join("");
+    const opening = IS_UNSPACED.test(atoms[0]) ? "" : `(?<!${LETTER}[.'’]?)`;
+    const closing = IS_UNSPACED.test(atoms.at(-1)) ? "" : `(?!\\.?${LETTER}|[+#]|['’]t(?!${LETTER}))`;
+    return new RegExp(`${opening}(?:${escaped(gaps[0])})?${body}(?:${escaped(gaps.at(-1))})?${closing}`, "giu");
   }
 
   /** Whether a place lies within a dictionary word of a script without spaces. Korean's particles cling to any word. */
-  function cuts(word, at) {
-    if (!new RegExp(`^(?:(?!\\p{sc=Hangul})${UNSPACED}){2}`, "u").test(word.slice(Math.max(at - 1, 0), at + 1))) return false;
-    return Boolean(Intl.Segmenter) && new Intl.Segmenter([], { granularity: "word" }).segment(word).containing(at).index !== at;
+  function cuts(text, at) {
+    if (!INSIDE_UNSPACED.test(text.slice(Math.max(at - 1, 0), at + 1))) return false;
+    const [start, stop] = [text.lastIndexOf(" ", at) + 1, text.indexOf(" ", at)];
+    const word = text.slice(start, stop < 0 ? undefined : stop);
+    return Boolean(Intl.Segmenter) && new Intl.Segmenter([], { granularity: "word" }).segment(word).containing(at - start).index !== at - start;
   }
 
-  /** Where some words say a text: its first and last word, and the characters at which it starts and stops. */
-  function find(text, words) {
+  /** Where each place that says `wanted` starts and stops, even if it overlaps another. */
+  function search(wanted, text) {
+    if (!patterns.has(wanted)) patterns.set(wanted, pattern(wanted));
+    const [finder, spans] = [patterns.get(wanted), []];
+    for (let found; (found = finder.exec(text)); finder.lastIndex = found.index + [...found[0]][0].length) {
+      spans.push({ start: found.index, stop: found.index + found[0].length });
+    }
+    return spans.filter(({ start, stop }) => !cuts(text, start) && !cuts(text, stop));
+  }
+
+  /** The page's words as one text, in which nothing is found across a break or a change of speaker. */
+  function reading(words) {
+    const breaks = new Set(data.editing.breaks);
+    const text = words.map((word, index) => word + (breaks.has(index) ? "\n" : " ")).join("");
     let length = 0;
     const starts = words.map((word) => (length += word.length + 1) - word.length - 1);
-    const matches = [...words.join(" ").matchAll(pattern(text))].map(({ 0: said, index }) => {
-      const [first, last] = [lastAtMost(starts, index), lastAtMost(starts, index + said.length - 1)];
-      return { said, first, last, start: index - starts[first], stop: index + said.length - starts[last] };
-    });
-    return matches.filter(({ first, last, start, stop }) => !cuts(words[first], start) && !cuts(words[last], stop));
+    /** Its first and last word, and the characters of those at which it starts and stops. */
+    function place(from, to) {
+      const [first, last] = [lastAtMost(starts, from), lastAtMost(starts, to - 1)];
+      return { said: text.slice(from, to), first, last, start: from - starts[first], stop: to - starts[last] };
+    }
+    return { text, starts, place };
   }
 
-  return { keyOf, isPlaced, inForce, withLine, forWords, wouldDisplace, pattern, find };
+  /** The places where the page's words say a text. None overlaps another. */
+  function find(wanted, words) {
+    const { text, place } = reading(words);
+    let reached = 0;
+    return search(wanted, text).filter(({ start, stop }) => start >= reached && (reached = stop)).map(({ start, stop }) => place(start, stop));
+  }
+
+  const between = (words, first, last) => words.slice(Math.max(first, 0), last + 1).join(" ").replace(/ +/g, " ");
+  const wording = (words, { first, last }) => between(words, first, last).replace(EDGES, "");
+
+  return {
+    keyOf, isPlaced, isOfWords, placeOf, inForce, withLine, forWords, wouldDisplace,
+    pattern, search, reading, find, between, wording,
+  };
 })();
