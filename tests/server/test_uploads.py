@@ -63,16 +63,20 @@ def test_an_upload_stands_in_for_a_file_that_is_missing(folder, library, client,
     assert number == ids["notes.txt"] and client.get(f"/api/recordings/{number}").json()["missing"] is False
 
 
-def test_halves_that_come_apart_make_one_item_which_keeps_its_address_and_name(tmp_path, library, client):
-    captions = write_captions(tmp_path / "Lecture.en.vtt", talk(13))
+def test_halves_that_come_apart_make_an_item_that_keeps_its_address_and_name(
+    tmp_path, library, client, example
+):
+    captions = captions_for(
+        tmp_path / "Lecture.en.vtt", example.with_name("solar-sail-script.txt").read_text()
+    )
     number = upload(client, ("../../" + captions.name, captions.read_bytes()), language="English")[
         "recording"
     ]
     library.rename(number, "Engines")
-    assert upload(client, write_silence(tmp_path / "lecture.wav", 42))["recording"] == number
+    assert upload(client, ("lecture.opus", example.read_bytes()))["recording"] == number
     both = library.recording(number)
-    assert (both.name, both.media.name, both.transcript.name) == ("Engines", "lecture.wav", captions.name)
-    assert both.settings["language"] == "en" and stored(library) == [captions.name, *KEPT, "lecture.wav"]
+    assert (both.name, both.media.name, both.transcript.name) == ("Engines", "lecture.opus", captions.name)
+    assert both.settings["language"] == "en" and stored(library) == [captions.name, *KEPT, "lecture.opus"]
     assert both.media.parent.parent.name == "library.sqlite-uploads"
 
 
@@ -80,7 +84,7 @@ def test_captions_join_their_recording_and_sending_it_again_applies_new_settings
     sound = write_silence(tmp_path / "engines.wav", 42)
     first = upload(client, sound)
     assert first["notices"] == ["no speech found"]
-    joined = upload(client, write_captions(tmp_path / "engines.srt", talk(13)))
+    joined = upload(client, sound, write_captions(tmp_path / "engines.srt", talk(13)))
     assert (joined["recording"], joined["duplicate"], joined["notices"]) == (first["recording"], False, [])
     again = upload(client, sound, vocabulary="Trevithick")
     assert again["duplicate"] and again["notices"] == ["it was made again with the new settings"]
@@ -106,6 +110,13 @@ def test_halves_of_one_name_are_joined_only_if_they_say_the_same(tmp_path, examp
         assert heard.transcript is None and not library.search("glacier", folder=heard.source)
         assert upload(client, ("lecture.txt", script.read_bytes()))["recording"] == heard.id
     assert library.recording(heard).transcript.name == "lecture.txt" and library.totals().recordings == 2
+
+
+@pytest.mark.parametrize("recording_first", [True, False])
+def test_a_recording_in_which_nothing_is_heard_takes_no_namesake(tmp_path, client, recording_first):
+    files = write_silence(tmp_path / "intro.wav", 42), write_captions(tmp_path / "intro.vtt", talk(13))
+    first, second = (upload(client, file) for file in files[:: 1 if recording_first else -1])
+    assert first["recording"] != second["recording"] and "no word was heard" in second["notices"][-1]
 
 
 def test_halves_that_are_both_here_become_one_when_they_are_sent_together(tmp_path, library, client, ids):

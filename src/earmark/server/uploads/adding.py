@@ -94,11 +94,13 @@ class Adding:
         own = self._library.result(added.recording)
         for half in sorted(namesakes, key=lambda item: -changed_at(item.stamp.modified)):
             other = self._library.result(half.source.path)
-            if not (own.words and other.words) or say_the_same(own, other):
+            if say_the_same(own, other):
                 self._library.remove(file)  # The earlier half keeps its address.
                 return self._join(half, [file]) or self._new([file])
-        name = namesakes[0].source.path.name
-        apart = f"kept apart from {name}, as their words differ; to join them, upload both at once"
+        nearest = namesakes[0].source.path
+        is_heard = own.words and self._library.recording(nearest).words
+        cause = "their words differ" if is_heard else "no word was heard to match"
+        apart = f"kept apart from {nearest.name}, as {cause}; to join them, upload both at once"
         return added._replace(notices=[*added.notices, apart])
 
     def _is_half(self, item: Stored) -> bool:
