@@ -69,6 +69,30 @@ def test_several_results_make_one_csv(cli):
     assert len({row["source"] for row in rows}) == 2
 
 
+@pytest.mark.parametrize(
+    ("arguments", "name"),
+    [
+        ("-f csv", "terms.csv"),
+        ("-f notes", "all.notes.md"),
+        ("transcribe -f txt", "all.txt"),
+        ("-f ctm", "all.ctm"),
+    ],
+)
+def test_one_file_takes_what_several_results_print_and_is_no_input_of_the_next_run(cli, arguments, name):
+    printed = cli(*arguments.split(), "talks").stdout
+    for _ in range(2):
+        assert cli(*arguments.split()[:-2], "talks", "-o", f"talks/{name}").returncode == 0
+        assert Path("talks", name).read_bytes().decode().splitlines() == printed.splitlines()
+
+
+def test_a_shared_file_has_the_inputs_that_did_not_fail_and_is_kept_if_all_did(cli):
+    for inputs in (["talks/a.srt", "missing.srt"], ["missing.srt", "gone.srt"]):
+        assert cli(*inputs, "-o", "terms.csv").returncode == 1
+        assert "solar sail" in Path("terms.csv").read_text("utf-8")
+    done = cli("talks", "-f", "csv", "-o", "talks/a.srt")
+    assert done.returncode == 1 and done.stderr.count("is an input") == 1
+
+
 def test_an_output_folder_mirrors_the_tree_and_no_output_replaces_another(cli):
     Path("other").mkdir()
     shutil.copy("talks/a.srt", "other/A.srt")
@@ -95,6 +119,8 @@ def test_an_input_is_never_overwritten(cli):
     ("arguments", "cause"),
     [
         ("talks -o all.json", "must be a folder"),
+        ("talks -o all.srt", "must be a folder"),
+        ("talks -o a.csv -o ./a.csv", "two outputs"),
         ("talks -f srt", "--output FOLDER"),
         ("talks/a.srt -o out.xyz", "names no format"),
         ("talks/a.srt -o a.csv -o ./a.csv", "two outputs"),

@@ -66,6 +66,13 @@ def test_a_folder_is_mirrored_and_a_bad_file_stops_nothing_else(cli, clip, voice
     assert len(json.loads((tmp_path / "out/clip.json").read_text())["units"]) == 3
 
 
+def test_a_folder_makes_one_table(cli, clip, voice, save, tmp_path):
+    save(clip.with_name("other.wav"), voice("rise"))
+    assert cli("tones", clip.parent, "-o", tmp_path / "all.csv").returncode == 0
+    rows = csv.DictReader(io.StringIO((tmp_path / "all.csv").read_text("utf-8-sig")))
+    assert [row["tone"] for row in rows if row["kind"] == "unit"] == [*TONES, "rise"]
+
+
 def test_a_researchers_textgrid_is_not_overwritten(cli, clip):
     mine = clip.with_suffix(".TextGrid")
     mine.write_text(text := to_textgrid({"tones": tier(*TONES)}))

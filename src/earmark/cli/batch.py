@@ -14,6 +14,7 @@ from earmark import export
 from earmark.cli.arguments import options_from
 from earmark.cli.console import ProgressBar, say, wants_colour
 from earmark.cli.gather import about, files_read, gather
+from earmark.cli.joining import Joiner, say_written
 from earmark.cli.outputs import Target, identities, plan, writable
 from earmark.cli.skipped import count_skipped, list_skipped
 from earmark.core.errors import EarmarkError, InputError
@@ -37,12 +38,12 @@ def run_batch(arguments: Namespace, *, keyphrases: bool) -> int:
         inputs = files_read(items, arguments)
         extensions = export.extensions(keyphrases=keyphrases)
         planned = plan(items, arguments.output or (), arguments.format or (), extensions, several=several)
-        targets = [writable(own, inputs) for own in planned]
+        targets = writable(planned, inputs)
         work = [(item, own) for item, own in zip(items, targets, strict=True) if own]
         if any(_needs_voices(item, own, options) for item, own in work):
             options["speakers"] = "auto"
         job = partial(earmark.extract_many if keyphrases else earmark.transcribe_many, **options)
-        finished = bool(work) and _work_through(work, job, several=len(items) > 1)
+        finished = bool(work) and _work_through(work, job)
         count_skipped(found.skipped)
         return int(found.failed or targets != planned or not finished)
 
@@ -59,12 +60,10 @@ def _needs_voices(item: Item, targets: Sequence[Target], options: Mapping[str, A
     return True
 
 
-def _work_through(
-    work: Sequence[tuple[Item, list[Target]]], job: Callable[..., Any], *, several: bool
-) -> bool:
+def _work_through(work: Sequence[tuple[Item, list[Target]]], job: Callable[..., Any]) -> bool:
     """Whether every item was delivered."""
     sources = [item for item, _ in work]
-    finished, printed = True, 0
+    finished, joiner = True, Joiner()
     notices: list[str] = []
     with (
         closing(ProgressBar([item.name for item in sources], list(map(_size, sources)))) as bar,
@@ -78,11 +77,10 @@ def _work_through(
                     say(about(item, outcome))
                     finished = False
                 else:
-                    finished &= _deliver(outcome, item, own, several=several, first=not printed)
-                    printed += 1
+                    finished &= _deliver(outcome, item, own, joiner)
     for notice in notices:
         say(notice)
-    return finished
+    return joiner.finish() and finished
 
 
 def _size(item: Item) -> int:
@@ -91,44 +89,31 @@ def _size(item: Item) -> int:
     return max(path.stat().st_size, 1) if path and identities([path]) else 1
 
 
-def _deliver(
-    outcome: Result | Transcript, item: Item, targets: Sequence[Target], *, several: bool, first: bool
-) -> bool:
+def _deliver(outcome: Result | Transcript, item: Item, targets: Sequence[Target], joiner: Joiner) -> bool:
     for warning in (outcome.transcript if isinstance(outcome, Result) else outcome).warnings:
         say(about(item, warning))
     delivered = True
     for target in targets:
         try:
-            if target.path is None:
-                _print(_shown(outcome, target.format, several=several, first=first))
+            if target.path is None or target.shared:
+                joiner.add(_shown(outcome, target), target)
             else:
                 export.write(outcome, target.path, target.format, replace=target.named)
-                if sys.stderr.isatty():
-                    say(f"wrote {target.path}")
+                say_written(target.path)
         except EarmarkError as error:
             say(error)
             delivered = False
     return delivered
 
 
-def _print(text: str) -> None:
-    # One large write can end short without an error when the reader has gone.
-    for start in range(0, len(text), 2**12):
-        sys.stdout.write(text[start : start + 2**12])
-    sys.stdout.flush()
-
-
-def _shown(outcome: Result | Transcript, format: str, *, several: bool, first: bool) -> str:
-    """The text for standard output, where several results follow each other."""
-    gap = "" if first else "\n"
-    if format == "table" and isinstance(outcome, Result) and sys.stdout.isatty():
-        return gap + table(outcome, columns=shutil.get_terminal_size().columns, colour=wants_colour())
-    text = export.render(outcome, format)
-    if several and format == "json":
+def _shown(outcome: Result | Transcript, target: Target) -> str:
+    """The text for a terminal, or for a place where several results follow each other."""
+    on_terminal = target.path is None and sys.stdout.isatty()
+    if target.format == "table" and isinstance(outcome, Result) and on_terminal:
+        return table(outcome, columns=shutil.get_terminal_size().columns, colour=wants_colour())
+    text = export.render(outcome, target.format)
+    if target.shared and target.format == "json":
         return "".join(map(str.strip, text.split("\n"))) + "\n"
-    if format == "csv":
-        text = text if first else text.partition("\n")[2]
-        return text.removeprefix("\ufeff") if sys.stdout.isatty() else text
-    if several and format == "txt":
-        return f"{gap}==> {one_line(outcome.source or '')} <==\n{text}"
-    return text if format in ("ctm", "rttm") else gap + text
+    if target.shared and target.format == "txt":
+        return f"==> {one_line(outcome.source or '')} <==\n{text}"
+    return text.removeprefix("\ufeff") if on_terminal else text

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,6 +19,7 @@ Identities: TypeAlias = set[tuple[int, int] | str]
 
 # Several of these, one after another, are still readable as a whole.
 _JOINABLE = ("table", "json", "csv", "notes", "markdown", "txt", "ctm", "rttm")
+_ONLY_PRINTED = ("json",)  # As JSON Lines, which no reader would expect in a `.json` file.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,8 @@ class Target:
     format: str
     named: bool = True
     """The user typed this path, and so means to replace what is there."""
+    shared: bool = False
+    """It takes the results of several inputs, one after another."""
 
 
 def plan(
@@ -57,17 +61,17 @@ def plan(
             raise OptionError("several formats need a folder to go in: add --output FOLDER/")
         chosen = formats[0] if formats else None
         if output == "-":
-            target = Target(None, chosen or default)
-            if len(items) > 1 and target.format not in _JOINABLE:
+            target = Target(None, chosen or default, shared=len(items) > 1)
+            if target.shared and target.format not in _JOINABLE:
                 raise OptionError(f"{target.format} holds one recording: add --output FOLDER for several")
         else:
-            target = Target(Path(output), _file_format(output, chosen, len(outputs) == 1, extensions))
+            format = _file_format(output, chosen, len(outputs) == 1, extensions)
+            if several and (format not in _JOINABLE or format in _ONLY_PRINTED):
+                raise OptionError(f"{output}: {format} holds one recording, so --output must be a folder")
+            target = Target(Path(output), format, shared=several)
         for own in targets:
             own.append(target)
-    places = Counter(_place(target.path) for own in targets for target in own if target.path)
-    for target in (target for own in targets for target in own):
-        if target.path and places[_place(target.path)] > 1:
-            raise OptionError(f"{target.path}: two outputs would have this name")
+    _check_names(targets)
     return targets
 
 
@@ -82,19 +86,18 @@ def identities(paths: Iterable[Path]) -> Identities:
     return found
 
 
-def writable(targets: Iterable[Target], inputs: Identities) -> list[Target]:
-    """The targets that are worth working for. Says why each of the others must not be written."""
-    free = []
-    for target in targets:
+def writable(planned: Sequence[Sequence[Target]], inputs: Identities) -> list[list[Target]]:
+    """Of each item's targets, those that are worth working for. Says why each of the others is not."""
+    barred = set()
+    for target in dict.fromkeys(chain.from_iterable(planned)):
         try:
             if target.path is not None:
                 check_not_input(target.path, inputs)
                 check_place(target.path, replace=target.named)
         except OutputError as error:
             say(error)
-        else:
-            free.append(target)
-    return free
+            barred.add(target)
+    return [[target for target in own if target not in barred] for own in planned]
 
 
 def check_not_input(path: Path, inputs: Identities) -> None:
@@ -106,9 +109,17 @@ def _is_folder(output: str, extensions: Mapping[str, str], *, several: bool) -> 
     path = Path(output)
     if path.is_dir() or output.endswith(("/", os.sep)):
         return True
-    if several and (path.exists() or format_for(path, extensions)):
-        raise OptionError(f"{output}: for several inputs or a folder, --output must be a folder")
-    return several
+    return several and not (path.exists() or format_for(path, extensions))
+
+
+def _check_names(targets: Sequence[Sequence[Target]]) -> None:
+    """A shared target counts for the first item alone."""
+    once = (target for at, own in enumerate(targets) for target in own if not (at and target.shared))
+    paths = [target.path for target in once if target.path]
+    places = Counter(map(_place, paths))
+    for path in paths:
+        if places[_place(path)] > 1:
+            raise OptionError(f"{path}: two outputs would have this name")
 
 
 def _file_format(output: str, chosen: str | None, only: bool, extensions: Mapping[str, str]) -> str:

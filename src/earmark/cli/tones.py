@@ -17,6 +17,7 @@ from earmark.cli import outputs
 from earmark.cli.arguments import add_files, channel_value
 from earmark.cli.console import say
 from earmark.cli.gather import about, files_read, gather
+from earmark.cli.joining import Joiner
 from earmark.cli.outputs import Target
 from earmark.cli.skipped import add_list_skipped, count_skipped, list_skipped
 from earmark.core.errors import EarmarkError, InputError, OptionError
@@ -114,9 +115,9 @@ def _work_through(items: Sequence[Item], settings: Settings, arguments: Namespac
     """Whether every output was delivered."""
     inputs = files_read(items, arguments)
     plan = _plan(items, arguments)
-    delivered, first = 0, True
-    for item, planned in zip(items, plan, strict=True):
-        if not (targets := outputs.writable(planned, inputs)):
+    delivered, joiner = 0, Joiner()
+    for item, targets in zip(items, outputs.writable(plan, inputs), strict=True):
+        if not targets:
             continue
         try:
             report = _analyse(item, settings, arguments)
@@ -125,12 +126,11 @@ def _work_through(items: Sequence[Item], settings: Settings, arguments: Namespac
             continue
         for target in targets:
             try:
-                _deliver(report, target, arguments, first=first)
+                _deliver(report, target, arguments, joiner)
                 delivered += 1
             except EarmarkError as error:
                 say(about(item, error))
-        first = False
-    return delivered == sum(map(len, plan))
+    return joiner.finish() and delivered == sum(map(len, plan))
 
 
 def _plan(items: Sequence[Item], arguments: Namespace) -> list[list[Target]]:
@@ -211,24 +211,26 @@ def _captions(path: Path, speech: Sequence["Span"], tier: str | None) -> Transcr
     return transcript
 
 
-def _deliver(report: "Report", target: Target, arguments: Namespace, *, first: bool) -> None:
+def _deliver(report: "Report", target: Target, arguments: Namespace, joiner: Joiner) -> None:
     from earmark.intonation.report import TEXT_FORMATS
 
     if target.format in _PICTURES:
-        from earmark.intonation.picture import LONGEST, draw
-
-        content = draw(report, target.format, arguments.start, arguments.end)
-        if (
-            min(arguments.end or report.intonation.duration, report.intonation.duration)
-            > arguments.start + LONGEST
-        ):
-            say(f"{report.source}: the picture shows {LONGEST:g} s; choose another part with --start")
+        content = _picture(report, target.format, arguments.start, arguments.end)
     else:
         content = TEXT_FORMATS[target.format](report).encode(errors="replace")
-    if target.path is not None:
+    if target.shared:
+        joiner.add(content.decode(), target)
+    elif target.path is not None:
         save(content, target.path, "report", replace=target.named)
-    elif first or target.format == "json":
-        sys.stdout.buffer.write(content)
     else:
-        sys.stdout.buffer.write(content.partition(b"\n")[2] if target.format == "csv" else b"\n" + content)
-    sys.stdout.flush()
+        sys.stdout.buffer.write(content)
+        sys.stdout.flush()
+
+
+def _picture(report: "Report", format: str, start: float, end: float | None) -> bytes:
+    from earmark.intonation.picture import LONGEST, draw
+
+    content, duration = draw(report, format, start, end), report.intonation.duration
+    if min(end or duration, duration) > start + LONGEST:
+        say(f"{report.source}: the picture shows {LONGEST:g} s; choose another part with --start")
+    return content
