@@ -16,7 +16,7 @@ from earmark.core.types import Seconds
 from earmark.evaluation.metrics import Rate
 from earmark.inputs import find_items
 from earmark.intonation import STEP, Intonation, Settings, find_moves, find_units, listen
-from earmark.intonation.accent import accent_tone
+from earmark.intonation.accent import closing_glide
 from earmark.intonation.polynomial import TONES
 from earmark.intonation.settings import Model
 from earmark.system.files import naming, read_text
@@ -111,7 +111,7 @@ def _found(intonation: Intonation, labels: list[Label]) -> Iterator[Tone | None]
         else:
             span = slice(round(label.start / STEP), round(label.end / STEP))
             pitch, loudness = intonation.pitch[span].astype(float), intonation.loudness[span].astype(float)
-            yield None if np.isnan(pitch).all() else accent_tone(pitch, loudness, intonation.settings)[1]
+            yield None if np.isnan(pitch).all() else closing_glide(pitch, loudness, intonation.settings).tone
 
 
 def _tone(text: str) -> Tone | None:

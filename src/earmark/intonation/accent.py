@@ -6,6 +6,7 @@ The constants follow phonetics and docs/measurements/papers.md says which clips 
 from collections.abc import Iterator
 from functools import cache
 from itertools import count, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,12 +43,20 @@ _TRANSITION = 0.2
 _EVEN_LEGS = 0.55
 
 
-def accent_tone(pitch: Floats, loudness: Floats, settings: Settings) -> tuple[int, Tone]:
-    """Where the last accent starts among readings that have some voicing, and its tone."""
+class Glide(NamedTuple):
+    """The readings from which a unit's tone is told."""
+
+    first: int
+    pitch: Floats
+    tone: Tone
+
+
+def closing_glide(pitch: Floats, loudness: Floats, settings: Settings, first: int = 0) -> Glide:
+    """From the last accent on. The readings have some voicing, and are numbered from `first`."""
     start, accent = last_accent(pitch, loudness, settings)
     if settings.model == "four-point":
-        return start, four_point_tone(accent, settings.min_leg)
-    return start, TONES[fit_whole(accent).tones(settings.threshold)]
+        return Glide(first + start, accent, four_point_tone(accent, settings.min_leg))
+    return Glide(first + start, accent, TONES[fit_whole(accent).tones(settings.threshold)])
 
 
 def last_accent(pitch: Floats, loudness: Floats, settings: Settings) -> tuple[int, Floats]:

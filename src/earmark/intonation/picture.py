@@ -4,18 +4,19 @@ import io
 import math
 import textwrap
 import warnings
+from typing import Any
 
 import numpy as np
 
 from earmark.core.errors import OptionError, needs_extra
 from earmark.core.types import Seconds
 from earmark.formatting.display import one_line
-from earmark.intonation.four_point import four_points
+from earmark.intonation.accent import Glide
+from earmark.intonation.four_point import four_point_tone, four_points
 from earmark.intonation.notation import is_prominent
 from earmark.intonation.pitch import REFERENCE_HERTZ, Floats
 from earmark.intonation.report import Report, middle, settings_text
-from earmark.intonation.settings import STEP
-from earmark.intonation.tones import Move
+from earmark.intonation.settings import STEP, Settings
 
 with needs_extra("plot"):
     from matplotlib import rc_context
@@ -35,6 +36,8 @@ _COLOURS = {
     "fall-rise": "#cc79a7",
     "level": "#b58900",
 }
+# A move may run across units, or lead up to the tone of one, so only a unit's own tone has a colour.
+_MOVE: dict[str, Any] = {"color": "dimgray", "linewidth": 0.9, "linestyle": "--"}
 
 
 def draw(report: Report, format: str, start: Seconds = 0.0, end: Seconds | None = None) -> bytes:
@@ -65,6 +68,7 @@ def draw(report: Report, format: str, start: Seconds = 0.0, end: Seconds | None 
 def _label(figure: Figure, report: Report) -> None:
     figure.suptitle(one_line(report.source), x=0.005, ha="left")
     keys = [Line2D([], [], color=colour, linewidth=2.5, label=tone) for tone, colour in _COLOURS.items()]
+    keys.append(Line2D([], [], label="move", **_MOVE))
     figure.legend(handles=keys, loc="outside upper right", ncols=len(keys), frameon=False)
     figure.supxlabel(textwrap.fill(settings_text(report), 220), fontsize=8, color="dimgray")
 
@@ -78,9 +82,14 @@ def _draw_row(axes: Axes, report: Report, start: Seconds, end: Seconds) -> None:
         FuncFormatter(lambda pitch, _: f"{REFERENCE_HERTZ * 2 ** (pitch / 12):.0f}")
     )
     axes.plot(*_contour(report, start, end), ".", color="dimgray", markersize=2.5)
+    settings = report.intonation.settings
     for move in report.moves:
         if move.end > start and move.start < end:
-            axes.plot(*_fitted(report, move), color=_COLOURS[move.tone], linewidth=2.5, alpha=0.8)
+            glide = Glide(round(move.start / STEP), _contour(report, move.start, move.end)[1], move.tone)
+            axes.plot(*fitted(glide, settings), **_MOVE)
+    for glide in report.glides:
+        if start / STEP - len(glide.pitch) < glide.first < end / STEP and not np.isnan(glide.pitch).all():
+            axes.plot(*fitted(glide, settings), color=_COLOURS[glide.tone], linewidth=2.5, alpha=0.8)
     # Times along, and shares of the height up.
     place = axes.get_xaxis_transform()
     for unit in report.units:
@@ -107,14 +116,15 @@ def _contour(report: Report, start: Seconds, end: Seconds) -> tuple[Floats, Floa
     return (first + np.arange(len(pitch))) * STEP, pitch
 
 
-def _fitted(report: Report, move: Move) -> tuple[Floats, Floats]:
-    """The model's curve, scaled and shifted onto the move's pitch."""
-    times, pitch = _contour(report, move.start, move.end)
-    if report.intonation.settings.model == "four-point":
+def fitted(glide: Glide, settings: Settings) -> tuple[Floats, Floats]:
+    """The times and pitch of the model's curve, scaled and shifted onto the readings."""
+    first, pitch, tone = glide
+    times = (first + np.arange(len(pitch))) * STEP
+    if settings.model == "four-point" and four_point_tone(pitch, settings.min_leg) == tone:
         points = four_points(pitch)
         return times[points], pitch[points]
     x = np.linspace(-1, 1, len(pitch))
-    template = x ** {"level": 0, "fall": 1, "rise": 1}.get(move.tone, 2)
+    template = x ** {"level": 0, "fall": 1, "rise": 1}.get(tone, 2)
     terms = np.stack([np.ones_like(x), template], axis=1)
     voiced = ~np.isnan(pitch)
     return times, terms @ np.linalg.lstsq(terms[voiced], pitch[voiced])[0]

@@ -11,12 +11,13 @@ from earmark.core.types import Seconds
 from earmark.formatting.display import one_line
 from earmark.formatting.spreadsheet import to_csv
 from earmark.formatting.textgrid import to_textgrid
+from earmark.intonation.accent import Glide
 from earmark.intonation.listener import Intonation
 from earmark.intonation.notation import tone_units
 from earmark.intonation.settings import STEP
 from earmark.intonation.tones import Move, find_moves
-from earmark.intonation.units import Unit, find_units
-from earmark.intonation.words import annotate
+from earmark.intonation.units import Unit, units_with_glides
+from earmark.intonation.words import annotate_with_glides
 
 FORMAT_VERSION = 1
 _NEAR: Seconds = 0.2
@@ -33,6 +34,8 @@ class Report:
     units: Sequence[Unit]
     words: Sequence[Word] = ()
     """The given transcript's words that have times, in time order."""
+    glides: Sequence[Glide] = field(default=(), repr=False)
+    """What the units' tones were told from."""
 
     @property
     def settings(self) -> dict[str, object]:
@@ -45,14 +48,20 @@ class Report:
 
 
 def analyse(intonation: Intonation, transcript: Transcript | None = None, *, source: str = "") -> Report:
-    words = annotate(transcript, intonation).words if transcript else ()
+    transcript, glides = annotate_with_glides(transcript or Transcript(()), intonation)
+    words = transcript.words
     timed = sorted((word for word in words if word.start is not None and word.end is not None), key=middle)
-    return Report(source, intonation, find_moves(intonation), _units(intonation, words, timed), timed)
+    units = _units_of(words)
+    for unit, glide in units_with_glides(intonation):
+        if not _is_near_a_word(unit, timed):
+            units.append(unit)
+            glides.append(glide)
+    units.sort(key=lambda unit: unit.start)
+    return Report(source, intonation, find_moves(intonation), units, timed, glides)
 
 
-def _units(intonation: Intonation, words: Sequence[Word], timed: Sequence[Word]) -> list[Unit]:
-    """Those of the words, and those of the sound alone wherever no word is near."""
-    units = [
+def _units_of(words: Sequence[Word]) -> list[Unit]:
+    return [
         Unit(
             *time_span(words[first], words[stop - 1]),
             tone,
@@ -61,12 +70,12 @@ def _units(intonation: Intonation, words: Sequence[Word], timed: Sequence[Word])
         )
         for first, stop, tonic, tone in tone_units(words)
     ]
-    for unit in find_units(intonation):
-        after = bisect_left(timed, unit.start, key=middle)
-        nearest = map(time_span, timed[max(after - 1, 0) : after + 1])
-        if not any(start < unit.end + _NEAR and end > unit.start - _NEAR for start, end in nearest):
-            units.append(unit)
-    return sorted(units, key=lambda unit: unit.start)
+
+
+def _is_near_a_word(unit: Unit, timed: Sequence[Word]) -> bool:
+    after = bisect_left(timed, unit.start, key=middle)
+    nearest = map(time_span, timed[max(after - 1, 0) : after + 1])
+    return any(start < unit.end + _NEAR and end > unit.start - _NEAR for start, end in nearest)
 
 
 def middle(word: Word) -> Seconds:

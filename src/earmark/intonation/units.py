@@ -1,12 +1,13 @@
 """Tone units from the sound alone."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from earmark.core.records import Tone
 from earmark.core.types import Seconds
-from earmark.intonation.accent import accent_tone
+from earmark.intonation.accent import Glide, closing_glide
 from earmark.intonation.boundaries import Boundaries, find_boundaries
 from earmark.intonation.listener import Intonation
 from earmark.intonation.pitch import Indices
@@ -34,19 +35,21 @@ class Unit:
 
 
 def find_units(intonation: Intonation) -> list[Unit]:
+    return [unit for unit, _ in units_with_glides(intonation)]
+
+
+def units_with_glides(intonation: Intonation) -> Iterator[tuple[Unit, Glide]]:
     speech = find_speech(intonation)
     if not len(speech.spans):
-        return []
+        return
     boundaries = find_boundaries(speech)
     strengths = logistic(boundaries.odds)
     lasts = _last_syllables(boundaries, intonation.settings).tolist()
-    units = []
     for first, last in zip([0, *(last + 1 for last in lasts)], lasts, strict=False):
         start, end = int(boundaries.start[first]), int(boundaries.end[last])
-        accent, tone = accent_tone(*speech.between(start, end), intonation.settings)
+        glide = closing_glide(*speech.between(start, end), intonation.settings, start)
         strength = round(float(strengths[last]), 2)
-        units.append(Unit(time_of(start), time_of(end), tone, time_of(start + accent), strength))
-    return units
+        yield Unit(time_of(start), time_of(end), glide.tone, time_of(glide.first), strength), glide
 
 
 def _last_syllables(boundaries: Boundaries, settings: Settings) -> Indices:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from earmark.core.records import Tone, Transcript
-from earmark.intonation.accent import accent_tone
+from earmark.intonation.accent import Glide, closing_glide
 from earmark.intonation.accentability import accentability
 from earmark.intonation.listener import Intonation
 from earmark.intonation.phrasing import find_phrasing
@@ -30,11 +30,16 @@ _AUDIBLE_DECIBELS = 25
 
 def annotate(transcript: Transcript, intonation: Intonation) -> Transcript:
     """Describe each word that has times within the audio. One with no voicing gets no tone or pitch."""
+    return annotate_with_glides(transcript, intonation)[0]
+
+
+def annotate_with_glides(transcript: Transcript, intonation: Intonation) -> tuple[Transcript, list[Glide]]:
+    """Also the glide of each tone unit."""
     words = list(transcript.words)
     times = np.array([(word.start, word.end) for word in words], dtype=float).reshape(-1, 2)
     timed = np.flatnonzero((times[:, 0] < intonation.duration) & (times[:, 1] >= 0))
     if not len(timed) or not intonation.duration:
-        return transcript
+        return transcript, []
     said, speech = [words[index] for index in timed], find_speech(intonation)
     spans = np.rint(times[timed].clip(0, intonation.duration) / STEP).astype(np.intp)
     spans = fitted_spans(spans, speech) if len(speech.spans) else spans
@@ -43,7 +48,7 @@ def annotate(transcript: Transcript, intonation: Intonation) -> Transcript:
     phrasing = find_phrasing(said, spans, speech, expected, language)
     tones, sketches, cues = _measures(intonation, spans)
     prominence = prominences(said, cues, expected, phrasing.is_pause).round(2)
-    unit_tones = dict(_unit_tones(speech, spans, phrasing.ends_unit, prominence, tones))
+    glides = dict(_glides(speech, spans, phrasing.ends_unit, prominence, tones))
     measured = zip(
         said, tones, sketches, prominence.tolist(), phrasing.strength.round(2).tolist(), strict=True
     )
@@ -54,9 +59,9 @@ def annotate(transcript: Transcript, intonation: Intonation) -> Transcript:
             prominence=standing,
             pitch=tuple(sketch) if tone else None,
             boundary=boundary,
-            unit_tone=unit_tones.get(at),
+            unit_tone=glides[at].tone if at in glides else None,
         )
-    return replace(transcript, words=tuple(words))
+    return replace(transcript, words=tuple(words)), list(glides.values())
 
 
 def _measures(intonation: Intonation, spans: Indices) -> tuple[list[Tone | None], list[list[float]], Floats]:
@@ -66,9 +71,7 @@ def _measures(intonation: Intonation, spans: Indices) -> tuple[list[Tone | None]
     cues = []
     for first in range(0, len(spans), _BATCH):
         starts, ends = spans[first : first + _BATCH].T
-        pitch, loudness = _readings(intonation, starts, ends)
-        faint = loudness < _vowel_loudness(pitch, loudness)[:, None] - _AUDIBLE_DECIBELS
-        pitch = np.where(faint, np.nan, pitch)
+        _, pitch, loudness = _readings(intonation, starts, ends)
         cues.append(stress_cues(pitch, loudness, ends - starts))
         pitch, lengths = _voiced_part(pitch)
         indices = fit_rows(pitch, lengths).tones(intonation.settings.threshold)
@@ -77,29 +80,42 @@ def _measures(intonation: Intonation, spans: Indices) -> tuple[list[Tone | None]
     return tones, sketches, np.concatenate(cues)
 
 
-def _unit_tones(
+def _glides(
     speech: Speech, spans: Indices, is_last: Flags, prominence: Floats, tones: Sequence[Tone | None]
-) -> Iterator[tuple[int, Tone]]:
-    """Each unit's last word, and its tone: the move that closes it."""
+) -> Iterator[tuple[int, Glide]]:
+    """Each unit's last word, and the move that closes it."""
     first = 0
     for last in np.flatnonzero(is_last).tolist():
         tonic = last - int(prominence[first : last + 1][::-1].argmax())
         end = int(spans[last, 1])
-        pitch, loudness = speech.between(max(spans[first, 0], end - _LONGEST_UNIT), end)
-        tone = "level" if np.isnan(pitch).all() else accent_tone(pitch, loudness, speech.contour.settings)[1]
+        start = max(int(spans[first, 0]), end - _LONGEST_UNIT)
+        pitch, loudness = speech.between(start, end)
+        glide = Glide(start, pitch, "level")
+        if not np.isnan(pitch).all():
+            glide = closing_glide(pitch, loudness, speech.contour.settings, start)
         # A flat ending is the tail of the move on the most prominent word.
-        yield last, tones[tonic] or tone if tone == "level" else tone
+        if glide.tone == "level" and (tone := tones[tonic]) and tone != "level":
+            glide = _glide_of_word(speech.contour, spans[tonic], tone)
+        yield last, glide
         first = last + 1
 
 
-def _readings(intonation: Intonation, starts: Indices, ends: Indices) -> tuple[Floats, Floats]:
-    """Pitch and loudness with a row for each word, filled out with NaN."""
+def _glide_of_word(intonation: Intonation, span: Indices, tone: Tone) -> Glide:
+    [first], [pitch], _ = _readings(intonation, span[:1], span[1:])
+    voiced = np.flatnonzero(~np.isnan(pitch))
+    return Glide(int(first + voiced[0]), pitch[voiced[0] : voiced[-1] + 1], tone)
+
+
+def _readings(intonation: Intonation, starts: Indices, ends: Indices) -> tuple[Indices, Floats, Floats]:
+    """Each word's first reading, and a row of its audible pitch and of its loudness, filled out with NaN."""
     lengths = (ends - starts).clip(_SHORTEST_WORD, _LONGEST_WORD)
     starts = np.minimum(starts, (starts + ends - lengths) // 2)
     columns = np.arange(lengths.max())
     places = (starts[:, None] + columns).clip(0, len(intonation.pitch) - 1)
     filling = np.where(columns < lengths[:, None], 0.0, np.nan)
-    return intonation.pitch[places] + filling, intonation.loudness[places] + filling
+    pitch, loudness = intonation.pitch[places] + filling, intonation.loudness[places] + filling
+    faint = loudness < _vowel_loudness(pitch, loudness)[:, None] - _AUDIBLE_DECIBELS
+    return starts, np.where(faint, np.nan, pitch), loudness
 
 
 def _vowel_loudness(pitch: Floats, loudness: Floats) -> Floats:
