@@ -268,3 +268,18 @@ def test_times_beyond_four_bytes_of_milliseconds(tmp_path):
     library.index(tmp_path / "late.srt")
     assert library.search("albatross")[0].start == 700 * 3600 + 5
     assert library.search("w0")[0].start == 1
+
+
+@pytest.mark.parametrize(
+    ("query", "opening", "closing"),
+    [
+        ("w0a", "Item w0a", "Item w2a …"),
+        ("w10a", "…", " …"),
+        ("w29c", "… w28a", "now."),
+        ("keeper", "The lighthouse", "lighthouse."),
+    ],
+)
+def test_a_sentence_that_a_hit_cuts_has_an_ellipsis(library, query, opening, closing):
+    hit = library.search(f'"{query}"')[0]
+    assert hit.text.startswith(opening) and hit.text.endswith(closing)
+    assert next(piece for piece, marked in hit.pieces() if marked).endswith(query)

@@ -50,7 +50,7 @@ class Hit:
     start: Seconds | None
     end: Seconds | None
     text: str
-    """The matching words and those around them."""
+    """The matching words and those around them, with "…" where a sentence is cut."""
     marks: tuple[tuple[int, int], ...]
     """The slices of `text` that match."""
     match: Match

@@ -77,7 +77,7 @@ class _Search:
             yield Hit(
                 self.shelf.source_of(recording),
                 *stretch.clock(moment.span),
-                *cut(stretch, moment.shown, moment.marks),
+                *cut(stretch, outline, moment.shown, moment.marks),
                 moment.match,
                 moment.keyphrase,
                 recording,

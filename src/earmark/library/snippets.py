@@ -11,7 +11,7 @@ from earmark.core.records import joined
 from earmark.core.scripts import UNSPACED_TEXT
 from earmark.core.types import Seconds
 from earmark.library.database import PART_BITS, parts_of
-from earmark.library.outline import even_pieces
+from earmark.library.outline import Outline, even_pieces
 from earmark.library.rows import OVERLAP_WORDS, PASSAGE_WORDS, unpack_times
 from earmark.library.terms import Part, parts_of_word
 from earmark.text.arrays import Array
@@ -126,13 +126,16 @@ def from_sentence(span: Span) -> Span:
     return span[0], max(span[1], span[0] + _FEWEST_SHOWN)
 
 
-def cut(stretch: Stretch, shown: Span, marks: Iterable[Span]) -> tuple[str, tuple[Span, ...]]:
-    """The text of some words, and the slices of it to mark."""
+def cut(
+    stretch: Stretch, outline: Outline, shown: Span, marks: Iterable[Span]
+) -> tuple[str, tuple[Span, ...]]:
+    """The text of some words, with an ellipsis where a sentence is cut, and the slices of it to mark."""
     marked = {index for first, stop in marks for index in range(first, stop)}
-    first = max(stretch.offset, shown[0])
-    text = ""
+    first, stop = max(stretch.offset, shown[0]), min(stretch.stop, shown[1])
+    borders = {0, stretch.stop, *outline.sentences_between(first - 1, stop)}
+    text = "" if first in borders else "…"
     slices: list[Span] = []
-    for index, word in enumerate(stretch.words[first - stretch.offset : shown[1] - stretch.offset], first):
+    for index, word in enumerate(stretch.words[first - stretch.offset : stop - stretch.offset], first):
         if text and not (_UNSPACED.match(text[-1]) and _UNSPACED.match(word)):
             text += " "
         if index in marked and word.strip(_CLINGING):
@@ -141,4 +144,4 @@ def cut(stretch: Stretch, shown: Span, marks: Iterable[Span]) -> tuple[str, tupl
                 start = slices.pop()[0]
             slices.append((start, len(text) + len(word.rstrip(_CLINGING))))
         text += word
-    return text, tuple(slices)
+    return text if stop in borders else f"{text} …", tuple(slices)
