@@ -118,7 +118,8 @@ def test_a_video_plays_and_space_pauses_it_whatever_was_used_last(film, seeks, p
 
     def click_on_video():
         page.locator("video").click(position={"x": 200, "y": 40})
-        page.wait_for_function("() => document.activeElement !== media")
+        # Chromium plays only once it is sure that this is no double click, and would undo an earlier Space.
+        page.wait_for_function("() => document.activeElement !== media && !media.paused")
 
     for action in (
         lambda: press("j", "Escape"),
@@ -310,3 +311,15 @@ def test_a_long_video_with_one_key_frame_plays_its_late_words(
     page = show(replace(result, media=still))
     assert seeks(page.get_by_text("word115", exact=True).click) == 115 - LEAD_IN
     page.wait_for_function("() => media.currentTime > 115 && media.videoWidth")
+
+
+def test_on_a_phone_the_chosen_phrase_stays_clear_of_its_mention(result, page, show):
+    show(result)
+    page.set_viewport_size(PHONE)
+    row = page.locator(".phrase").last
+    bottom = "part => part.getBoundingClientRect().bottom"
+    height = row.evaluate(bottom) + page.locator("#dock").bounding_box()["height"] + 5
+    page.set_viewport_size({**PHONE, "height": round(height)})
+    row.locator("b").click()
+    expect(page.locator("#mention")).to_be_visible()
+    assert row.evaluate(bottom) <= page.locator("#dock").bounding_box()["y"] + 1

@@ -31,6 +31,12 @@ const following = (() => {
     document.documentElement.style.scrollPadding = `${band().top}px 0 ${byId("dock").offsetHeight}px`;
   }
 
+  /** The dock grows when a mention is chosen, and may then cover what was pressed. */
+  function uncover(part) {
+    padScrolling();
+    part.scrollIntoView({ block: "nearest" });
+  }
+
   function settle(frames = SETTLING_FRAMES, then = () => {}) {
     cancelAnimationFrame(settling);
     settling = frames && requestAnimationFrame(() => settle(frames - 1, then));
@@ -108,5 +114,5 @@ const following = (() => {
     if (player.isPlaying()) reveal();
   });
   for (const part of [byId("dock"), video].filter(Boolean)) sizes.observe(part);
-  return { point, replace: (same) => (word = same), reveal, resume, turnOn: () => turn(true), firstInView, keepPlace };
+  return { point, replace: (same) => (word = same), reveal, uncover, resume, turnOn: () => turn(true), firstInView, keepPlace };
 })();

@@ -101,7 +101,7 @@ const mentions = (() => {
     byId("mention").hidden = true;
   }
 
-  function choose(number, index = data.entries[number].best) {
+  function choose(number, { index = data.entries[number].best, inList = true } = {}) {
     const entry = data.entries[number];
     close();
     const shown = shownMentions(entry);
@@ -109,6 +109,7 @@ const mentions = (() => {
     if (!shown.includes(index)) [index] = shown;
     chosen = { number, index, text: entry.text, start: entry.mentions[index].start };
     redraw();
+    if (inList) following.uncover(rows[number]);
     transcript.play(entry.mentions[index].first, chosen.start);
   }
 
@@ -139,7 +140,7 @@ const mentions = (() => {
   function step(by) {
     if (!chosen) return stepPhrase(1);
     const shown = shownMentions(data.entries[chosen.number]);
-    choose(chosen.number, shown.at((shown.indexOf(chosen.index) + by) % shown.length));
+    choose(chosen.number, { index: shown.at((shown.indexOf(chosen.index) + by) % shown.length), inList: false });
   }
 
   function filter(row, number) {
@@ -167,7 +168,7 @@ const mentions = (() => {
   });
   byId("overview").addEventListener("click", (event) => {
     const number = rows.indexOf(event.target.closest("[data-entry]"));
-    if (number >= 0) choose(number, mentionAt(event, data.entries[number]));
+    if (number >= 0) choose(number, { index: mentionAt(event, data.entries[number]) });
   });
   speakers.onChange(() => {
     close();
