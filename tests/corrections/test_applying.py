@@ -1,6 +1,7 @@
 """What corrections do to words, speakers and results."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -191,6 +192,15 @@ def test_a_page_for_others_holds_nothing_that_a_correction_replaced():
     assert "Nurse" in page and "Repaired · 1" in page
 
 
+def test_only_the_formats_that_the_manual_names_hold_what_was_replaced():
+    talk = dialogue(("Oksana", "Farrow keeps bees, and Farrow sells honey."), ("Tom", "Farrow has hives."))
+    talk = replace(talk, words=tuple(replace(word, unit_tone="fall", prominence=0.5) for word in talk.words))
+    result = earmark.extract(talk, corrections=["Oksana => Nurse", "Farrow => Quill", "Yorick => Quill"])
+    outputs = {format: export.render(result, format) for format in export.FORMATS}
+    telling = {format for format, text in outputs.items() if re.search("(?i)oksana|farrow|yorick", text)}
+    assert telling == {"json", "table", "markdown"}
+
+
 def test_changes_by_hand_to_a_corrected_result_stay():
     call = dialogue(("A", "Seth and Seth"), ("B", "yes"))
     document = export.to_json(with_corrections(call, ["Seth => Ceph", "A => Ann", "B => Bo"]))
@@ -286,6 +296,14 @@ def test_the_users_word_is_listed_and_never_rejected(options):
     result = earmark.extract(heard, corrections=["Seth => ZorbuLax"], **options)
     assert "ZorbuLax" in " ".join(texts(result))
     assert "zorbulax" not in [rejection.text.lower() for rejection in result.rejected]
+
+
+@pytest.mark.parametrize("name", ["Will", "Mark"])
+def test_a_listed_name_stays_listed_once_it_is_corrected(name):
+    said = "We keep bees on the roof of the school. The bees make honey in summer. "
+    talk = dialogue(("Ann", said + "Our town is Vorlanti. The children sell honey in Vorlanti."))
+    assert "Vorlanti" in texts(earmark.extract(talk))
+    assert name in texts(earmark.extract(talk, corrections=[f"Vorlanti => {name}"]))
 
 
 def test_notices(first):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, get_args
 
-from earmark.core.errors import InputError
 from earmark.core.types import Device
 from earmark.pipeline.options import DEFAULT_MODEL, Filter, Method, Options
 
@@ -33,7 +32,7 @@ def add_files(parser: ArgumentParser, formats: Sequence[str], *, inputs: str = _
         "--output",
         action="append",
         metavar="PATH",
-        help="a file, whose extension sets the format (repeatable); for several inputs, a folder",
+        help="a file, whose extension sets the format (repeatable); or a folder, for a file from each input",
     )
     add(
         "--transcript", metavar="FILE", help="use these words with the audio; a script gets its times from it"
@@ -75,7 +74,7 @@ def add_ranking_options(parser: ArgumentParser, *, top: int = Options.top) -> No
 def add_recognition_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("recognition").add_argument
     add("--language", metavar="CODE", help="such as en or de (default: detected)")
-    models = "tiny, base, small, turbo, or a Whisper checkpoint's hub id or folder"
+    models = "tiny, base, small, turbo, parakeet, or a Whisper checkpoint's hub id or folder"
     add("--model", metavar="NAME", help=f"{models} (default: {DEFAULT_MODEL})")
     add(
         "--vocabulary",
@@ -126,21 +125,10 @@ def entries_of(flag: str, files: Sequence[str]) -> list[str]:
     from earmark.system.files import read_list
 
     if flag == "corrections":
-        return _rule_lines(files)
+        from earmark.corrections import read_rule_files
+
+        return [rule.line for rule in read_rule_files(files)]
     return [entry for file in files for entry in read_list(file)]
-
-
-def _rule_lines(files: Sequence[str]) -> list[str]:
-    """A clash is named here, as the line numbers of the joined list are those of no file."""
-    from earmark.corrections import Rule, read_rules
-
-    found: dict[object, tuple[str, Rule]] = {}
-    for file in files:
-        for rule in read_rules(file):
-            first, earlier = found.setdefault(rule.subject, (file, rule))
-            if earlier.new != rule.new:
-                raise InputError(f"{first} has {earlier.line!r}, but {file} has {rule.line!r}: remove one")
-    return [rule.line for _, rule in found.values()]
 
 
 def channel_value(text: str) -> int | str:

@@ -5,8 +5,8 @@ from earmark.corrections.chains import latest
 from earmark.corrections.chapters import with_titles
 from earmark.corrections.hiding import hidden_phrases
 from earmark.corrections.notices import Tally, unmatched_notices
-from earmark.corrections.rules import Rule, parse_rule, read_rules
-from earmark.corrections.spellings import names_in, spelt_as_corrected, users_words
+from earmark.corrections.rules import Rule, parse_rule, read_rule_files, read_rules
+from earmark.corrections.spellings import names_in, names_over, spelt_as_corrected, users_words
 
 __all__ = [
     "Rule",
@@ -14,7 +14,9 @@ __all__ = [
     "hidden_phrases",
     "latest",
     "names_in",
+    "names_over",
     "parse_rule",
+    "read_rule_files",
     "read_rules",
     "spelt_as_corrected",
     "unmatched_notices",

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from os import PathLike
 from os.path import exists
+from typing import TypeVar
 
 from earmark.core.clock import clock
 from earmark.core.errors import InputError
@@ -34,6 +35,7 @@ _SIDE = re.compile(
 _KIND = re.compile(rf"({'|'.join(_KINDS)}) ?: ?(?!{_ARROW})", re.IGNORECASE)
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,4}[.)]) (?![-=→⇒])")
 _EXAMPLE = "write it like 'Seth => Ceph'"
+_Where = TypeVar("_Where")
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,10 @@ def read_rules(given: StrPath | Iterable[str]) -> list[Rule]:
         return _rules(lines)
 
 
+def read_rule_files(files: Iterable[StrPath]) -> list[Rule]:
+    return _distinct(((file, rule) for file in files for rule in read_rules(file)), _clash_of_files)
+
+
 def looks_like_rules(text: str) -> bool:
     """Whether most lines have a kind, or an arrow that is not between two times as in subtitles."""
     lines = [line for line in map(str.strip, text.split("\n")) if not _is_comment(line)]
@@ -122,19 +128,38 @@ def parse_rule(line: str) -> Rule:
 
 
 def _rules(lines: Sequence[str]) -> list[Rule]:
-    found: dict[object, tuple[int, Rule]] = {}
+    return _distinct(_numbered(lines), _clash_of_lines)
+
+
+def _numbered(lines: Sequence[str]) -> Iterator[tuple[int, Rule]]:
     for number, line in enumerate(map(_tidied, lines), 1):
-        if _is_comment(line):
-            continue
-        with naming(f"line {number}"):
-            rule = parse_rule(line)
-        first, earlier = found.setdefault(rule.subject, (number, rule))
+        if not _is_comment(line):
+            with naming(f"line {number}"):
+                rule = parse_rule(line)
+            yield number, rule
+
+
+def _distinct(
+    rules: Iterable[tuple[_Where, Rule]], describe_clash: Callable[[_Where, Rule, _Where, Rule], str]
+) -> list[Rule]:
+    """Each comes with where it stands. Two that correct one thing differently are refused."""
+    found: dict[object, tuple[_Where, Rule]] = {}
+    for where, rule in rules:
+        first, earlier = found.setdefault(rule.subject, (where, rule))
         if earlier.new != rule.new:
-            raise InputError(
-                f"lines {first} and {number} correct {rule.old!r} to both {earlier.new!r} and {rule.new!r}: "
-                f"remove one, or give it a time, as in '{rule.old} => {rule.new} @ 12:34'"
-            )
+            raise InputError(describe_clash(first, earlier, where, rule))
     return [rule for _, rule in found.values()]
+
+
+def _clash_of_lines(first: int, earlier: Rule, number: int, rule: Rule) -> str:
+    return (
+        f"lines {first} and {number} correct {rule.old!r} to both {earlier.new!r} and {rule.new!r}: "
+        f"remove one, or give it a time, as in '{rule.old} => {rule.new} @ 12:34'"
+    )
+
+
+def _clash_of_files(first: StrPath, earlier: Rule, file: StrPath, rule: Rule) -> str:
+    return f"{first} has {earlier.line!r}, but {file} has {rule.line!r}: remove one"
 
 
 def _tidied(line: str) -> str:

@@ -1,6 +1,6 @@
 """The spellings that the user has vouched for, which no filter doubts and every list keeps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 
 from earmark.core.edits import shown_spans
@@ -28,6 +28,12 @@ def names_in(lines: Iterable[str]) -> dict[str, list[str]]:
         if not rule.new.islower() or min(zipf_frequencies(rule.new_keys, "en")) < _JARGON:
             names.setdefault(rule.new, []).append(rule.old)
     return names
+
+
+def names_over(transcript: Transcript, heard: Set[int]) -> list[str]:
+    """The names and jargon that corrections have written over any of these heard words."""
+    edits = (edit for edit in transcript.edits if not heard.isdisjoint(range(*edit.span)))
+    return list(names_in(dict.fromkeys(edit.rule for edit in edits if edit.rule)))
 
 
 def users_words(transcript: Transcript) -> list[str]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 
 import numpy as np
 
@@ -34,9 +34,13 @@ def rank(
     *,
     ranker: StrPath | RankerModel | None = None,
     exclude: Sequence[str] = (),
+    keep: Sequence[str] = (),
     intonation: bool = True,
 ) -> list[Keyphrase]:
-    """At most `count` keyphrases, best first. A longer list begins with the shorter one."""
+    """At most `count` keyphrases, best first. A longer list begins with the shorter one.
+
+    The names to `keep` are listed however low they score, if there is room.
+    """
     model = ranker if isinstance(ranker, RankerModel) else load_ranker(ranker)
     view = text.view_of(source)
     pause = PAUSE if intonation else SILENCE
@@ -47,7 +51,7 @@ def rank(
     if intonation:
         heard = prosody.added_odds(description)
         scores = Scores(scores.logits + heard, scores.shortlist, scores.evidence | {"intonation": heard})
-    entries = list(islice(draw_up(description, scores, model, exclude), count))
+    entries = list(islice(draw_up(description, scores, model, exclude, keep), count))
 
     listed = np.array([entry.candidate for entry in entries], dtype=np.intp)
     keyphrases = []
@@ -66,15 +70,38 @@ def rank(
 
 
 def draw_up(
-    description: Description, scores: Scores, model: RankerModel, exclude: Sequence[str] = ()
+    description: Description,
+    scores: Scores,
+    model: RankerModel,
+    exclude: Sequence[str] = (),
+    keep: Sequence[str] = (),
 ) -> Iterator[Entry]:
     """The entries that are good enough, best first."""
     exclusions = text.Exclusions(exclude, description.view.language)
     same = rewordings(description, scores.logits, model.judges.same) if model.judges else {}
     least = LEAST_SCORE * min(1, _SHORT_TEXT / len(description.tokens))
     entries = select(description, scores.logits, scores.shortlist, exclusions, same)
-    good = takewhile(lambda entry: entry.logit >= math.log(least / (1 - least)), entries)
+    good = _good_or_kept(entries, math.log(least / (1 - least)), keep, description)
     return _with_subject_first(good, scores.evidence["subject"]) if "subject" in scores.evidence else good
+
+
+def _good_or_kept(
+    entries: Iterator[Entry], least_logit: float, keep: Sequence[str], description: Description
+) -> Iterator[Entry]:
+    """Below the least, only the best entry for each name that no better one holds."""
+
+    def stems(phrase: str) -> set[str]:
+        return {token.key for token in text.tokenize_phrase(phrase, description.view.language)}
+
+    unlisted = list(filter(None, map(stems, keep)))
+    for entry in entries:
+        own = stems(entry.text) if unlisted else set()
+        held = [name for name in unlisted if name <= own]
+        if held or entry.logit >= least_logit:
+            unlisted = [name for name in unlisted if name not in held]
+            yield entry
+        elif not unlisted:
+            return
 
 
 def _with_subject_first(entries: Iterator[Entry], subject: Array) -> Iterator[Entry]:

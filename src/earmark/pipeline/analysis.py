@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from earmark import misheard
 from earmark.coherence import find_outliers, load_background
 from earmark.coherence.filtering import keywords_of, remove_outliers
-from earmark.core.edits import add_edits, withdraw_edits
+from earmark.core.edits import add_edits, heard_spans, withdraw_edits
 from earmark.core.errors import InputError
 from earmark.core.records import Edit, Keyphrase, Rejection, Section, Sentence, Speaker, Transcript
 from earmark.core.types import StrPath
 from earmark.corrections import (
     hidden_phrases,
+    names_over,
     spelt_as_corrected,
     users_words,
     with_corrections,
@@ -21,7 +22,7 @@ from earmark.corrections import (
 from earmark.phrases.speakers import describe_speakers
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.options import Filter, Method
-from earmark.pipeline.rankers import RANKERS
+from earmark.pipeline.rankers import RANKERS, Request
 from earmark.pipeline.stage import Stage
 from earmark.recognition import Rescorer
 from earmark.sections import find_sections
@@ -41,6 +42,8 @@ class Analysis:
     """Of the words as they now stand. Stages read this, so that the text is cut up only once."""
     earlier_repairs: Sequence[Edit] = ()
     earlier_corrections: Sequence[str] = ()
+    once_listed: frozenset[int] = frozenset()
+    """The heard words of the phrases that were ranked before any correction."""
     ranked: Sequence[Keyphrase] | None = None
     """Deeper than the user sees: the rest refills the top, and names the sections. None until ranked."""
     estimator: misheard.ConfidenceEstimator | None = None
@@ -63,7 +66,7 @@ class Analysis:
         if transcript == self.transcript:
             return self
         heard, view = replace(self.heard, transcript=transcript), self.view.with_words(transcript)
-        return Analysis(heard, view, self.earlier_repairs, self.earlier_corrections)
+        return Analysis(heard, view, self.earlier_repairs, self.earlier_corrections, self.once_listed)
 
 
 @Stage
@@ -100,9 +103,13 @@ def rank(
     if job.ranked is not None:
         return job
     depth = max(_LEAST_DEPTH, 3 * top, len(job.transcript.words) // _WORDS_PER_PHRASE)
-    ranked = RANKERS[method](job.view, job.heard, depth, ranker, _unwanted(job, exclude), intonation)
+    corrected = names_over(job.transcript, job.once_listed)
+    ranked = RANKERS[method](
+        job.view, job.heard, Request(depth, ranker, _unwanted(job, exclude), corrected, intonation)
+    )
     is_unsaid = unsaid_words(job.transcript)
-    return replace(job, ranked=[phrase for phrase in ranked if not is_unsaid[phrase.best_mention.span[0]]])
+    ranked = [phrase for phrase in ranked if not is_unsaid[phrase.best_mention.span[0]]]
+    return replace(job, ranked=ranked, once_listed=job.once_listed or _heard_in(ranked, job.transcript))
 
 
 @Stage
@@ -222,6 +229,12 @@ STAGES = (
     list_speakers,
 )
 """In order. The second `rank` has work only if a repair or a correction changed the words."""
+
+
+def _heard_in(phrases: Sequence[Keyphrase], transcript: Transcript) -> frozenset[int]:
+    spans = heard_spans(transcript)
+    shown = (at for phrase in phrases for mention in phrase.mentions for at in range(*mention.span))
+    return frozenset(heard for at in shown for heard in range(*spans[at]))
 
 
 def _unwanted(job: Analysis, exclude: Sequence[str]) -> list[str]:

@@ -21,8 +21,7 @@ from earmark.pipeline.heard import Heard
 from earmark.pipeline.hearing import Pending, open_hearing
 from earmark.pipeline.listening import open_listening
 from earmark.pipeline.lookahead import start_ahead
-from earmark.pipeline.options import Options
-from earmark.pipeline.rankers import NEEDING_SOUND
+from earmark.pipeline.options import TONE_METHODS, Options
 from earmark.pipeline.recognising import Transcriber, open_session
 from earmark.pipeline.sources import Source
 from earmark.system.cores import available_cores
@@ -159,7 +158,7 @@ def _check_models(options: Options) -> None:
     """Fail on a wrong file now, not after an hour of recognition."""
     if options.background is not None:
         load_background(options.background)
-    if options.ranker is not None and options.method not in NEEDING_SOUND:
+    if options.ranker is not None and options.method not in TONE_METHODS:
         analysis.rank(options, analysis.Analysis.of(Heard(Transcript((), "en"))))
 
 

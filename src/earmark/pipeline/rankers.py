@@ -1,60 +1,56 @@
 """The methods of ranking. A new one is a function here, an entry in `RANKERS` and a name in `Method`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
 
 from earmark.core.errors import InputError
 from earmark.core.records import Keyphrase
 from earmark.core.types import StrPath
 from earmark.pipeline.heard import Heard
-from earmark.pipeline.options import TONE_METHODS, Method
+from earmark.pipeline.options import Method
 from earmark.text import TextView
 
-NEEDING_SOUND = frozenset(TONE_METHODS)
 _TOLERANCE = 0.3
 """The paper's p."""
 
 
-class Ranker(Protocol):
-    def __call__(
-        self,
-        view: TextView,
-        heard: Heard,
-        count: int,
-        model: StrPath | None,
-        exclude: Sequence[str],
-        use_tones: bool,
-        /,
-    ) -> list[Keyphrase]:
-        """The best `count` keyphrases, best first. `model` is the user's own, from `earmark train`."""
+@dataclass(frozen=True)
+class Request:
+    count: int
+    model: StrPath | None
+    """The user's own, from `earmark train`."""
+    exclude: Sequence[str]
+    keep: Sequence[str]
+    """Names to list even if they score too low, for a method that ends its list by the score."""
+    use_tones: bool
 
 
-def _hybrid(
-    view: TextView, heard: Heard, count: int, model: StrPath | None, exclude: Sequence[str], use_tones: bool
-) -> list[Keyphrase]:
+Ranker = Callable[[TextView, Heard, Request], list[Keyphrase]]
+"""Gives the best keyphrases, best first."""
+
+
+def _hybrid(view: TextView, heard: Heard, asked: Request) -> list[Keyphrase]:
     from earmark.phrases import hybrid
 
-    return hybrid.rank(view, count, ranker=model, exclude=exclude, intonation=use_tones)
+    return hybrid.rank(
+        view,
+        asked.count,
+        ranker=asked.model,
+        exclude=asked.exclude,
+        keep=asked.keep,
+        intonation=asked.use_tones,
+    )
 
 
-def _extractor(
-    view: TextView, heard: Heard, count: int, model: StrPath | None, exclude: Sequence[str], _: bool
-) -> list[Keyphrase]:
+def _extractor(view: TextView, heard: Heard, asked: Request) -> list[Keyphrase]:
     from earmark.phrases import extractor
 
-    return extractor.rank(view, count, ranker=model, exclude=exclude)
+    return extractor.rank(view, asked.count, ranker=asked.model, exclude=asked.exclude)
 
 
 def _intonation(
-    view: TextView,
-    heard: Heard,
-    count: int,
-    _: StrPath | None,
-    exclude: Sequence[str],
-    __: bool,
-    *,
-    tolerance: float | None = None,
+    view: TextView, heard: Heard, asked: Request, tolerance: float | None = None
 ) -> list[Keyphrase]:
     from earmark import intonation
 
@@ -63,7 +59,7 @@ def _intonation(
             "the intonation method needs audio: name the recording, with this as its --transcript"
         )
     contour = heard.contour or intonation.listen(heard.recording.blocks())
-    return intonation.rank(view, contour, count, exclude=exclude, tolerance=tolerance)
+    return intonation.rank(view, contour, asked.count, exclude=asked.exclude, tolerance=tolerance)
 
 
 RANKERS: dict[Method, Ranker] = {

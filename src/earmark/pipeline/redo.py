@@ -17,8 +17,7 @@ from earmark.pipeline.channels import channel_speakers
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.hearing import open_hearing
 from earmark.pipeline.listening import open_listening
-from earmark.pipeline.options import Options
-from earmark.pipeline.rankers import NEEDING_SOUND
+from earmark.pipeline.options import TONE_METHODS, Options
 from earmark.pipeline.recognising import open_session
 from earmark.recognition.protocol import uses_vocabulary
 from earmark.recognition.registry import author_of, load_recogniser
@@ -42,7 +41,7 @@ def what_to_redo(changed: Collection[str], options: Options, *, was_recognised: 
     is_steered = not isinstance(options.model, str | PathLike) and uses_vocabulary(options.model)
     if not (_OF_HEARING if is_steered else _OF_HEARING - {"vocabulary"}).isdisjoint(changed):
         return Redo.EVERYTHING
-    if options.method in NEEDING_SOUND or not WITHOUT_SOUND.issuperset(changed):
+    if options.method in TONE_METHODS or not WITHOUT_SOUND.issuperset(changed):
         return Redo.ANALYSIS_WITH_SOUND if was_recognised else Redo.EVERYTHING
     return Redo.ANALYSIS
 
