@@ -67,7 +67,7 @@ class Multilingual(Protocol):
 
 
 @runtime_checkable
-class Ensemble(Protocol):
+class Ensemble(Multilingual, Protocol):
     """A `Multilingual` recogniser of several models, which is quickest if it knows which to try first."""
 
     def specialist(self, language: str | None) -> Recogniser:
@@ -80,7 +80,7 @@ class Ensemble(Protocol):
         """The language to expect from this window on, at little cost."""
 
     def passages(
-        self, window: Window, language: str | None, vocabulary: Sequence[str], expected: str
+        self, window: Window, language: str | None, vocabulary: Sequence[str], expected: str = ...
     ) -> list[Passage]: ...
 
 

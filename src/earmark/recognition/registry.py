@@ -1,6 +1,5 @@
 """The kinds of model that `--model` can name. A new kind is one more entry in `FAMILIES`."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from os import PathLike, fspath
@@ -12,8 +11,7 @@ from earmark.core.types import Device, StrPath
 from earmark.recognition.checkpoints import SHORT_NAMES, checkpoints_of
 from earmark.recognition.nemo.catalogue import is_nemo
 from earmark.recognition.protocol import Recogniser
-
-_HUB_ID = re.compile(r"[\w.-]+/[\w.-]+")
+from earmark.system.hub import is_hub_id
 
 
 class Family(NamedTuple):
@@ -42,7 +40,7 @@ FAMILIES = [
     Family("parakeet or another NeMo model in ONNX", is_nemo, _load_nemo, partial(_load_nemo, on_gpu=True)),
     Family(
         f"{', '.join(SHORT_NAMES)}, the folder or hub id of a Whisper checkpoint",
-        lambda name: name in SHORT_NAMES or Path(name).is_dir() or bool(_HUB_ID.fullmatch(name)),
+        lambda name: name in SHORT_NAMES or Path(name).is_dir() or is_hub_id(name),
         _load_whisper,
     ),
 ]

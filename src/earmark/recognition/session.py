@@ -120,13 +120,12 @@ class Session:
         return future
 
     def _recognise(self, window: Window, language: str | None, expected: str) -> list[Passage]:
-        if isinstance(self.recogniser, Ensemble):
-            passages = self.recogniser.passages(window, language, self._vocabulary, expected)
-            return [_placed(one, 0.0) for one in passages]
-        if isinstance(self.recogniser, Multilingual):
-            return [_placed(one, 0.0) for one in self.recogniser.passages(window, language, self._vocabulary)]
-        heard = self.recogniser.recognise(window.samples, language, self._vocabulary)
-        return [_placed(Passage(window.start, window.end, heard.words, heard.language), window.start)]
+        if not isinstance(self.recogniser, Multilingual):
+            heard = self.recogniser.recognise(window.samples, language, self._vocabulary)
+            return [_placed(Passage(window.start, window.end, heard.words, heard.language), window.start)]
+        hints = (expected,) if isinstance(self.recogniser, Ensemble) else ()
+        passages = self.recogniser.passages(window, language, self._vocabulary, *hints)
+        return [_placed(passage, 0.0) for passage in passages]
 
 
 def _main_language(passages: Iterable[Passage]) -> str | None:

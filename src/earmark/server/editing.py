@@ -2,6 +2,7 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -46,14 +47,17 @@ class Editor:
         if report.failed:
             raise LibraryError(report.failed[0])
 
-    def apply_soon(self, *recordings: int | None) -> None:
+    def apply_soon(self, recordings: Sequence[int | None]) -> None:
+        """In turn, in the background. None stands for all."""
+
         def work() -> None:
             for recording in recordings:
                 # What fails stays stale, and is reported to whoever next asks for its corrections.
                 with suppress(EarmarkError):
                     self.apply(recording)
 
-        threading.Thread(target=work, daemon=True).start()
+        if recordings:
+            threading.Thread(target=work, daemon=True).start()
 
     def warm_up(self) -> None:
         """While the first edit is being typed."""
@@ -85,9 +89,12 @@ def editing_routes(library: Library, editor: Editor) -> APIRouter:
     router = APIRouter(prefix="/api/recordings/{id}/corrections")
 
     def follow(id: int, *, wait: bool, elsewhere: bool) -> None:
-        editor.apply_soon(*((id, None) if elsewhere else (id,)))
-        if wait:
-            editor.apply(id)
+        later: list[int | None] = [] if wait else [id]
+        try:
+            if wait:
+                editor.apply(id)
+        finally:  # The others follow even if this one cannot.
+            editor.apply_soon([*later, None] if elsewhere else later)
 
     @router.get("")
     def corrections(id: int) -> list[KeptCorrection]:

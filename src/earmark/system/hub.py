@@ -1,6 +1,7 @@
 """Fetching from the model hub, with errors that say what to do."""
 
 import errno
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
@@ -9,6 +10,12 @@ from earmark.core.errors import ModelError
 
 FIRST_ANSWER_SECONDS = 10
 """For `model_info`, which is asked first because a download's own first request has no time limit."""
+_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
+
+
+def is_hub_id(name: str) -> bool:
+    """By its form alone. "./model" is a path."""
+    return bool(_ID.fullmatch(name))
 
 
 def answers_within(name: str, seconds: float) -> bool:

@@ -1,6 +1,5 @@
 """Finding an ONNX model: a file, a folder or a hub id."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePath
@@ -8,9 +7,8 @@ from typing import TypeVar
 
 from earmark.core.errors import ModelError
 from earmark.core.types import StrPath
-from earmark.system.hub import FIRST_ANSWER_SECONDS, fetching
+from earmark.system.hub import FIRST_ANSWER_SECONDS, fetching, is_hub_id
 
-_HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
 _Name = TypeVar("_Name", bound=PurePath)
 
 
@@ -42,7 +40,7 @@ def public_name(name: StrPath) -> str:
 
 
 def _is_local(name: str) -> bool:
-    return Path(name).expanduser().exists() or name.lower().endswith(".onnx") or not _HUB_ID.fullmatch(name)
+    return Path(name).expanduser().exists() or name.lower().endswith(".onnx") or not is_hub_id(name)
 
 
 def _in_folder(folder: Path, name: StrPath) -> Path:

@@ -1,19 +1,17 @@
 """Which names stand for a NeMo model. The registry asks this of every name, so it imports little."""
 
 import json
-import re
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from earmark.core.errors import ModelError
-from earmark.system.hub import FIRST_ANSWER_SECONDS, fetching
+from earmark.system.hub import FIRST_ANSWER_SECONDS, fetching, is_hub_id
 
 INT8 = ":int8"
 """After a name, this asks for the 8-bit files."""
 CTC, RNNT, TDT, AED = (f"nemo-conformer-{decoder}" for decoder in ("ctc", "rnnt", "tdt", "aed"))
 
-_HUB_ID = re.compile(r"[\w.-]+/[\w.-]+")
 _EUROPEAN = "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk"
 _RUSSIAN = "istupakov/stt_ru_fastconformer_hybrid_large_pc_onnx"
 
@@ -50,7 +48,7 @@ def is_nemo(name: str) -> bool:
     name = name.removesuffix(INT8)
     if holds_export(Path(name)) or listed(name):
         return True
-    if Path(name).is_dir() or not _HUB_ID.fullmatch(name) or "whisper" in name.lower():
+    if Path(name).is_dir() or not is_hub_id(name) or "whisper" in name.lower():
         return False
     try:
         return hub_kind(name).startswith("nemo-")
