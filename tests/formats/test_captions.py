@@ -262,3 +262,18 @@ def test_ass_names_its_own_fields(read):
         "[Events]\nFormat: Actor, Start, End, Text\nDialogue: Ann,0:00:01.50,0:00:02.00,Ahoy,"
     ).words
     assert (word.speaker, word.start, word.text) == ("Ann", 1.5, "Ahoy,")
+
+
+@pytest.mark.parametrize(
+    ("said", "clauses"),
+    [
+        ("我们今天参观港口 渡轮每天开三班\u3000潮汐很重要", 3),
+        ("今日は港を見学します 船は毎日三回出ます", 2),
+        ("我们今天参观港口，然后坐渡轮 去对面的小岛。", 1),
+    ],
+)
+def test_a_space_parts_clauses_where_captions_have_no_commas(read, said, clauses):
+    words = read(f"1\n00:00:01,000 --> 00:00:09,000\n{said}\n").words
+    assert 1 + sum(word.break_after for word in words[:-1]) == clauses
+    assert "".join(word.text for word in words) == "".join(said.split())
+    assert (words[0].start, words[-1].end) == (1, 9)

@@ -19,6 +19,7 @@ _OVERLAP = 0.05
 # runs of kana; `text.tokenize` finds the true words again.
 _CJK = HAN + HIRAGANA + KATAKANA
 _CLAUSE = re.compile(f"[{_CJK}]{{5}}")
+_CLAUSE_GAP = re.compile(f"(?<=[{_CJK}]{{3}})[ \u3000]+(?=[{_CJK}]{{3}})")
 _SEAM = re.compile(
     rf"(?<=[。，、！？；])(?=\w)|(?<=[{_CJK}])(?=[{HAN}「『（])"
     rf"|(?<=[{HAN}{KATAKANA}」』])(?=[{HIRAGANA}])|(?<=[{HAN}{HIRAGANA}」』])(?=[{KATAKANA}])(?!ー)"
@@ -38,6 +39,7 @@ def finish(drafts: Iterable[Draft], *, typed: bool = False) -> tuple[Word, ...]:
     drop_songs(spoken)
     _end_unpunctuated_cues(spoken)
     if _has_clauses(spoken):
+        spoken = _parted_at_spaces(spoken)
         for draft in spoken:
             draft.text = _SEAM.sub(" ", draft.text)
     words = _attach_punctuation(word for draft in spoken for word in _split(draft))
@@ -91,6 +93,22 @@ def _end_unpunctuated_cues(drafts: Sequence[Draft]) -> None:
     if ends and sum(draft.text.count("。") for draft in drafts) < 0.2 * len(ends):
         for draft in ends:
             draft.break_after = True
+
+
+def _parted_at_spaces(drafts: Sequence[Draft]) -> list[Draft]:
+    """Chinese and Japanese captions that have no commas part their clauses with a space instead."""
+    spaces = sum(len(_CLAUSE_GAP.findall(draft.text)) for draft in drafts)
+    if sum(draft.text.count(mark) for draft in drafts for mark in "，、。") >= spaces:
+        return list(drafts)
+    parted = []
+    for draft in drafts:
+        *clauses, last = _CLAUSE_GAP.split(draft.text)
+        for text in clauses:
+            parted.append(Draft(text, draft.start, None, draft.confidence, draft.speaker, break_after=True))
+            draft.start = None
+        draft.text = last
+        parted.append(draft)
+    return parted
 
 
 def _has_clauses(drafts: Sequence[Draft]) -> bool:
