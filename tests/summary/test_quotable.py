@@ -26,6 +26,7 @@ def offered(text, language="en"):
         ("Um, the, uh, kiln needs a, a new door.", "The kiln needs a new door."),
         ("We need to, we need to mend the kiln door.", "We need to mend the kiln door."),
         ("The kiln is, you know, older than the stu- studio.", "The kiln is older than the studio."),
+        ("Th-the k-k-kiln needs a T-shaped door.", "The kiln needs a T-shaped door."),
         ("Okay, the kiln needs a new door, so.", "The kiln needs a new door."),
         ("Well, iPhones take good pictures of pots.", "iPhones take good pictures of pots."),
     ],

@@ -17,6 +17,7 @@ from earmark.summary.sentences import FEWEST_TOKENS, MOST_TOKENS, find_sentences
 from earmark.summary.wording import Wording
 from earmark.text import TextView
 from earmark.text.arrays import Array, Flags, Indexes, prefix_sums
+from earmark.text.pieces import split_word
 from earmark.text.unsaid import unsaid_words
 
 _FEWEST_CONTENT_TOKENS = 2
@@ -106,6 +107,7 @@ class Candidates:
         first, last = words[places[0]], words[places[-1]]
         texts = [self._written(place, after) for place, after in pairwise(places)]
         texts.append(self._closed(last.text, int(self.sentence_stop[index]) - 1))
+        texts = [self._unstuttered(text) for text in texts]
         if texts[0].islower() and _PLAIN_WORD.fullmatch(texts[0]):
             texts[0] = self.view.language.capitalised(texts[0])
         start, end = (None, None) if first.start is None else time_span(first, last)
@@ -119,6 +121,13 @@ class Candidates:
         )
         is_needless = after > place + 1 and wording.has_comma(after - 1) and leads_on
         return wording.written[place].removesuffix(",") if is_needless else wording.written[place]
+
+    def _unstuttered(self, text: str) -> str:
+        """Only where it can be nothing else, as in "b-b-budget": "t-test" has the shape of "b-budget"."""
+        pieces = split_word(text, self.view.language) if "-" in text else ()
+        if not (pieces and pieces[0].stuttered):
+            return text
+        return re.sub(rf"(?:\w+-)+(?={re.escape(pieces[0].text)})", "", text, count=1)
 
     def _closed(self, text: str, sentence_end: int) -> str:
         """The last word takes the full stop of the sentence from which it was cut."""

@@ -141,6 +141,7 @@ def _grammar(candidates: Candidates) -> Columns:
     heads_clause = is_that & (
         preceding(is_noun & ~tokens.ends_run, False) | following(tags["DT"] + tags["PRP"] > 0.5, False)
     )
+    points, precedes_content = is_pointing & ~heads_clause, following(tokens.is_content, False)
     is_anaphor = among(english.POINTING_BACK) & ~heads_clause
     nouns, anaphors = np.flatnonzero(np.r_[is_noun, True]), np.flatnonzero(np.r_[is_anaphor, True])
     first_noun = np.minimum(nouns[np.searchsorted(nouns, candidates.first)], candidates.last + 1)
@@ -157,14 +158,8 @@ def _grammar(candidates: Candidates) -> Columns:
         "anaphor before any noun": first_anaphor < first_noun,
         "opens with an anaphor": is_anaphor[candidates.first],
         "early anaphor": np.exp((candidates.first - first_anaphor) / 6) * (first_anaphor <= candidates.last),
-        "points at a noun": candidates.total(
-            is_pointing & ~heads_clause & following(tokens.is_content, False)
-        )
-        > 0,
-        "points at nothing": candidates.total(
-            is_pointing & ~heads_clause & ~following(tokens.is_content, False)
-        )
-        > 0,
+        "points at a noun": candidates.total(points & precedes_content) > 0,
+        "points at nothing": candidates.total(points & ~precedes_content) > 0,
         "passing nouns": candidates.mean(is_noun & is_rarely_said),
         "points at a verb": (is_pointing & following(finite > 0.5, False))[candidates.first],
         "later clauses": np.sqrt(np.maximum(candidates.total(is_subject) - is_subject[candidates.first], 0)),
