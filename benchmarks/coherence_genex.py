@@ -11,6 +11,7 @@ from statistics import fmean
 from earmark.evaluation import metrics
 from earmark.evaluation.datasets import read_labelled
 from earmark.phrases import extractor
+from earmark.phrases.extractor_parameters import TUNED, Parameters, load_parameters
 
 sys.path.append(str(Path(__file__).parent.parent))
 from recipes.extractor import in_first_half, sample
@@ -43,7 +44,7 @@ def main() -> None:
                 * metrics.f1(document.keyphrases, [form.text for form, _ in ready.extract(parameters, 10)])
                 for document, ready in zip(documents, prepared, strict=True)
             ]
-            for parameters in (extractor.Parameters(), extractor.load_parameters(extractor.TUNED))
+            for parameters in (Parameters(), load_parameters(TUNED))
         )
         gain = metrics.paired_bootstrap(after, before)
         print(

@@ -4,7 +4,7 @@ import zlib
 from pathlib import Path
 
 from earmark.evaluation.datasets import LabelledDocument, read_labelled
-from earmark.phrases.extractor import save_parameters
+from earmark.phrases.extractor_parameters import save_parameters
 from earmark.training.genex import TRIALS, tune
 
 _EACH = 40

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from earmark import ModelError, Transcript, Word
 from earmark.phrases import extractor
-from earmark.phrases.extractor import Document, Parameters
+from earmark.phrases.extractor import Document
+from earmark.phrases.extractor_parameters import TUNED, Parameters, load_parameters, save_parameters
 from earmark.transcripts import from_text
 
 FIGURE_1 = (
@@ -90,7 +91,7 @@ def test_almost_nothing(text, expected):
 def test_mentions_are_every_true_variant_with_times(tmp_path):
     said = ["Decision", "Trees", "and", "decision", "tree,", "decision", "tree,", "decimal", "trees"]
     words = tuple(Word(word, place, place + 0.9) for place, word in enumerate(said))
-    extractor.save_parameters(Parameters(stem_length=4), tmp_path / "short.json")
+    save_parameters(Parameters(stem_length=4), tmp_path / "short.json")
     (phrase,) = extractor.rank(Transcript(words, "en"), 10, ranker=tmp_path / "short.json")
     assert (phrase.text, phrase.score) == ("decision tree", 1)
     assert [(mention.start, mention.end) for mention in phrase.mentions] == [(0, 1.9), (3, 4.9), (5, 6.9)]
@@ -135,6 +136,6 @@ def test_phrases_were_said_and_the_top_does_not_depend_on_the_count(words):
 )
 def test_a_bad_parameter_file_is_refused(tmp_path, change, message):
     path = tmp_path / "bad.json"
-    path.write_text(json.dumps(json.loads(extractor.TUNED.read_text()) | change))
+    path.write_text(json.dumps(json.loads(TUNED.read_text()) | change))
     with pytest.raises(ModelError, match=message):
-        extractor.load_parameters(path)
+        load_parameters(path)

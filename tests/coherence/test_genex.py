@@ -7,6 +7,7 @@ from earmark import InputError
 from earmark.evaluation import metrics
 from earmark.evaluation.datasets import LabelledDocument, read_labelled
 from earmark.phrases import extractor
+from earmark.phrases.extractor_parameters import TUNED, Parameters, load_parameters
 from earmark.training.genex import tune
 from earmark.transcripts import from_text
 
@@ -41,8 +42,8 @@ def test_training_learns_the_labels_taste_and_is_seeded(cli, tmp_path):
     assert (tmp_path / "one.json").read_text() == (tmp_path / "two.json").read_text()
     text, keys = animals(5)
     unseen = [LabelledDocument("new", from_text(text), tuple(keys), "new")]
-    assert mean_f1(unseen, extractor.Parameters()) < 0.2
-    assert mean_f1(unseen, extractor.load_parameters(tmp_path / "one.json")) > 0.8
+    assert mean_f1(unseen, Parameters()) < 0.2
+    assert mean_f1(unseen, load_parameters(tmp_path / "one.json")) > 0.8
 
 
 @pytest.mark.parametrize("method", ["extractor", "hybrid"])
@@ -61,5 +62,5 @@ def test_labels_that_never_match_are_an_error():
 
 def test_the_shipped_values_beat_the_sample_on_unseen_news(data):
     documents = read_labelled(data / "keyphrases" / "duc2001.jsonl.xz")
-    tuned = extractor.load_parameters(extractor.TUNED)
-    assert mean_f1(documents, tuned) > mean_f1(documents, extractor.Parameters())
+    tuned = load_parameters(TUNED)
+    assert mean_f1(documents, tuned) > mean_f1(documents, Parameters())

@@ -15,7 +15,7 @@ from fastapi.testclient import TestClient
 import earmark
 from earmark import export
 from earmark.coherence import load_background
-from earmark.phrases.extractor import load_parameters
+from earmark.phrases.extractor_parameters import load_parameters
 from earmark.phrases.ranker import load_ranker
 from earmark.server import create_app
 from earmark.transcripts import read_transcript

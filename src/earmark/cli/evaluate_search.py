@@ -3,14 +3,14 @@
 import re
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from earmark.cli.console import ProgressBar
+from earmark.cli.evaluate_shared import show
 from earmark.cli.library_shared import add_library, open_library
 from earmark.core.errors import InputError, OptionError
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Rows = Sequence[dict[str, Any]]
 
 
-def add_search(subparsers: "_SubParsersAction[ArgumentParser]", show: Callable[[Rows, str], int]) -> None:
+def add_search(subparsers: "_SubParsersAction[ArgumentParser]") -> None:
     summary = "how often a search finds the moment that answers a question"
     parser = subparsers.add_parser("search", help=summary, description=summary)
     add = parser.add_argument
@@ -40,10 +40,10 @@ def add_search(subparsers: "_SubParsersAction[ArgumentParser]", show: Callable[[
     add("--misses", action="store_true", help="list the questions that were missed, not the figures")
     add("--threads", type=int, metavar="N", help="cores to index with (default: all)")
     add("-f", "--format", choices=["table", "csv", "json"], default="table", type=str.lower)
-    parser.set_defaults(run=partial(_run, show=show), sets=[])  # No folder is searched for recordings.
+    parser.set_defaults(run=_run, sets=[])  # No folder is searched for recordings.
 
 
-def _run(arguments: Namespace, show: Callable[[Rows, str], int]) -> int:
+def _run(arguments: Namespace) -> int:
     from earmark.evaluation.search import read_set
 
     try:

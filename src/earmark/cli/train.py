@@ -43,7 +43,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from earmark.evaluation.datasets import read_labelled
     from earmark.formatting.display import counted
-    from earmark.phrases import extractor
+    from earmark.phrases import extractor_parameters
 
     options = options_from(arguments)
     if not 0 <= arguments.seed < 2**32:
@@ -64,7 +64,7 @@ def run(arguments: Namespace) -> int:
 
         with closing(ProgressBar(["tuning"], [1])) as bar:
             parameters = tune(documents, seed=arguments.seed, progress=partial(bar.update, 0))
-        extractor.save_parameters(parameters, arguments.output)
+        extractor_parameters.save_parameters(parameters, arguments.output)
     else:
         from earmark.training.ranker import train_ranker
 
@@ -76,7 +76,7 @@ def run(arguments: Namespace) -> int:
 
 def _protect(output: Path, method: str) -> None:
     """Replace only an earlier model, never the user's labels or any other file."""
-    from earmark.phrases.extractor import load_parameters
+    from earmark.phrases.extractor_parameters import load_parameters
     from earmark.phrases.ranker import FeatureVersionError, load_ranker
 
     if output.is_dir() or (output.is_file() and output.stat().st_size):

@@ -1,14 +1,11 @@
 """The frozen records that stages pass to each other. What is unknown is None."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from earmark.core.clock import clock
-from earmark.core.html_table import html_paragraph, html_table
 from earmark.core.meanings import Meanings
 from earmark.core.scripts import UNSPACED_TEXT
 from earmark.core.types import Seconds
@@ -17,10 +14,6 @@ Tone: TypeAlias = Literal["fall", "rise", "rise-fall", "fall-rise", "level"]
 Author: TypeAlias = Literal["user", "vocabulary", "repair"]
 """Who made an edit. Where edits overlap, the first of these wins."""
 
-_TIMES_SHOWN = 5
-_WORDS_IN_REPR, _PHRASES_IN_REPR = 8, 5
-_ROWS_SHOWN = 20
-_SHORTEST_ROW, _LONGEST_ROW = 20, 60
 _SEAM = re.compile(f"(?<=[{UNSPACED_TEXT}]) (?=[{UNSPACED_TEXT}])")
 
 
@@ -116,18 +109,14 @@ class Transcript:
         return joined(word.text for word in self.words)
 
     def __repr__(self) -> str:
-        opening = joined(word.text for word in self.words[:_WORDS_IN_REPR])
-        return f"<Transcript {_caption(self)}: {opening + ' …' * (len(self.words) > _WORDS_IN_REPR)!r}>"
+        from earmark.core.showing import transcript_repr
+
+        return transcript_repr(self)
 
     def _repr_html_(self) -> str:
-        rows = list(islice(_rows(self.words), _ROWS_SHOWN))
-        parts = [html_paragraph(text) for text in (_caption(self), *self.warnings)]
-        if rows:
-            cells = [(clock(row[0].start), row[0].speaker or "", joined(w.text for w in row)) for row in rows]
-            parts.append(html_table("Transcript", ("Start", "Speaker", "Words"), cells))
-        if (shown := sum(map(len, rows))) < len(self.words):
-            parts.append(html_paragraph(f"These are the first {shown:,} words; .text has them all."))
-        return "".join(parts)
+        from earmark.core.showing import transcript_html
+
+        return transcript_html(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -249,62 +238,11 @@ class Result:
         return self.transcript.language
 
     def __repr__(self) -> str:
-        best = [repr(phrase.text) for phrase in self.keyphrases[:_PHRASES_IN_REPR]]
-        listed = ", ".join(best + ["…"] * (len(self.keyphrases) > len(best)))
-        return f"<Result {_caption(self.transcript)}: {listed or 'no keyphrases'}>"
+        from earmark.core.showing import result_repr
+
+        return result_repr(self)
 
     def _repr_html_(self) -> str:
-        summary = [
-            (clock(sentence.start), sentence.speaker or "", sentence.text)
-            for sentence in sorted(self.summary, key=lambda sentence: (sentence.start or 0.0, sentence.span))
-        ]
-        phrases = [
-            (str(rank), phrase.text, f"{phrase.score:.2f}", str(len(phrase.mentions)), _times(phrase))
-            for rank, phrase in enumerate(self.keyphrases, 1)
-        ]
-        sections = [
-            (str(number), clock(section.start), section.title, ", ".join(section.keyphrases))
-            for number, section in enumerate(self.sections, 1)
-        ]
-        speakers = [(one.name, clock(one.seconds), ", ".join(one.keyphrases)) for one in self.speakers]
-        parts = [html_paragraph(_caption(self.transcript))]
-        if summary:
-            parts.append(html_table("Summary", ("Start", "Speaker", "Sentence"), summary))
-        if phrases:
-            parts.append(
-                html_table("Keyphrases", ("#", "Keyphrase", "Score", "Mentions", "Said at"), phrases)
-            )
-        else:
-            parts.append("<p>No keyphrases were found.</p>")
-        if len(sections) > 1:
-            parts.append(html_table("Sections", ("#", "Start", "Title", "Keyphrases"), sections))
-        if len(speakers) > 1:
-            parts.append(html_table("Speakers", ("Speaker", "Talk", "Keyphrases"), speakers))
-        return "".join(parts)
+        from earmark.core.showing import result_html
 
-
-def _caption(transcript: Transcript) -> str:
-    words = f"{len(transcript.words):,} word{'s' * (len(transcript.words) != 1)}"
-    return " · ".join(
-        filter(None, (transcript.source, clock(transcript.duration), transcript.language, words))
-    )
-
-
-def _rows(words: Iterable[Word]) -> Iterator[list[Word]]:
-    """A few sentences of one speaker at a time."""
-    row: list[Word] = []
-    for word in words:
-        is_full = len(row) >= _LONGEST_ROW or (
-            len(row) >= _SHORTEST_ROW and row[-1].text.endswith((*".?!。",))
-        )
-        if row and (is_full or word.speaker != row[0].speaker):
-            yield row
-            row = []
-        row.append(word)
-    if row:
-        yield row
-
-
-def _times(phrase: Keyphrase) -> str:
-    times = [clock(mention.start) for mention in phrase.mentions if mention.start is not None]
-    return ", ".join(times[:_TIMES_SHOWN]) + (", …" if len(times) > _TIMES_SHOWN else "")
+        return result_html(self)

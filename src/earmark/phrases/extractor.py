@@ -23,29 +23,20 @@ Snowball stem, since truncation would make "internet" a mention of "internationa
 The work that the parameters cannot change is kept in `Document`, so that GenEx can try many settings quickly.
 """
 
-import json
 import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import cache
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
 from earmark import text
-from earmark.core.errors import InputError, ModelError
 from earmark.core.records import Keyphrase, Transcript
 from earmark.core.types import StrPath
-from earmark.system import files
-from earmark.system.writing import atomic_write
+from earmark.phrases.extractor_parameters import Parameters, load_parameters, tuned_parameters
 from earmark.text.arrays import Groups, descending
-
-FORMAT = 1
-TUNED = Path(__file__).parent.parent / "data" / "extractor.json"
 
 _ADJECTIVE_ENDINGS = ("al", "ic", "ible")
 # Only forms that are seldom nouns: "use", "work" and "show" are left out.
@@ -66,37 +57,6 @@ _NUMERALS = frozenset(
 _WORKING_PER_PHRASE = 5
 # Lengths are judged against a top-ten list's candidates, so asking for more never reorders the top.
 _LENGTH_SAMPLE = 10 * _WORKING_PER_PHRASE
-
-
-@dataclass(frozen=True, slots=True)
-class Parameters:
-    """Extractor's parameters. The defaults are the sample values, not the tuned ones that Earmark uses."""
-
-    factor_two_one: float = 2.33
-    factor_three_one: float = 5.0
-    min_length_low_rank: float = 0.9
-    min_rank_low_length: int = 5
-    first_low_thresh: int = 40
-    first_high_thresh: int = 400
-    first_low_factor: float = 2.0
-    first_high_factor: float = 0.65
-    stem_length: int = 5
-    suppress_proper: int = 0
-
-
-RANGES: dict[str, tuple[float, float]] = {
-    "factor_two_one": (1.0, 3.0),
-    "factor_three_one": (1.0, 5.0),
-    "min_length_low_rank": (0.3, 3.0),
-    "min_rank_low_length": (1, 20),
-    "first_low_thresh": (1, 1000),
-    "first_high_thresh": (1, 4000),
-    "first_low_factor": (1.0, 15.0),
-    "first_high_factor": (0.01, 1.0),
-    "stem_length": (1, 10),
-    "suppress_proper": (0, 1),
-}
-"""Each parameter's lowest and highest value. Whole bounds mean a whole number."""
 
 
 class Form(NamedTuple):
@@ -234,7 +194,9 @@ def rank(
     view = text.view_of(transcript)
     document = Document(view)
     exclusions = text.Exclusions(exclude, document.language)
-    found = document.extract(_tuned() if ranker is None else load_parameters(ranker), count, exclusions)
+    found = document.extract(
+        tuned_parameters() if ranker is None else load_parameters(ranker), count, exclusions
+    )
     # Truncation gives "internet" and "international" one stem, so mentions match by true stems instead.
     spans: dict[tuple[str, ...], list[tuple[int, int]]] = {form.key: [] for form, _ in found}
     keys = [token.key for token in document.tokens]
@@ -253,45 +215,6 @@ def rank(
         )
         for form, score in found
     ]
-
-
-def save_parameters(parameters: Parameters, path: StrPath) -> None:
-    content = {"format": FORMAT, "method": "extractor", "parameters": asdict(parameters)}
-    with atomic_write(path) as file:
-        file.write(json.dumps(content, indent=2).encode() + b"\n")
-
-
-def load_parameters(path: StrPath) -> Parameters:
-    """Read a parameter file. What it leaves out takes its sample value."""
-    refusal = ModelError(
-        f"{path}: not Extractor's parameters: make them with earmark train --method extractor"
-    )
-    if Path(path).is_dir() or (files.read_head(path) or "").lstrip()[:1] != "{":
-        raise refusal
-    try:
-        content = files.parse_json(files.read_text(path))
-    except InputError as error:
-        raise ModelError(f"{path}: {error}") from error
-    if content.get("method") != "extractor" or not isinstance(content.get("parameters"), dict):
-        raise refusal
-    if content.get("format") != FORMAT:
-        raise ModelError(
-            f"{path}: has format {content.get('format')!r}, but this Earmark reads {FORMAT}: upgrade it"
-        )
-    for name, value in content["parameters"].items():
-        if name not in RANGES:
-            raise ModelError(f"{path}: Extractor has no parameter {name!r}")
-        low, high = RANGES[name]
-        if not isinstance(value, int | float) or not low <= value <= high or type(low)(value) != value:
-            kind = "a whole number" if isinstance(low, int) else "a number"
-            raise ModelError(f"{path}: {name} must be {kind} from {low} to {high}, not {value!r}")
-        content["parameters"][name] = type(low)(value)
-    return Parameters(**content["parameters"])
-
-
-@cache
-def _tuned() -> Parameters:
-    return Parameters(**json.loads(TUNED.read_bytes())["parameters"])
 
 
 def _is_word(word: str) -> bool:

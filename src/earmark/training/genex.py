@@ -14,7 +14,8 @@ from scipy.optimize import differential_evolution
 from earmark.core.errors import InputError
 from earmark.evaluation import metrics
 from earmark.evaluation.datasets import LabelledDocument
-from earmark.phrases.extractor import RANGES, Document, Parameters
+from earmark.phrases.extractor import Document
+from earmark.phrases.extractor_parameters import RANGES, Parameters
 
 POPULATION = 50
 TRIALS = 1050
