@@ -1,31 +1,15 @@
-"""What corrections do to words, speakers and results."""
-
-import json
-import re
-from dataclasses import replace
+"""What corrections do to words and speakers."""
 
 import pytest
-from hypothesis import given, settings
+from corrections.talks import dialogue, reloaded
+from hypothesis import given
 from hypothesis import strategies as st
-from misheard.talks import PRISON, STORAGE, spoken, texts
+from misheard.talks import spoken
 
 import earmark
-from earmark import Edit, Keyphrase, Mention, Transcript, Word, export
+from earmark import Edit, Transcript, Word, export
 from earmark.core.edits import heard_words, with_edits
-from earmark.corrections import spelt_as_corrected, with_corrections, without_corrections
-from earmark.export.html import Keeper, render_page
-from earmark.misheard import without_suggestions
-
-
-def reloaded(outcome):
-    return export.from_json(json.loads(export.render(outcome, "json"))).transcript
-
-
-def dialogue(*turns):
-    words = [(speaker, text) for speaker, said in turns for text in said.split()]
-    return Transcript(
-        tuple(Word(text, at, at + 0.5, speaker=who) for at, (who, text) in enumerate(words)), "en"
-    )
+from earmark.corrections import with_corrections, without_corrections
 
 
 def speakers(transcript):
@@ -143,31 +127,6 @@ def test_a_correction_that_runs_into_unsaid_words_keeps_the_time_that_there_is()
     assert (word.start, word.end) == (1.0, 1.5)
 
 
-def test_of_two_merged_wordings_the_users_is_listed():
-    talk = dialogue((None, "MinIO and MinIO and mini oh and prison and prison and prisms"))
-    talk = with_corrections(talk, ["mini oh => Min IO", "prisms => prisons"])
-
-    def phrase(*spans):
-        said = [Mention(" ".join(w.text for w in talk.words[slice(*at)]), None, None, at) for at in spans]
-        return Keyphrase(said[0].text, 1.0, tuple(said))
-
-    phrases = [phrase((0, 1), (2, 3), (4, 6)), phrase((7, 8), (9, 10), (11, 12))]
-    assert [one.text for one in spelt_as_corrected(phrases, talk)] == ["Min IO", "prison"]
-
-
-def test_corrections_are_shown_whole_and_apart_from_repairs():
-    talk = dialogue((None, "Jon, Jon uses sale dot net and cube control."))
-    talk = with_edits(talk, [Edit((3, 4), "sail", "repair")])
-    rules = ["Jon => Jon Smith", "dot net => .NET", "cube control => kube ctl"]
-    result = earmark.Result(with_corrections(talk, rules), ())
-    assert export.render(result, "table").splitlines()[-2:] == [
-        "  Corrected  Jon → Jon Smith (×2), dot net → .NET, cube control → kube ctl",
-        "  Repaired  sale → sail",
-    ]
-    page = render_page(result, keeper=Keeper("/corrections", ()))
-    assert "Corrected · 3" in page and "Repaired · 1" in page
-
-
 @pytest.mark.parametrize(
     ("said", "rules", "expected"),
     [
@@ -179,26 +138,6 @@ def test_corrections_are_shown_whole_and_apart_from_repairs():
 )
 def test_a_rule_for_one_place_stays_there_whatever_other_rules_wrote(said, rules, expected):
     assert with_corrections(dialogue((None, said)), rules).text == expected
-
-
-def test_a_page_for_others_holds_nothing_that_a_correction_replaced():
-    talk = dialogue(("Oksana Brill", "Quentin Farrow saw the sale."), ("Tom", "The patient saw Zelda."))
-    talk = with_edits(talk, [Edit((4, 5), "sail.", "repair"), Edit((8, 9), "her.", "user")])
-    rules = ["Oksana Brill => Nurse", "Quentin Farrow => Quill", "Quill => Q", "Yorick => patient"]
-    corrected = with_corrections(talk, rules)
-    page = export.render(earmark.Result(corrected, ()), "html")
-    assert " ".join(corrected.text.split()) == "Q saw the sail. The patient saw her."
-    assert [name for name in ("Oksana", "Farrow", "Quill", "Yorick", "Zelda") if name in page] == []
-    assert "Nurse" in page and "Repaired · 1" in page
-
-
-def test_only_the_formats_that_the_manual_names_hold_what_was_replaced():
-    talk = dialogue(("Oksana", "Farrow keeps bees, and Farrow sells honey."), ("Tom", "Farrow has hives."))
-    talk = replace(talk, words=tuple(replace(word, unit_tone="fall", prominence=0.5) for word in talk.words))
-    result = earmark.extract(talk, corrections=["Oksana => Nurse", "Farrow => Quill", "Yorick => Quill"])
-    outputs = {format: export.render(result, format) for format in export.FORMATS}
-    telling = {format for format, text in outputs.items() if re.search("(?i)oksana|farrow|yorick", text)}
-    assert telling == {"json", "table", "markdown"}
 
 
 def test_changes_by_hand_to_a_corrected_result_stay():
@@ -241,89 +180,3 @@ def test_withdrawing_gives_the_first_transcript_back(one, other, edits, rules, l
     assert without_corrections(corrected) == first
     assert with_corrections(corrected, later) == with_corrections(first, later)
     assert with_corrections(first, [one.rule for one in corrected.corrections]).words == corrected.words
-
-
-@pytest.fixture(scope="module")
-def talk():
-    heard = spoken(f"{PRISON.format('deptors')} {STORAGE.format('Sef', 'Seth')}", ["deptors", "Sef"])
-    return replace(
-        heard, words=tuple(replace(word, speaker=f"Speaker {1 + (word.start > 30)}") for word in heard.words)
-    )
-
-
-@pytest.fixture(scope="module")
-def first(talk):
-    return earmark.extract(reloaded(earmark.extract(talk, vocabulary=["Ceph"])))
-
-
-_NAMED = ["Seth", "Sef", "Ceph", "deptors", "debtors", "storage system", "Speaker 1", "Speaker 2"]
-
-
-@settings(max_examples=12)
-@given(
-    st.dictionaries(st.sampled_from(_NAMED), st.sampled_from([*_NAMED, "Ann Lee"]), min_size=1, max_size=4)
-)
-def test_withdrawing_gives_the_first_result_back(first, rules):
-    corrected = earmark.extract(
-        first.transcript, corrections=[f"{old} => {new}" for old, new in rules.items()]
-    )
-    saved = reloaded(corrected)
-    assert earmark.extract(saved).keyphrases == corrected.keyphrases
-    assert export.to_json(earmark.extract(saved, corrections=[])) == export.to_json(first)
-
-
-@pytest.mark.parametrize(
-    "rule", ["deptors => Depters", "debtors => Depters", "Sef => Depters", "Ceph => Depters"]
-)
-def test_a_rule_names_a_word_as_heard_or_as_shown(talk, rule):
-    plain = earmark.extract(talk, vocabulary=["Ceph"])
-    assert {edit.author for edit in plain.transcript.edits} == {"vocabulary", "repair"}
-    result = earmark.extract(talk, vocabulary=["Ceph"], corrections=[rule])
-    heard = "deptors" if rule.startswith("d") else "Sef"
-    changed = [word.text for word in result.words if (word.heard or "").startswith(heard)]
-    assert changed and all(text.startswith("Depters") for text in changed)
-    assert not without_suggestions(result.transcript).warnings
-
-
-def test_the_users_spelling_is_not_repaired(talk):
-    result = earmark.extract(talk, corrections=["debters => deptors"])
-    assert result.transcript.text.count("deptors") == 2
-
-
-@pytest.mark.parametrize("options", [{}, {"filter": "sum", "threshold": 500}, {"method": "extractor"}])
-def test_the_users_word_is_listed_and_never_rejected(options):
-    heard = spoken(STORAGE.format("zorbulax", "Seth"), ["zorbulax", "Seth"])
-    result = earmark.extract(heard, corrections=["Seth => ZorbuLax"], **options)
-    assert "ZorbuLax" in " ".join(texts(result))
-    assert "zorbulax" not in [rejection.text.lower() for rejection in result.rejected]
-
-
-@pytest.mark.parametrize("name", ["Will", "Mark"])
-def test_a_listed_name_stays_listed_once_it_is_corrected(name):
-    said = "We keep bees on the roof of the school. The bees make honey in summer. "
-    talk = dialogue(("Ann", said + "Our town is Vorlanti. The children sell honey in Vorlanti."))
-    assert "Vorlanti" in texts(earmark.extract(talk))
-    assert name in texts(earmark.extract(talk, corrections=[f"Vorlanti => {name}"]))
-
-
-def test_notices(first):
-    result = earmark.extract(first.transcript, corrections=["Seth => Ceph", "Nobody => Ann"])
-    assert result.transcript.warnings == ("the correction 'Nobody => Ann' matches nothing",)
-    [notice] = earmark.transcribe(reloaded(result), corrections=["Speaker 1 => Ann"]).warnings
-    assert "'Seth => Ceph' is withdrawn" in notice
-
-
-def test_a_folder_follows_its_corrections_file_and_gets_one_notice(cli, tmp_path):
-    folder, out = tmp_path / "talks", tmp_path / "out"
-    folder.mkdir()
-    export.write(spoken(STORAGE.format("Seth", "Seth")), folder / "storage.vtt")
-    export.write(spoken(PRISON.format("deptors")), folder / "prison.vtt")
-    for name in ("Ceph", "Lustre"):
-        (folder / "fixes.txt").write_text(f"Seth => {name}\ndeptors => debtors\nNobody => Ann\n")
-        run = cli("transcribe", folder, "-o", out, "--corrections", folder / "fixes.txt")
-        notices = [line for line in run.stderr.splitlines() if "correction" in line]
-        assert (run.returncode, notices) == (0, ["earmark: the correction 'Nobody => Ann' matches nothing"])
-        assert (out / "storage.txt").read_text().count(name) == 5
-    assert sorted(path.name for path in out.glob("*.txt")) == ["prison.txt", "storage.txt"]
-    run = cli(folder / "storage.vtt", "--corrections", folder / "fixes.txt", "-o", folder / "fixes.txt")
-    assert "never overwritten" in run.stderr

@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from formats.results import result  # noqa: F401
+from formats.running import talks  # noqa: F401
 
 from earmark.transcripts import read_transcript
 

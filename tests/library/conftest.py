@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from library.shelf import wait_for
+from library.tampering import original  # noqa: F401
 
 from earmark import Library
 

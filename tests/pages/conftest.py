@@ -5,6 +5,7 @@ import av
 import numpy as np
 import pytest
 from browser import browser, page  # noqa: F401
+from pages.editor import talk  # noqa: F401
 
 from earmark.core.records import Keyphrase, Mention, Rejection, Result, Section, Transcript, Word
 from earmark.export.html import render_page
