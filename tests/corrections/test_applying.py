@@ -180,3 +180,18 @@ def test_withdrawing_gives_the_first_transcript_back(one, other, edits, rules, l
     assert without_corrections(corrected) == first
     assert with_corrections(corrected, later) == with_corrections(first, later)
     assert with_corrections(first, [one.rule for one in corrected.corrections]).words == corrected.words
+
+
+@pytest.mark.parametrize(
+    ("said", "rule", "expected"),
+    [
+        ("a cube, uh, um control tool", "cube control => kubectl", "a kubectl tool"),
+        ("the cube. Uh, control it", "cube control => kubectl", "the cube. Uh, control it"),
+        ("the cube uh control", "cube uh => Cuba", "the Cuba control"),
+        ("ask S-Seth or s-s-Seth", "Seth => Ceph", "ask Ceph or Ceph"),
+        ("Th-their t-test", "their => our", "Our t-test"),
+        ("a t-test, a re-read and an X-test", "test => tests", "a t-tests, a re-read and an X-tests"),
+    ],
+)
+def test_a_rule_takes_in_the_fillers_and_stutters_of_its_words(said, rule, expected):
+    assert with_corrections(dialogue(("Ann", said)), [rule]).text == expected

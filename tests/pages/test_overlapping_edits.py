@@ -9,7 +9,7 @@ from browser import chromium_only
 from earmark import Result, Transcript, Word
 from earmark.corrections import read_rules, with_corrections
 
-SAID = "Seth and the cat saw the Seth cat, and Sam saw Seth's dog. The dog and Sam ran the cat down."
+SAID = "Seth and the cat saw the Seth cat, and Sam saw Seth's dog. The dog and S-Sam ran the, um, cat down."
 NEW_SPEAKER = 19
 TYPED = ["Seth", "Sam", "cat", "dog", "Big Sam", "the cat", "Ceph FS"]
 RUNS, EDITS = 15, 6

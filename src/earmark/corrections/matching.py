@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, zip_longest
 from typing import NamedTuple
 
 from earmark.core.edits import without_overlaps
@@ -23,6 +23,7 @@ NEAR_WORDS = 5
 
 _BREAK = "\n"
 _SPACES_AND_HYPHENS = re.compile(r"[ \-‐‑–]")
+_AROUND_FILLERS = {" ", ", "}
 _MARGIN = 200
 """Characters on each side of the words near a time, for a rule of several words and its context."""
 
@@ -119,10 +120,17 @@ class Reading:
         found = self._find(_rewritten(self.atoms, chosen), guarded)
         return _longest(match for match in found if match.rule.kind == "guard" or follows(match))
 
-    def _find(self, atoms: Sequence[Atom], rules: Iterable[Rule]) -> Iterator[Match]:
+    def _find(self, atoms: Sequence[Atom], rules: Iterable[Rule]) -> list[Match]:
+        """In order. A phrase is listed without the fillers inside it, so a rule finds it so too."""
         by_first = defaultdict(list)
         for rule in rules:
             by_first[rule.old_keys[0]].append(rule)
+        found = list(self._runs(atoms, by_first))
+        if len(fluent := _without_fillers(atoms, self.language)) < len(atoms):
+            found += self._runs(fluent, by_first)
+        return sorted(dict.fromkeys(found), key=lambda match: match.span[0])
+
+    def _runs(self, atoms: Sequence[Atom], by_first: Mapping[str, Sequence[Rule]]) -> Iterator[Match]:
         keys = tuple(atom.key for atom in atoms)
         for first, key in enumerate(keys):
             for rule in by_first.get(key, ()):
@@ -166,6 +174,18 @@ def _longest_with_guards(matches: Iterable[Match]) -> list[Match]:
 
 def _marks(gap: str) -> str:
     return _SPACES_AND_HYPHENS.sub("", gap).replace("’", "'")
+
+
+def _without_fillers(atoms: Sequence[Atom], language: Language) -> list[Atom]:
+    """Those that only spaces and commas set off, which go with them."""
+    fluent, follows_filler = [], False
+    for atom, after in zip_longest(atoms, atoms[1:]):
+        if after and atom.key in language.fillers and {atom.gap, after.gap} <= _AROUND_FILLERS:
+            follows_filler = True
+        else:
+            fluent.append(atom._replace(gap=" ") if follows_filler else atom)
+            follows_filler = False
+    return fluent
 
 
 def _rewritten(atoms: Sequence[Atom], matches: Iterable[Match]) -> list[Atom]:

@@ -17,6 +17,8 @@ _LOOK_BACK = 8
 _BARE_APOSTROPHE = re.compile(r"(?<=[sS])['’](?!\w)")
 _OPENING_QUOTE = re.compile(r"(?<!\w)['‘]\w")
 _LONGEST_QUOTE = 300
+_STUTTER = re.compile(r"(?<![\w-])([^\W\d_]|[b-df-hj-np-tv-xz]{2})-(?:\1-)*\Z", re.IGNORECASE)
+_LONGEST_STUTTER = 20
 _ORDINARY = 3.0
 """The Zipf frequency from which a word in small letters is no name like "kubectl"."""
 
@@ -59,6 +61,7 @@ def _replacement(reading: Reading, match: Match) -> tuple[int, int, str]:
     """The characters that go, and those that come."""
     (start, stop), rule, text = match.span, match.rule, reading.text
     (old_opening, old_closing), (new_opening, new_closing) = edges_of(rule.old), edges_of(rule.new)
+    start -= _stutter_before(text, start, rule.new)
     new = _capitalised(rule, reading) if _opens_a_sentence(text, start) else rule.new
     if old_closing == "." and not _is_abbreviation(rule.old, reading):
         # It was copied from the end of a sentence.
@@ -75,6 +78,17 @@ def _replacement(reading: Reading, match: Match) -> tuple[int, int, str]:
     elif reading.language.code == "en" and new[-1] not in "sS" and _is_bare_possessive(text, stop):
         new, stop = f"{new}{text[stop]}s", stop + 1
     return start, stop, new
+
+
+def _stutter_before(text: str, start: int, new: str) -> int:
+    """How many characters, as in "S-Seth", begin the old word and would not begin the new."""
+    found = _STUTTER.search(text, max(0, start - _LONGEST_STUTTER), start)
+    if found is None:
+        return 0
+    echo = found[1].lower()
+    return len(found[0]) * (
+        text[start : start + len(echo)].lower() == echo and not new.lower().startswith(echo)
+    )
 
 
 def _is_bare_possessive(text: str, stop: int) -> bool:

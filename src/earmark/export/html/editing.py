@@ -13,6 +13,7 @@ from earmark.corrections.matching import breaks_in
 from earmark.corrections.speakers import applies_to_words, renamings
 from earmark.export.gist import shown_name
 from earmark.export.html.speakers import Lane
+from earmark.text import language_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,7 @@ def editing_data(result: Result, lanes: Mapping[str, Lane], keeper: Keeper | Non
         "isSequel": not keeper and bool(result.transcript.corrections),
         "written": [] if keeper else list(_written(result.transcript)),
         "breaks": breaks_in(result.words),
+        "fillers": sorted(filter(str.isalpha, language_for(result.language).fillers)),
         "voices": [list(names) for names in first_names.values()],
         "chapters": _chapter_names(result) if keeper else _following_chapter_names(result),
     }

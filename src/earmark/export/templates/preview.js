@@ -2,6 +2,7 @@
 
 const preview = (() => {
   const WORDINGS = ".phrase b, .said, .term, .more, [data-title]";
+  const STUTTER = /(?<![\p{L}\p{N}-])(\p{L}|[b-df-hj-np-tv-xz]{2})-(?:\1-)*$/iu;
   let restorers = [];
   let unedited = null; // The words of the result, while edits are shown over them.
 
@@ -30,13 +31,20 @@ const preview = (() => {
     return texts[index - 1] || textBefore(texts, index - 1);
   }
 
+  /** As in "S-Seth", if it would not begin the new word. */
+  function withoutStutter(opening, said, text) {
+    const begins = (word, echo) => word.toLowerCase().startsWith(echo.toLowerCase());
+    return opening.replace(STUTTER, (whole, echo) => (begins(said, echo) && !begins(text, echo) ? "" : whole));
+  }
+
   /** The matches are in order, and each has its rule. */
   function rewritten(before, matches) {
     const texts = [...before];
     for (const { rule, said, first, last, start, stop } of [...matches].reverse()) {
-      const opening = texts[first].slice(0, start);
+      const opening = withoutStutter(texts[first].slice(0, start), said, rule.new);
+      const stuttered = texts[first].slice(opening.length, start) + said;
       const closing = texts[last].slice(stop + (/\p{P}$/u.test(rule.new) && texts[last][stop] === rule.new.at(-1)));
-      const whole = opening + cased(rule, said, textBefore(texts, first) + opening) + closing;
+      const whole = opening + cased(rule, stuttered, textBefore(texts, first) + opening) + closing;
       const parts = whole.split(" ").length === last - first + 1 ? whole.split(" ") : [whole];
       for (let index = first; index <= last; index++) texts[index] = parts[index - first] ?? "";
     }

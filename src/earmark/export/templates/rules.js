@@ -85,11 +85,12 @@ const rules = (() => {
 
   const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/['’]/g, "['’]");
 
-  /** What may stand between two words: spaces and hyphens, with or without the marks that were typed there. */
+  /** What may stand between two words: spaces and hyphens, the marks that were typed there, or fillers. */
   function gapPattern(before, typed, after) {
     const plain = SPACE + (IS_SPACED.test(before) && IS_SPACED.test(after) ? "+" : "*");
     const marks = [...typed.replace(new RegExp(SPACE, "gu"), "")].map(escaped);
-    return marks.length ? `(?:${plain}|${["", ...marks, ""].join(`${SPACE}*`)})` : plain;
+    const fillers = data.editing.fillers.length ? [`(?:,? +(?:${data.editing.fillers.join("|")}))+,? +`] : [];
+    return `(?:${[plain, ...(marks.length ? [["", ...marks, ""].join(`${SPACE}*`)] : []), ...fillers].join("|")})`;
   }
 
   /** Finds a text as whole words, in any case. */
