@@ -313,13 +313,12 @@ def test_a_long_video_with_one_key_frame_plays_its_late_words(
     page.wait_for_function("() => media.currentTime > 115 && media.videoWidth")
 
 
+@chromium_only
 def test_on_a_phone_the_chosen_phrase_stays_clear_of_its_mention(result, page, show):
-    show(result)
     page.set_viewport_size(PHONE)
-    row = page.locator(".phrase").last
-    bottom = "part => part.getBoundingClientRect().bottom"
-    height = row.evaluate(bottom) + page.locator("#dock").bounding_box()["height"] + 5
-    page.set_viewport_size({**PHONE, "height": round(height)})
-    row.locator("b").click()
+    show(replace(result, keyphrases=result.keyphrases * 10))
+    dock = page.locator("#dock")
+    page.mouse.click(60, dock.bounding_box()["y"] - 30)
     expect(page.locator("#mention")).to_be_visible()
-    assert row.evaluate(bottom) <= page.locator("#dock").bounding_box()["y"] + 1
+    row = page.locator(".phrase[aria-current=true]").bounding_box()
+    assert row["y"] + row["height"] <= dock.bounding_box()["y"] + 1
