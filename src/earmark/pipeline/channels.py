@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from earmark.core.records import Transcript
-from earmark.transcripts.drafts import interleave
 
 
 def channel_speakers(count: int) -> dict[str, int]:
@@ -14,6 +13,8 @@ def channel_speakers(count: int) -> dict[str, int]:
 
 def join_channels(sides: Sequence[Transcript]) -> Transcript:
     """Each channel is a speaker."""
+    from earmark.transcripts.drafts import interleave
+
     said = [(side.text, [round(word.start or 0) for word in side.words[:1]]) for side in sides]
     words = interleave(
         [replace(word, speaker=speaker) for word in side.words]

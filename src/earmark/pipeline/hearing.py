@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Event
 from typing import Literal, TypeAlias
 
+from earmark import recognition
 from earmark.audio import Recording
 from earmark.audio.spans import list_spans
 from earmark.audio.spots import speech_within
@@ -23,7 +24,6 @@ from earmark.pipeline.listening import Listening, Pass
 from earmark.pipeline.recognising import Transcriber
 from earmark.pipeline.sources import Source, parts_of
 from earmark.pipeline.stage import Stage
-from earmark.recognition.alignment import Alignment, align_script, needs_times
 from earmark.text import detect_language
 from earmark.transcripts import read_transcript
 
@@ -82,7 +82,7 @@ class Hearing:
 
     def _with_given(self, origin: StrPath | Transcript, recording: Recording, report: _Report) -> Pending:
         transcript = _named(self._read(origin), origin)
-        if needs_times(transcript):
+        if recognition.needs_times(transcript):
             try:
                 return self._with_script(transcript, recording, report, is_chosen=True)
             except ModelError as error:
@@ -95,7 +95,7 @@ class Hearing:
             transcript = _named(self._read(path), path)
         except InputError as error:
             raise _UnfitCaptionsError(f"its captions cannot be read: {error}") from error
-        if needs_times(transcript):
+        if recognition.needs_times(transcript):
             try:
                 return self._with_script(transcript, recording, report, is_chosen=False)
             except ModelError as error:
@@ -136,7 +136,7 @@ class Hearing:
                 recognised = words()
             except OptionError as error:  # The model lacks the language.
                 return sound.annotate(sound.describe(_unaligned(script, error)))
-            alignment = align_script(script, recognised, partial(speech_within, recording))
+            alignment = recognition.align_script(script, recognised, partial(speech_within, recording))
             if not is_chosen and (fault := _fault_of(script, alignment, recognised)):
                 notice = f"recognised the speech, as {script.captions} {fault}"
                 heard = sound.annotate(replace(recognised, warnings=(notice, *recognised.warnings)))
@@ -197,7 +197,7 @@ def _unaligned(script: Transcript, error: Exception) -> Transcript:
     return _noting(script, f"was not aligned with the sound: {error}")
 
 
-def _fault_of(script: Transcript, alignment: Alignment, recognised: Transcript) -> str | None:
+def _fault_of(script: Transcript, alignment: "recognition.Alignment", recognised: Transcript) -> str | None:
     """Why a script that was found beside the recording cannot stand for its speech."""
     if fault := mismatch(script, [time_span(word) for word in recognised.words], recognised.language):
         return fault

@@ -12,8 +12,9 @@ from earmark.core.records import Result, Transcript
 from earmark.corrections import with_corrections, without_corrections
 from earmark.corrections.atoms import keys_of
 from earmark.pipeline import analysis
-from earmark.pipeline.api import analyse, with_lists_read
+from earmark.pipeline.api import with_lists_read
 from earmark.pipeline.channels import channel_speakers
+from earmark.pipeline.finishing import analyse
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.hearing import open_hearing
 from earmark.pipeline.listening import open_listening
