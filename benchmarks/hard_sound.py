@@ -17,6 +17,8 @@ from harness import WORK, print_heading, print_row
 
 import earmark
 from earmark.audio import RATE, Samples, decode_blocks
+from earmark.audio.activity import measure
+from earmark.audio.frames import HOP, frames_in
 
 sys.path.append(str(Path(__file__).parent.parent))
 
@@ -54,6 +56,10 @@ class Material:
         start = self._pause(sound, int(self.rng.integers(10 * RATE, len(sound) - 30 * RATE)))
         stretch = sound[start : self._pause(sound, start + round(seconds * RATE))]
         return stretch * 0.05 / stretch.std()
+
+    def opening(self, clip: Samples, seconds: float) -> Samples:
+        start = max(int(measure(clip).clear_speech.argmax()) - 10, 0) * HOP
+        return clip[start : self._pause(np.pad(clip, (0, 6 * RATE)), start + round(seconds * RATE))]
 
     def around(self, clip: Samples, which: int) -> tuple[Samples, float, float]:
         before, after = (self.stretch(which, self.rng.uniform(4, 20)) for _ in range(2))
@@ -94,11 +100,15 @@ def faint(data: Path, model: str, rng: np.random.Generator) -> None:
 def languages(data: Path, model: str, rng: np.random.Generator) -> None:
     material = Material(data, rng)
     print_heading("Turn within English", "Words kept", "Turns that keep 90%")
+    openings = []
     for code in ("de", "es", "fr", "pt"):
         clips = [load(path) for path in sorted((data / "languages").glob(f"{code}-*.ogg"))]
         clips = [clip * 0.05 / clip.std() for clip in clips]
         scenes = [material.around(clip, rng.integers(len(material.sounds))) for clip in clips]
         report(code, scenes, hear(clips, model), model)
+        openings += [material.opening(clip, rng.uniform(2.5, 5)) for clip in clips]
+    scenes = [material.around(clip, rng.integers(len(material.sounds))) for clip in openings]
+    report("Their first 2 to 6 s", scenes, hear(openings, model), model)
 
 
 def unseen_music(data: Path) -> list[Samples]:
@@ -118,8 +128,6 @@ def music(data: Path, model: str, _: np.random.Generator) -> None:
 
 def detector(data: Path, *_: object) -> None:
     """On meetings and debates with people's labels, none of which the detector learnt from."""
-    from earmark.audio.activity import measure
-    from earmark.audio.frames import HOP, frames_in
     from recipes.vad_sounds import teacher_labels
 
     files = [p for p in sorted(data.glob("speakers/*.opus")) if re.match("ami-(dev|tst|ES)|vox", p.name)]

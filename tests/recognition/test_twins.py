@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import threading
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,6 +21,7 @@ from earmark.recognition.protocol import Passage
 from earmark.recognition.registry import author_of, load_recogniser
 from earmark.recognition.session import _is_foreign
 from earmark.recognition.whisper import Whisper
+from earmark.recognition.whisper.languages import Guess
 from earmark.recognition.whisper.networks import Batch, Networks
 from earmark.recognition.whisper.pair import Pair
 
@@ -145,12 +147,54 @@ def test_a_few_sure_words_do_not_replace_a_foreign_turn(again, is_kept):
 def test_much_unexplained_speech_is_heard_in_full_by_the_other_model(opening, found):
     """Though its first step finds nothing but English. Its words stand only if some are foreign."""
     english, others = [Passage(0, 9, words_of("a", 0.9), "en")], [Passage(0, 9, words_of("b", 0.9), found)]
+    pair = pair_of(english, passages=lambda *_: others, guess=lambda _: Guess("en", 0.9))
+    assert pair.passages(Window.of(0.0, opening), None) == (others if found == "de" else english)
+
+
+def pair_of(english, **multilingual):
     twin = SimpleNamespace(fingerprint="", concurrency=1, passages=lambda *_: english)
-    multilingual = SimpleNamespace(
-        fingerprint="", passages=lambda *_: others, passages_unless=lambda *_: None
-    )
-    heard = Pair("pair", multilingual, twin).passages(Window.of(0.0, opening), None)
-    assert heard == (others if found == "de" else english)
+    return Pair("pair", SimpleNamespace(fingerprint="", **multilingual), twin)
+
+
+def spread(text, start, end, confidence):
+    """Long words, one every 0.2 s, which account for any speech if they are sure."""
+    return tuple(earmark.Word(text * 5, at, at + 0.2, confidence) for at in np.arange(start, end - 0.1, 0.2))
+
+
+@pytest.fixture
+def doubted(speech):
+    """A window, and the twin's words for it, which are unsure from 4 to 7 s."""
+    words = (*spread("en", 0, 4, 1.0), *spread("uh", 4, 7, 0.1), *spread("en", 7, 12, 1.0))
+    return Window.of(0.0, speech[: 12 * RATE]), [Passage(0, 12, words, "en")]
+
+
+def test_a_doubtful_stretch_that_sounds_english_costs_no_second_hearing(doubted):
+    window, english = doubted
+    asked = []
+    pair = pair_of(english, guess=lambda stretch: asked.append(stretch) or Guess("en", 0.95))
+    assert pair.passages(window, None) == english
+    [stretch] = asked
+    assert 3.4 < stretch.start < 5 and 6 < stretch.end < 7.6
+
+
+@pytest.mark.parametrize(
+    ("sound", "confidence", "is_kept"), [(0.95, 0.9, True), (0.4, 0.9, False), (0.95, 0, False)]
+)
+def test_a_short_turn_that_the_whole_window_hides_is_heard_alone(doubted, sound, confidence, is_kept):
+    """If it clearly sounds foreign, and its words account for the speech better."""
+    window, english = doubted
+
+    def hear_unless(_, part):
+        words = spread("de", part.start, part.end, confidence)
+        return None if part is window else [Passage(part.start, part.end, words, "de")]
+
+    pair = pair_of(english, guess=lambda _: Guess("de", sound), passages_unless=hear_unless)
+    heard = pair.passages(window, None)
+    assert [passage.language for passage in heard] == (["en", "de", "en"] if is_kept else ["en"])
+    words = [word for passage in heard for word in passage.words]
+    assert (words[0], words[-1]) == (english[0].words[0], english[0].words[-1])
+    assert any(word.text.startswith("uh") and 5 < word.start < 6 for word in words) != is_kept
+    assert all(one.start < one.end <= following.start + 0.11 for one, following in pairwise(words))
 
 
 def test_a_window_that_is_turned_down_leaves_no_batch_to_the_collector(opening):

@@ -1,17 +1,20 @@
 """A multilingual Whisper and its English-only twin, which makes fewer errors, as one recogniser.
 
 Encoding every window with both would cost half as much again. So the twin hears first wherever English is
-expected, and the other is asked only about windows whose speech those words do not account for.
+expected, and the other is asked only about speech that those words do not account for.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from earmark.audio import Samples
-from earmark.audio.frames import STEP, frames_in
+from earmark.audio.activity import deepest_pause
+from earmark.audio.frames import STEP, Run, frames_in
 from earmark.audio.windows import Window
-from earmark.core.records import Transcript
+from earmark.core.records import Transcript, time_span
 from earmark.core.types import Seconds
 from earmark.recognition.protocol import Passage, as_transcript
 from earmark.recognition.whisper.recogniser import Whisper
@@ -23,6 +26,8 @@ _LETTERS_A_DIGIT = 3
 _DOUBTFUL: Seconds = 1.0
 _VERY_DOUBTFUL: Seconds = 3.0
 _LIKELY = 0.5
+_SURE = 0.75
+_PAUSE_REACH = frames_in(0.4)
 _SAMPLE = frames_in(6)
 
 
@@ -59,24 +64,45 @@ class Pair:
     def passages(
         self, window: Window, language: str | None, vocabulary: Sequence[str] = (), expected: str = "en"
     ) -> list[Passage]:
-        """A window that has any other language in it is left to the multilingual model as a whole."""
+        """A window in which the multilingual model finds another language is left to it as a whole."""
         if language:
             return self.specialist(language).passages(window, language)
         if expected != "en" and (others := self._multilingual.passages_unless("en", window)) is not None:
             return others
-        passages = self._english.passages(window, "en")
-        unexplained = _unexplained(window, passages)
-        if unexplained >= _VERY_DOUBTFUL:
-            # A turn that the first step misses shows as a gap among the words, so these are asked for too.
-            others = self._multilingual.passages(window, None)
-            return others if any(passage.language != "en" for passage in others) else passages
-        if unexplained >= _DOUBTFUL and expected == "en":
-            return self._multilingual.passages_unless("en", window) or passages
+        return self._checked(window, self._english.passages(window, "en"), is_unasked=expected == "en")
+
+    def _checked(self, window: Window, passages: list[Passage], *, is_unasked: bool) -> list[Passage]:
+        """The twin's words, unless what they leave unexplained is in another language.
+
+        `is_unasked` says that the multilingual model has not yet taken the whole window for English.
+        """
+        unexplained = _least_explained(window, passages)
+        if unexplained.seconds < _DOUBTFUL:
+            return passages
+        # A turn that the first step misses shows as a gap among the words, so these are asked for too.
+        is_gap = unexplained.seconds >= _VERY_DOUBTFUL
+        if is_gap and _has_foreign(others := self._multilingual.passages(window, None)):
+            return others
+        stretch = window.between(*_from_pause_to_pause(window, unexplained.frames))
+        guess = self._multilingual.guess(stretch)
+        if guess.language == "en" and guess.probability >= _SURE:
+            return passages
+        if is_unasked and not is_gap and (whole := self._multilingual.passages_unless("en", window)):
+            return whole
+        # The English around a short turn hides it, so it is heard alone.
+        turn = self._multilingual.passages_unless("en", stretch) if guess.probability >= _SURE else None
+        if turn and _has_foreign(turn) and _least_explained(stretch, turn).seconds < unexplained.seconds:
+            return _spliced(passages, turn)
         return passages
 
 
-def _unexplained(window: Window, passages: Sequence[Passage]) -> Seconds:
-    """The most speech, in any stretch, beyond what its sure words account for.
+class _Unexplained(NamedTuple):
+    seconds: Seconds
+    frames: Run
+
+
+def _least_explained(window: Window, passages: Sequence[Passage]) -> _Unexplained:
+    """The stretch with the most speech beyond what its sure words account for.
 
     An English-only model passes over another language, or writes English for it with little confidence.
     """
@@ -85,5 +111,34 @@ def _unexplained(window: Window, passages: Sequence[Passage]) -> Seconds:
         first, stop = (frames_in((time or 0.0) - window.start) for time in (word.start, word.end))
         letters = sum(_LETTERS_A_DIGIT if letter.isdigit() else letter.isalpha() for letter in word.text)
         surplus[first:stop] -= _LETTER * letters * (word.confidence or 0.0) ** 2 / max(stop - first, 1)
-    total = np.cumsum(surplus)
-    return float((total - np.minimum.accumulate(total).clip(max=0)).max())
+    total = np.r_[0, np.cumsum(surplus)]
+    rise = total - np.minimum.accumulate(total)
+    stop = int(rise.argmax())
+    first = stop - int(total[stop::-1].argmin())
+    return _Unexplained(float(rise[stop]), (first, stop))
+
+
+def _from_pause_to_pause(window: Window, frames: Run) -> Run:
+    level = window.activity.level
+    first, last = (
+        deepest_pause(level, max(edge - _PAUSE_REACH, 0), min(edge + _PAUSE_REACH, len(level)))
+        for edge in frames
+    )
+    return first, last + 1
+
+
+def _has_foreign(passages: Sequence[Passage]) -> bool:
+    return any(passage.language != "en" for passage in passages)
+
+
+def _spliced(english: Sequence[Passage], turn: Sequence[Passage]) -> list[Passage]:
+    """The turn takes the place of the words within it."""
+    start, end = turn[0].start, turn[-1].end
+    before, after = [], []
+    for passage in english:
+        middles = [(sum(time_span(word)) / 2, word) for word in passage.words]
+        earlier = (replace(w, end=min(w.end or 0.0, start)) for middle, w in middles if middle < start)
+        later = (replace(w, start=max(w.start or 0.0, end)) for middle, w in middles if middle > end)
+        before.append(replace(passage, end=start, words=tuple(earlier)))
+        after.append(replace(passage, start=end, words=tuple(later)))
+    return [passage for passage in (*before, *turn, *after) if passage.words]
