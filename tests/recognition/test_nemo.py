@@ -281,6 +281,18 @@ def test_a_provider_that_is_listed_but_does_not_load_is_an_error(providers, mode
         earmark.transcribe(talk, model=model, device="cuda")
 
 
+def test_a_gpu_that_fails_is_reported_in_nvidias_words(providers, monkeypatch):
+    def fail(*_, **__):
+        raise RuntimeError(
+            "/src/call.cc:9 CudaCall(T, int) [with T = e;] CUDA failure 100: no device ; GPU=-1"
+        )
+
+    providers.append("CUDAExecutionProvider")
+    monkeypatch.setattr(onnxruntime, "InferenceSession", fail)
+    with pytest.raises(OptionError, match="used: CUDA failure 100: no device: check that nvidia-smi"):
+        cuda.require_cuda()
+
+
 def test_other_recognisers_and_devices_are_refused(model, talk):
     with pytest.raises(OptionError, match="runs on the CPU alone"):
         earmark.transcribe(talk, model=TINY, device="cuda")

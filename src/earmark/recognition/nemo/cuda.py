@@ -1,6 +1,7 @@
 """Making sure of the GPU. Left alone, ONNX Runtime runs on the CPU whenever CUDA fails to load."""
 
 import io
+import re
 from collections.abc import Iterable
 from contextlib import redirect_stdout
 from functools import cache
@@ -35,16 +36,27 @@ def require_cuda() -> None:
         session = onnxruntime.InferenceSession(_convolution(), **SESSION)
         session.run(None, {"signal": ones, "kernel": ones})
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
-        raise OptionError(f"device cuda cannot be used: {' '.join(str(error).split())}") from error
+        raise _unusable(_cause(error)) from error
     check_on_gpu([session])
 
 
 def check_on_gpu(sessions: Iterable[onnxruntime.InferenceSession]) -> None:
     if {session.get_providers()[0] for session in sessions} != {_PROVIDER}:
-        raise OptionError(
-            "device cuda cannot be used: ONNX Runtime could not load NVIDIA's driver, CUDA or cuDNN: "
-            'check that nvidia-smi shows a GPU, and run pip install "onnxruntime-gpu[cuda,cudnn]"'
-        )
+        raise _unusable("ONNX Runtime could not load NVIDIA's driver, CUDA or cuDNN")
+
+
+def _unusable(cause: str) -> OptionError:
+    return OptionError(
+        f"device cuda cannot be used: {cause}: check that nvidia-smi shows a GPU, that CUDA_VISIBLE_DEVICES "
+        'does not hide it, and run pip install "onnxruntime-gpu[cuda,cudnn]"'
+    )
+
+
+def _cause(error: Exception) -> str:
+    """What NVIDIA's library said, without the C++ signatures around it."""
+    message = " ".join(str(error).split())
+    said = re.search(r"\w+ failure \d+: [^;]+", message)
+    return said[0].strip() if said else message
 
 
 def _convolution() -> bytes:
