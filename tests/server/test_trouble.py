@@ -137,7 +137,7 @@ def on_small_disk(folder, command):
     return [*words, *command]
 
 
-def test_on_a_full_disk_the_library_is_read_and_pruned_and_other_changes_are_refused_with_the_cause(
+def test_on_a_full_disk_the_library_is_read_and_changes_are_refused_with_the_cause(
     library, ids, on_small_disk
 ):
     words = ("talk.txt", " ".join(talk(23)))
@@ -157,7 +157,6 @@ def test_on_a_full_disk_the_library_is_read_and_pruned_and_other_changes_are_ref
             assert client.get(path).status_code == 200, path
         answer = client.patch(f"/api/recordings/{ids['bees.wav']}", json={"name": "Hives"})
         assert "disk is full" in answer.json()["detail"]
-        assert client.delete(f"/api/recordings/{ids.pop('bees.wav')}").status_code == 204
         filler.unlink()
         assert upload(client, words)["state"] == "done"
         assert client.get("/api/library").json()["recordings"] == len(ids) + 1

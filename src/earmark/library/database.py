@@ -5,12 +5,12 @@ import os
 import sqlite3
 import struct
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
 from earmark.core.errors import EarmarkError
-from earmark.library import reserve, terms
+from earmark.library import terms
 
 FORMAT = 3
 PART_BITS = 20
@@ -79,10 +79,6 @@ class LibraryError(EarmarkError, RuntimeError):
     """A library that cannot be opened, read or written."""
 
 
-class DiskFullError(LibraryError):
-    """There is no room for a change, or for its log."""
-
-
 class DamagedItemError(LibraryError):
     """An item whose stored result cannot be read."""
 
@@ -112,8 +108,7 @@ def writing(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]
     if create and not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)
-    with ExitStack() as afterwards, _connected(path, read_only=False) as db:
-        afterwards.callback(reserve.keep, path)
+    with _connected(path, read_only=False) as db:
         # With a write-ahead log, searches never wait for the writer. It needs memory that is
         # shared between all users of the file, which a network share cannot give.
         if _is_on_network(path):
@@ -146,9 +141,8 @@ def explaining(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        if _lacks_room(error):
-            raise DiskFullError(f"{path}: the library cannot be used: the disk is full") from error
-        raise LibraryError(f"{path}: the library cannot be used: {error}") from error
+        cause = "the disk is full" if _lacks_room(error) else error
+        raise LibraryError(f"{path}: the library cannot be used: {cause}") from error
     except (json.JSONDecodeError, UnicodeDecodeError, struct.error) as error:
         # SQLite checks its own structure, and not the values that it holds.
         raise LibraryError(f"{path}: the library is damaged; index the archive into a new one") from error
@@ -161,7 +155,7 @@ def is_corruption(error: sqlite3.DatabaseError) -> bool:
 
 def _lacks_room(error: sqlite3.DatabaseError) -> bool:
     """Even a reader makes a file of shared memory, and SQLite calls its failure a "disk I/O error"."""
-    return getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
+    return getattr(error, "sqlite_errorname", None) == "SQLITE_IOERR_SHMSIZE"
 
 
 def file_state(path: Path) -> tuple[tuple[int, int], ...]:

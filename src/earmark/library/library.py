@@ -12,7 +12,7 @@ from earmark.core.keywords import checks_keywords
 from earmark.core.records import Result
 from earmark.core.types import StrPath
 from earmark.formatting.display import one_line
-from earmark.library import copies, corrections, rereading, reserve, store, topics
+from earmark.library import copies, corrections, rereading, store, topics
 from earmark.library.choices import Choices, choices_from
 from earmark.library.corrections import Book, Row
 from earmark.library.database import NotIndexedError, default_path, reading, transaction
@@ -23,7 +23,6 @@ from earmark.library.migration import searching, updating
 from earmark.library.records import Hit, IndexReport, KeptCorrection, Phrase, Recording, Related, Totals
 from earmark.library.related import related
 from earmark.library.relocation import relocate
-from earmark.library.removal import remove
 from earmark.library.search import search
 from earmark.library.sources import absolute, exists
 from earmark.library.weights import reweigh
@@ -86,7 +85,14 @@ class Library:
         plan = make_plan(places, items, choices, book, damaged=damaged, force=force)
         with updating(self.path) as db:
             report = _work(db, plan, choices, scheduler, progress)
-            behind = _unread_under(db, places) if places and encoder is None else rereading.unread(db)
+            behind = rereading.unread(db)
+            if behind and places and encoder is None:
+                items = store.stored_items(db)
+                behind = [
+                    number
+                    for number in behind
+                    if number in items and any(map(items[number].is_under, places))
+                ]
             give_vectors(db, behind, report, choices.passing.get("threads"), progress)
         return report
 
@@ -192,20 +198,26 @@ class Library:
         """Forget what lies under `paths`; with `missing`, only files that are gone. No file is deleted."""
         if not _places(paths) and not missing:
             raise OptionError("name the recordings or folders to remove")
-
-        def choose(db: Connection) -> dict[int, store.Stored]:
-            items = self._select(db, paths).items()
-            return {number: item for number, item in items if not (missing and exists(item.source.path))}
-
-        return list(map(str, remove(self.path, choose)))
+        with updating(self.path) as db, transaction(db):
+            sources = {
+                number: str(stored.source.path)
+                for number, stored in self._select(db, paths).items()
+                if not (missing and exists(stored.source.path))
+            }
+            store.delete(db, sources)
+            reweigh(db)
+        return list(sources.values())
 
     def discard(self, recording: Which) -> None:
         """Forget one item and, if it was uploaded, delete the unchanged copies of its files."""
-        [path] = remove(self.path, lambda db: store.stored_items(db, "id = ?", self._id(db, recording)))
-        if copies.is_copy(self.path, path):
-            with reading(self.path) as db:
+        with updating(self.path) as db:
+            with transaction(db):
+                number = self._id(db, recording)
+                path = store.stored_item(db, number).source.path
+                store.delete(db, [number])
+                reweigh(db)
+            if copies.is_copy(self.path, path):
                 copies.clear_unread(db, path.parent)
-            reserve.keep(self.path)
 
     def rename(self, recording: Which, name: str) -> Recording:
         """Name an item in lists and searches; its file stays as it is. No name brings back the file's."""
@@ -320,12 +332,6 @@ def _work(
         report.warnings += _unmatched(db, choices.corrections, numbers)
     catch_up(db, report, choices.passing.get("threads"))
     return report
-
-
-def _unread_under(db: Connection, places: list[Path]) -> list[int]:
-    unread = rereading.unread(db)
-    items = store.stored_items(db) if unread else {}
-    return [number for number in unread if number in items and any(map(items[number].is_under, places))]
 
 
 def _unmatched(db: Connection, lines: Iterable[str], recordings: Iterable[int]) -> list[str]:
