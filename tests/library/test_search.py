@@ -281,5 +281,7 @@ def test_times_beyond_four_bytes_of_milliseconds(tmp_path):
 )
 def test_a_sentence_that_a_hit_cuts_has_an_ellipsis(library, query, opening, closing):
     hit = library.search(f'"{query}"')[0]
-    assert hit.text.startswith(opening) and hit.text.endswith(closing)
+    shown = "".join(piece for piece, _ in hit.pieces())
+    assert shown.startswith(opening) and shown.endswith(closing)
+    assert hit.text == shown.strip("… ")
     assert next(piece for piece, marked in hit.pieces() if marked).endswith(query)

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -50,7 +51,7 @@ class Hit:
     start: Seconds | None
     end: Seconds | None
     text: str
-    """The matching words and those around them, with "…" where a sentence is cut."""
+    """The matching words and those around them."""
     marks: tuple[tuple[int, int], ...]
     """The slices of `text` that match."""
     match: Match
@@ -66,11 +67,16 @@ class Hit:
     """The recording's."""
     span: tuple[int, int] = (0, 0)
     """The slice of the result's words that `start` and `end` belong to."""
+    mid_sentence: tuple[bool, bool] = (False, False)
+    """Whether `text` starts, and whether it ends, within a sentence."""
 
     def pieces(self) -> list[tuple[str, bool]]:
-        """The text in order, each piece with whether it matches."""
+        """The text to show, with "…" where it cuts a sentence, each piece with whether it matches."""
         cuts = [0, *(cut for mark in self.marks for cut in mark), len(self.text)]
-        return [(self.text[cuts[at] : cuts[at + 1]], at % 2 == 1) for at in range(len(cuts) - 1)]
+        texts = [self.text[first:stop] for first, stop in pairwise(cuts)]
+        texts[0] = "… " * self.mid_sentence[0] + texts[0]
+        texts[-1] += " …" * self.mid_sentence[1]
+        return [(text, at % 2 == 1) for at, text in enumerate(texts)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,16 @@ from earmark.library.records import Hit
 from earmark.library.rows import LABELS, PASSAGE_WORDS
 from earmark.library.scoring import Scorer
 from earmark.library.shelf import Shelf, shelf_of
-from earmark.library.snippets import Span, Stretch, cut, from_sentence, has_start, may_hold, read_stretch
+from earmark.library.snippets import (
+    Span,
+    Stretch,
+    cut,
+    from_sentence,
+    has_start,
+    may_hold,
+    mid_sentence,
+    read_stretch,
+)
 from earmark.library.spelling import respell
 from earmark.library.terms import fold, parts_of_text
 from earmark.text.arrays import Flags, Indexes
@@ -77,7 +86,7 @@ class _Search:
             yield Hit(
                 self.shelf.source_of(recording),
                 *stretch.clock(moment.span),
-                *cut(stretch, outline, moment.shown, moment.marks),
+                *cut(stretch, moment.shown, moment.marks),
                 moment.match,
                 moment.keyphrase,
                 recording,
@@ -86,6 +95,7 @@ class _Search:
                 moment.why,
                 self.shelf.name_of(recording),
                 moment.span,
+                mid_sentence(stretch, outline, moment.shown),
             )
 
     def _keyphrases(self) -> Iterator[_Found]:

@@ -126,16 +126,13 @@ def from_sentence(span: Span) -> Span:
     return span[0], max(span[1], span[0] + _FEWEST_SHOWN)
 
 
-def cut(
-    stretch: Stretch, outline: Outline, shown: Span, marks: Iterable[Span]
-) -> tuple[str, tuple[Span, ...]]:
-    """The text of some words, with an ellipsis where a sentence is cut, and the slices of it to mark."""
+def cut(stretch: Stretch, shown: Span, marks: Iterable[Span]) -> tuple[str, tuple[Span, ...]]:
+    """The text of some words, and the slices of it to mark."""
     marked = {index for first, stop in marks for index in range(first, stop)}
-    first, stop = max(stretch.offset, shown[0]), min(stretch.stop, shown[1])
-    borders = {0, stretch.stop, *outline.sentences_between(first - 1, stop)}
-    text = "" if first in borders else "…"
+    first = max(stretch.offset, shown[0])
+    text = ""
     slices: list[Span] = []
-    for index, word in enumerate(stretch.words[first - stretch.offset : stop - stretch.offset], first):
+    for index, word in enumerate(stretch.words[first - stretch.offset : shown[1] - stretch.offset], first):
         if text and not (_UNSPACED.match(text[-1]) and _UNSPACED.match(word)):
             text += " "
         if index in marked and word.strip(_CLINGING):
@@ -144,4 +141,10 @@ def cut(
                 start = slices.pop()[0]
             slices.append((start, len(text) + len(word.rstrip(_CLINGING))))
         text += word
-    return text if stop in borders else f"{text} …", tuple(slices)
+    return text, tuple(slices)
+
+
+def mid_sentence(stretch: Stretch, outline: Outline, shown: Span) -> tuple[bool, bool]:
+    first, stop = max(stretch.offset, shown[0]), min(stretch.stop, shown[1])
+    borders = {0, stretch.stop, *outline.sentences_between(first - 1, stop)}
+    return first not in borders, stop not in borders
