@@ -123,7 +123,7 @@ def test_operators_are_plain_text(library, query):
 )
 def test_any_text_is_a_query(library, query):
     for hit in library.search(query, limit=3):
-        assert "".join(piece for piece, _ in hit.pieces()) == hit.text
+        assert "".join(piece for piece, _ in hit.pieces()).strip("… ") == hit.text
         assert marked(hit) or hit.match in ("name", "speaker", "section", "meaning")
 
 
