@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import threading
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
@@ -23,7 +24,7 @@ from earmark.recognition.session import _is_foreign
 from earmark.recognition.whisper import Whisper
 from earmark.recognition.whisper.languages import Guess
 from earmark.recognition.whisper.networks import Batch, Networks
-from earmark.recognition.whisper.pair import Pair
+from earmark.recognition.whisper.pair import Pair, _spliced
 
 ENGLISH = f"{TINY}.en"
 
@@ -195,6 +196,45 @@ def test_a_short_turn_that_the_whole_window_hides_is_heard_alone(doubted, sound,
     assert (words[0], words[-1]) == (english[0].words[0], english[0].words[-1])
     assert any(word.text.startswith("uh") and 5 < word.start < 6 for word in words) != is_kept
     assert all(one.start < one.end <= following.start + 0.11 for one, following in pairwise(words))
+
+
+def hearing_german(confidence):
+    """A multilingual model that takes any sound for German, and is this sure of a whole window's words."""
+
+    def hear(part):
+        words = spread("de", part.start, part.end, confidence if part.end - part.start > 10 else 0.9)
+        return [Passage(part.start, part.end, words, "de")]
+
+    return {
+        "guess": lambda _: Guess("de", 0.95),
+        "passages": lambda part, _: hear(part),
+        "passages_unless": lambda _, part: hear(part),
+    }
+
+
+@pytest.mark.parametrize(("confidence", "languages"), [(0.05, ["en", "de", "en"]), (0.9, ["de"])])
+def test_sure_english_does_not_give_way_to_a_doubtful_translation(doubted, confidence, languages):
+    window, english = doubted
+    heard = pair_of(english, **hearing_german(confidence)).passages(window, None)
+    assert [passage.language for passage in heard] == languages
+
+
+def test_a_turn_is_not_spliced_in_over_sure_words_that_it_lacks(doubted):
+    window, [passage] = doubted
+    sure = iter(("a", "to", "be"))
+    words = [replace(w, text=next(sure), confidence=1.0) if 5.1 < w.start < 5.7 else w for w in passage.words]
+    english = [replace(passage, words=tuple(words))]
+    assert pair_of(english, **hearing_german(0.05)).passages(window, None) == english
+
+
+@pytest.mark.parametrize(("lone", "is_kept"), [("They", True), ("dedededede", False)])
+def test_the_word_after_a_turn_is_kept_though_it_was_timed_within_it(lone, is_kept):
+    """Unless the turn has it too."""
+    words = (*spread("en", 0, 4, 1.0), earmark.Word(lone, 5.0, 5.4, 0.1), *spread("en", 7, 12, 1.0))
+    _, turn, after = _spliced([Passage(0, 12, words, "en")], [Passage(4, 7, spread("de", 4, 7, 0.9), "de")])
+    first, second = after.words[:2]
+    assert (first.text == lone) == is_kept
+    assert turn.end <= first.start < first.end <= second.start < second.end
 
 
 def test_a_window_that_is_turned_down_leaves_no_batch_to_the_collector(opening):
