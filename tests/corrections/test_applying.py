@@ -187,6 +187,7 @@ def test_withdrawing_gives_the_first_transcript_back(one, other, edits, rules, l
     [
         ("a cube, uh, um control tool", "cube control => kubectl", "a kubectl tool"),
         ("the cube. Uh, control it", "cube control => kubectl", "the cube. Uh, control it"),
+        ("the ER doctor, the er doctor", "the doctor => Dr Lee", "the ER doctor, Dr Lee"),
         ("the cube uh control", "cube uh => Cuba", "the Cuba control"),
         ("ask S-Seth or s-s-Seth", "Seth => Ceph", "ask Ceph or Ceph"),
         ("Th-their t-test", "their => our", "Our t-test"),

@@ -132,6 +132,24 @@ def test_notices(first):
     assert "'Seth => Ceph' is withdrawn" in notice
 
 
+@pytest.mark.parametrize(
+    ("rule", "also"),
+    [
+        ("Will => Wil", "will"),
+        ("WHO => W.H.O.", "Who"),
+        ("Will Smith => Wil Smith", None),
+        ("Will => Wil @ 0:01", None),
+        ("Smith => Smyth", None),
+        ("Vorlanti => Forlanti", None),
+        ("who => WHO", None),
+    ],
+)
+def test_a_rule_for_a_name_says_when_it_changes_an_everyday_word(rule, also):
+    talk = dialogue((None, "Ask Will Smith at the WHO in vorlanti. Who knows what he will say?"))
+    notices = [notice.partition(",")[0] for notice in earmark.transcribe(talk, corrections=[rule]).warnings]
+    assert notices == [f"the correction '{rule}' also changed '{also}'"] * bool(also)
+
+
 def test_a_folder_follows_its_corrections_file_and_gets_one_notice(cli, tmp_path):
     folder, out = tmp_path / "talks", tmp_path / "out"
     folder.mkdir()

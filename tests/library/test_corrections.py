@@ -54,6 +54,14 @@ def test_corrections_reach_search_outlast_changes_and_are_withdrawn(library, arc
         library.withdraw(*report.corrections)
 
 
+def test_a_rule_that_changes_an_everyday_word_gets_one_notice(library, archive):
+    for name in ("kiln", "roof"):
+        write_captions(archive / f"{name}.vtt", [f"Ann says that Will will mend the {name}."])
+    library.index(archive, threads=1)
+    [notice] = library.correct("Will => Wil", "Ann => Anne").warnings
+    assert "'Will => Wil' also changed 'will'" in notice
+
+
 def test_index_keeps_its_file_and_later_recordings_learn_the_names(library, archive):
     rules = archive / "fixes.txt"
     write_talk(archive / "one.vtt", "Cubernetis")

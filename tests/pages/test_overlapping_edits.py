@@ -54,3 +54,12 @@ def test_the_page_and_its_file_agree_after_any_edits_and_undoing(show, timed):
         while count := page.evaluate("edits.listed().length"):
             page.evaluate("(at) => edits.undo([edits.listed()[at]])", chance.randrange(count))
             shown_and_saved(page, transcript)
+
+
+@chromium_only
+def test_an_edit_takes_in_a_filler_but_not_an_acronym_like_it(show):
+    said = "the doctor saw the ER doctor and the er doctor"
+    transcript = Transcript(tuple(map(Word, said.split())), "en")
+    page = show(Result(transcript, ()))
+    page.evaluate(EDIT, [0, True, "Lee", "everywhere"])
+    assert " ".join(shown_and_saved(page, transcript)) == "lee saw the er doctor and lee"

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from earmark.corrections.chains import latest
     from earmark.corrections.chapters import with_titles
     from earmark.corrections.hiding import hidden_phrases
-    from earmark.corrections.notices import Tally, unmatched_notices
+    from earmark.corrections.notices import Tally, may_overreach, overreach_notices, unmatched_notices
     from earmark.corrections.rules import Rule, parse_rule, read_rule_files, read_rules
     from earmark.corrections.spellings import names_in, names_over, spelt_as_corrected, users_words
 
@@ -18,8 +18,10 @@ __all__ = [
     "Tally",
     "hidden_phrases",
     "latest",
+    "may_overreach",
     "names_in",
     "names_over",
+    "overreach_notices",
     "parse_rule",
     "read_rule_files",
     "read_rules",
@@ -37,7 +39,7 @@ __getattr__ = lazy_names(
         "chains": ["latest"],
         "chapters": ["with_titles"],
         "hiding": ["hidden_phrases"],
-        "notices": ["Tally", "unmatched_notices"],
+        "notices": ["Tally", "may_overreach", "overreach_notices", "unmatched_notices"],
         "rules": ["Rule", "parse_rule", "read_rule_files", "read_rules"],
         "spellings": ["names_in", "names_over", "spelt_as_corrected", "users_words"],
     },

@@ -177,10 +177,11 @@ def _marks(gap: str) -> str:
 
 
 def _without_fillers(atoms: Sequence[Atom], language: Language) -> list[Atom]:
-    """Those that only spaces and commas set off, which go with them."""
+    """Those that only spaces and commas set off, which go with them. "ER" is none."""
     fluent, follows_filler = [], False
     for atom, after in zip_longest(atoms, atoms[1:]):
-        if after and atom.key in language.fillers and {atom.gap, after.gap} <= _AROUND_FILLERS:
+        is_filler = atom.key in language.fillers and not atom.text[1:].isupper()
+        if after and is_filler and {atom.gap, after.gap} <= _AROUND_FILLERS:
             follows_filler = True
         else:
             fluent.append(atom._replace(gap=" ") if follows_filler else atom)

@@ -1,7 +1,8 @@
 """The library as Python users, the command line and the server all see it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from sqlite3 import Connection
@@ -15,7 +16,7 @@ from earmark.formatting.display import one_line
 from earmark.library import copies, corrections, rereading, store, topics
 from earmark.library.choices import Choices, choices_from
 from earmark.library.corrections import Book, Row
-from earmark.library.database import NotIndexedError, default_path, reading, transaction
+from earmark.library.database import DamagedItemError, NotIndexedError, default_path, reading, transaction
 from earmark.library.exporting import export_items
 from earmark.library.filters import Filters
 from earmark.library.listing import Order, listed
@@ -132,7 +133,7 @@ class Library:
             if apply:
                 catch_up(db, report, progress=progress)
                 among = store.stored_items(db) if number is None else [number]
-                report.warnings += _unmatched(db, lines, among)
+                report.warnings += _notices(db, lines, among)
         return report
 
     @checks_keywords
@@ -329,18 +330,24 @@ def _work(
     if choices.corrections:
         sources = (*report.added, *report.updated, *report.moved, *report.unchanged)
         numbers = filter(None, (store.find(db, Path(source)) for source in sources))
-        report.warnings += _unmatched(db, choices.corrections, numbers)
+        report.warnings += _notices(db, choices.corrections, numbers)
     catch_up(db, report, choices.passing.get("threads"))
     return report
 
 
-def _unmatched(db: Connection, lines: Iterable[str], recordings: Iterable[int]) -> list[str]:
-    from earmark.corrections import unmatched_notices
+def _notices(db: Connection, lines: Sequence[str], recordings: Iterable[int]) -> list[str]:
+    """At most one for each of these corrections."""
+    from earmark.corrections import may_overreach, overreach_notices, unmatched_notices
 
-    book = Book(db)
-    counts = [book.applied[recording].matches for recording in recordings]
-    matched = {rule for matches in counts for rule, count in matches.items() if count}
-    return unmatched_notices(lines, matched) if counts else []
+    book, suspects = Book(db), set(filter(may_overreach, lines))
+    counts = {recording: book.applied[recording].matches for recording in recordings}
+    matched = {rule for matches in counts.values() for rule, count in matches.items() if count}
+    overreaching: dict[str, str] = {}
+    for recording, matches in counts.items():
+        if unsettled := {line for line in suspects - overreaching.keys() if matches.get(line)}:
+            with suppress(DamagedItemError):
+                overreaching |= overreach_notices(unsettled, store.stored_result(db, recording).transcript)
+    return [*unmatched_notices(lines, matched), *overreaching.values()] if counts else []
 
 
 def _named(rows: Iterable[Row], which: int | str) -> list[Row]:

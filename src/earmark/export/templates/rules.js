@@ -117,7 +117,10 @@ const rules = (() => {
     for (let found; (found = finder.exec(text)); finder.lastIndex = found.index + [...found[0]][0].length) {
       spans.push({ start: found.index, stop: found.index + found[0].length });
     }
-    return spans.filter(({ start, stop }) => !cuts(text, start) && !cuts(text, stop));
+    const typed = keyOf(wanted).split(" ");
+    // "ER" is no filler.
+    const isAcronym = (atom) => /^.\p{Lu}+$/u.test(atom) && data.editing.fillers.includes(keyOf(atom)) && !typed.includes(keyOf(atom));
+    return spans.filter(({ start, stop }) => !cuts(text, start) && !cuts(text, stop) && !text.slice(start, stop).match(ATOM).some(isAcronym));
   }
 
   /** The page's words as one text, in which nothing is found across a break or a change of speaker. */
