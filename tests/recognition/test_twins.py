@@ -24,7 +24,8 @@ from earmark.recognition.session import _is_foreign
 from earmark.recognition.whisper import Whisper
 from earmark.recognition.whisper.languages import Guess
 from earmark.recognition.whisper.networks import Batch, Networks
-from earmark.recognition.whisper.pair import Pair, _spliced
+from earmark.recognition.whisper.pair import Pair
+from earmark.recognition.whisper.unexplained import spliced
 
 ENGLISH = f"{TINY}.en"
 
@@ -231,7 +232,7 @@ def test_a_turn_is_not_spliced_in_over_sure_words_that_it_lacks(doubted):
 def test_the_word_after_a_turn_is_kept_though_it_was_timed_within_it(lone, is_kept):
     """Unless the turn has it too."""
     words = (*spread("en", 0, 4, 1.0), earmark.Word(lone, 5.0, 5.4, 0.1), *spread("en", 7, 12, 1.0))
-    _, turn, after = _spliced([Passage(0, 12, words, "en")], [Passage(4, 7, spread("de", 4, 7, 0.9), "de")])
+    _, turn, after = spliced([Passage(0, 12, words, "en")], [Passage(4, 7, spread("de", 4, 7, 0.9), "de")])
     first, second = after.words[:2]
     assert (first.text == lone) == is_kept
     assert turn.end <= first.start < first.end <= second.start < second.end
