@@ -5,12 +5,13 @@ by the detector there, whose weights and thresholds owe nothing to them. The exp
   errors    keyword errors and good keywords lost on the sets of recogniser errors, and calibration
   correct   F1@10 and changed lists on labelled text
   audio     the same for whisper-base.en, on clean recordings, degraded copies and synthetic speech
-  MODEL     the same on the clean recordings, for another model such as openai/whisper-tiny
+  sizes     each size of Whisper on a sample of those, without its calibration and with it
 """
 
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -23,7 +24,7 @@ from earmark.core.records import Keyphrase, Transcript
 from earmark.evaluation import metrics
 from earmark.evaluation.datasets import RecognisedDocument, read_labelled
 from earmark.evaluation.metrics import Rate
-from earmark.misheard.model import load_detector
+from earmark.misheard.model import Detector, load_detector
 from earmark.phrases import hybrid
 from earmark.pipeline import analysis
 from earmark.pipeline.analysis import Analysis
@@ -35,9 +36,11 @@ from recipes import misheard_data as material
 from recipes.misheard import HELD_OUT_DETECTOR
 from recipes.misheard_answers import Remembering
 from recipes.misheard_data import Reference, is_held_out, keywords, spaced
+from recipes.misheard_examples import Example
 
 MOST, MOST_CORRECT = 120, 60
 """Documents of each set, evenly spaced."""
+SIZES = ("tiny.en", "base.en", "small.en", "large-v3-turbo")
 
 
 def held_out(documents: Sequence, most: int = MOST) -> list:
@@ -86,6 +89,9 @@ def judge(documents: Sequence[RecognisedDocument], rated: list) -> dict[str, Rat
             "kWER before": errors_in(script, before),
             "after": errors_in(script, after),
             "good lost": Rate(len(good - keywords(after)), len(good)),
+            "right phrases removed": Rate(
+                sum(not script.unsaid([gone.text]) for gone in review.rejected), len(plain)
+            ),
             "short lists": Rate(len(after) < len(before), 1),
             "repairs right": mended,
             "harmful": spoilt,
@@ -144,30 +150,52 @@ def correct(data: Path) -> None:
         print(f"{name}: F1@10 {fmean(before):.2f} to {fmean(after):.2f}, {changed.percent:.1f}% changed")
 
 
-def audio(model: str, speech: Path, sets: dict[str, dict[Path, Path]]) -> None:
+def heard_unseen(model: str, scripts: dict[Path, Path], speech: Path) -> list[RecognisedDocument]:
+    unseen = {path: script for path, script in scripts.items() if is_held_out(path.name.partition(".")[0])}
+    return material.heard_by(model, unseen, speech)
+
+
+def audio(data: Path, speech: Path) -> None:
     rated: list = []
-    for name, scripts in sets.items():
-        unseen = {
-            path: script for path, script in scripts.items() if is_held_out(path.name.partition(".")[0])
-        }
-        show(f"{model}, {len(unseen)} {name}", judge(material.heard_by(model, unseen, speech), rated))
+    made = {name: material.made_recordings(speech / name) for name in ("degraded", "synthetic")}
+    for name, scripts in ({"clean": material.clean_recordings(data)} | made).items():
+        documents = heard_unseen(material.WHISPER, scripts, speech)
+        show(f"{len(documents)} {name}", judge(documents, rated))
     calibration(rated)
 
 
-def main(data: Path, speech: Path, experiment: str) -> None:
-    clean = {"clean": material.clean_recordings(data)}
-    if experiment == "audio":
-        made = {name: material.made_recordings(speech / name) for name in ("degraded", "synthetic")}
-        audio(material.WHISPER, speech, clean | made)
-    elif experiment in ("errors", "correct"):
-        {"errors": errors, "correct": correct}[experiment](data)
-    else:
-        audio(experiment, speech, clean)
+def sizes(data: Path, speech: Path, detector: Detector) -> None:
+    for size in SIZES:
+        documents = heard_unseen(f"openai/whisper-{size}", material.sampled_recordings(data, speech), speech)
+        for name, tried in {
+            "uncalibrated": replace(detector, calibrations={}),
+            "calibrated": detector,
+        }.items():
+            with using(tried):
+                show(f"{size}, {name}, {len(documents)} recordings", judge(documents, []))
+                expected_errors([Example(size, document) for document in documents])
+
+
+def expected_errors(examples: Sequence[Example]) -> None:
+    """Over all the keywords, as the lists alone hold too few errors."""
+    chances = np.hstack([example.estimator.error_probabilities(example.terms) for example in examples])
+    is_wrong = np.hstack([example.words.answers for example in examples])
+    print(f"  of {len(chances)} keywords {is_wrong.mean():.1%} are wrong, and {chances.mean():.1%} expected")
+
+
+def using(detector: Detector) -> AbstractContextManager:
+    return patch("earmark.misheard.confidence.load_detector", lambda: detector)
 
 
 if __name__ == "__main__":
     data, speech = map(Path, sys.argv[1:3])
     detector = load_detector(speech / HELD_OUT_DETECTOR)
-    with patch("earmark.misheard.confidence.load_detector", lambda: detector):
+    experiments = {
+        "errors": lambda: errors(data),
+        "correct": lambda: correct(data),
+        "audio": lambda: audio(data, speech),
+        "sizes": lambda: sizes(data, speech, detector),
+    }
+    with using(detector):
         for experiment in sys.argv[3:]:
-            main(data, speech, experiment)
+            experiments[experiment]()

@@ -10,12 +10,21 @@ from pathlib import Path
 
 import numpy as np
 
+from earmark.misheard.calibration import Calibration, whisper_size
 from earmark.misheard.evidence import first_mentions, portable_features
 from earmark.misheard.model import Detector, save_detector
 from earmark.system.writing import atomic_write
 from earmark.text.arrays import logistic
 from earmark.text.forest import Forest
-from recipes.misheard_data import WHISPER, is_held_out, training_documents
+from recipes.misheard_calibration import fit_calibrations
+from recipes.misheard_data import (
+    SAMPLE,
+    WHISPER,
+    heard_by,
+    is_held_out,
+    sampled_recordings,
+    training_documents,
+)
 from recipes.misheard_examples import Example, Rows
 from recipes.misheard_speech import degraded_speech, synthetic_speech
 from recipes.misheard_thresholds import fit_thresholds, judged
@@ -31,12 +40,14 @@ def fit(
     model: Path,
     *,
     whisper: str = WHISPER,
-    others: str = "base tiny small",
+    others: str = "base tiny",
+    calibrated: str = "tiny.en base.en small.en large-v3-turbo",
     trees: str = "new",
 ) -> None:
     """The `others` are further sizes of Whisper, so that the detector leans on no one model's habits.
 
-    With `trees="kept"` the last run's English trees stay. That is enough if only the ranker has changed.
+    The `calibrated` all hear one sample of the speech, on which their calibrations are fitted.
+    With `trees="kept"` the last run's English models stay. That is enough if only the ranker has changed.
     """
     speech = work / "misheard"
     synthetic_speech(data, speech)
@@ -47,17 +58,25 @@ def fit(
         fitted = fit_trees(examples)
         with atomic_write(speech / _TREES) as file:
             pickle.dump(fitted, file)
+    sample = sampled_recordings(data, speech)
+    for size in calibrated.split():
+        examples += [Example(SAMPLE, one) for one in heard_by(f"openai/whisper-{size}", sample, speech)]
     held_out, shipped = detectors(pickle.loads((speech / _TREES).read_bytes()), examples)
     save_detector(held_out, speech / HELD_OUT_DETECTOR)
     save_detector(shipped, model)
 
 
 def detectors(trees: Trees, examples: Sequence[Example]) -> list[Detector]:
-    """One that knows no held-out source, and one with its thresholds whose English trees know them all."""
-    seen = judged([example for example in examples if not is_held_out(example.document.source)])
-    for example in seen:
-        logits = trees.folds[fold(example)].logits(example.words.features)
-        example.estimator.adopt(example.terms, logistic(logits).tolist())
+    """One that knows no held-out source, and one with its thresholds whose English models know them all."""
+    known = [example for example in examples if not is_held_out(example.document.source)]
+    seen = judged(known)
+    heard = [example for example in known if example.document.recognised.recogniser and example.terms]
+    for example in {*seen, *heard}:
+        example.adopt(trees.folds[fold(example)])
+    calibrations = fit_calibrations([example for example in heard if example.set == SAMPLE])
+    for example in heard:
+        size = whisper_size(example.document.recognised.recogniser)
+        example.estimator.calibration = calibrations.get(size or "", Calibration())
     weighed = [example for example in seen if example.estimator.index.confidences is not None]
     portables = for_each_fold(fit_portable, weighed, weighed)
     outside_english = [
@@ -70,8 +89,8 @@ def detectors(trees: Trees, examples: Sequence[Example]) -> list[Detector]:
     ]
     portable, thresholds = fit_portable(weighed), fit_thresholds(seen, trees.spellings, outside_english)
     return [
-        Detector(forests.english, portable, forests.respelling, trees.fusion, thresholds)
-        for forests in (trees.held_out, trees.shipped)
+        Detector(models.english, portable, models.respelling, trees.fusion, thresholds, calibrations)
+        for models in (trees.held_out, trees.shipped)
     ]
 
 

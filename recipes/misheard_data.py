@@ -6,8 +6,11 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
+
+from rapidfuzz.distance import Levenshtein
 
 import earmark
 from earmark import transcripts
@@ -27,6 +30,10 @@ from recipes.catalogue import RECIPES
 FOLDS = 3
 CORRECT = "correct"
 """The set of texts with no errors."""
+DERIVED = ("long", "whisper-text")
+"""The sets that repeat others' errors in another shape."""
+SAMPLE = "sample"
+"""The set that only calibrates."""
 WHISPER = "openai/whisper-base.en"
 """The default recogniser of English."""
 AD_LIBBED = "talk-ceph"
@@ -47,7 +54,7 @@ _RARER_SPELLINGS = [
 ]
 _RECORDINGS = ("book-", "news-", "story-", "talk-")
 _HELD_OUT_ONE_IN = 4
-_STORIES_EACH = 240
+_STORIES_EACH = 450
 _STORIES_JOINED, _LONG_ONES_EACH = 6, 5
 _CORRECT_TEXTS = {"openstax": 25, "kpcrowd": 80, "inspec": 80}
 _SHORT = 300
@@ -83,15 +90,15 @@ class Reference:
 
 def is_held_out(source: str) -> bool:
     if source.startswith(_RECORDINGS):
-        return _series(source) in map(_series, HELD_OUT)
-    return zlib.crc32(_series(source)) % _HELD_OUT_ONE_IN == 0
+        return series_of(source) in map(series_of, HELD_OUT)
+    return zlib.crc32(series_of(source)) % _HELD_OUT_ONE_IN == 0
 
 
 def fold_of(source: str) -> int:
-    return zlib.crc32(_series(source)) % FOLDS
+    return zlib.crc32(series_of(source)) % FOLDS
 
 
-def _series(source: str) -> bytes:
+def series_of(source: str) -> bytes:
     """One book, call, article or series of meetings or talks lies on one side, whichever set it is in."""
     series = re.sub(r"^(\w\w\d{4})[a-z]$|^(talk-indus|story-open-boat)-\d$", r"\1\2", source)
     return "".join(filter(str.isalnum, series)).encode()
@@ -166,20 +173,35 @@ def training_documents(
     clean = clean_recordings(data)
     synthetic = made_recordings(speech / "synthetic")
     made = made_recordings(speech / "degraded") | synthetic
-    short = {path: script for path, script in clean.items() if _seconds(path) < _SHORT}
     for number, document in enumerate(heard_by(whispers[0], clean | made, speech)):
         yield "whisper", document
         if number % 3 == 0:
             yield CORRECT, _as_correct(document, is_bare=False)
         elif number % 3 == 1:
-            words = tuple(Word(word.text) for word in document.recognised.words)
+            words = tuple(
+                Word(word.text, word.start, word.end) if number % 2 else Word(word.text)
+                for word in document.recognised.words
+            )
             yield "whisper-text", replace(document, recognised=Transcript(words, "en"), media=None)
     for whisper in whispers[1:]:
-        # The larger a model, the fewer errors it gives for its time.
-        scripts = {"base": clean | made, "tiny": short | synthetic}.get(whisper.rpartition("-")[2], short)
+        scripts = _short(clean) | synthetic if whisper.endswith("tiny") else clean | made
         yield from (("whisper", document) for document in heard_by(whisper, scripts, speech))
     for number, document in enumerate(correct_texts(data)):
         yield CORRECT, _as_correct(document, is_bare=number % 3 == 0)
+
+
+def sampled_recordings(data: Path, speech: Path) -> dict[Path, Path]:
+    """What every size of Whisper hears: the short recordings, and a degraded excerpt of each recording.
+
+    A synthetic voice mispronounces names, so on it all sizes err alike.
+    """
+    excerpts = made_recordings(speech / "degraded")
+    firsts = (next(own) for _, own in groupby(excerpts, lambda path: path.name.partition(".")[0]))
+    return _short(clean_recordings(data)) | {path: excerpts[path] for path in firsts}
+
+
+def _short(scripts: Mapping[Path, Path]) -> dict[Path, Path]:
+    return {path: script for path, script in scripts.items() if _seconds(path) < _SHORT}
 
 
 def _seconds(path: Path) -> float:
@@ -188,7 +210,19 @@ def _seconds(path: Path) -> float:
 
 def _as_correct(document: RecognisedDocument, *, is_bare: bool) -> RecognisedDocument:
     words = bare(document.manual) if is_bare else document.manual
+    if zlib.crc32(document.id.encode()) % 3 and document.recognised.duration:
+        words = _timed_like(words, document.recognised)
     return RecognisedDocument(document.id, words, words, document.source)
+
+
+def _timed_like(script: Transcript, heard: Transcript) -> Transcript:
+    """With the times of the rightly heard words, so that times are not learnt as a sign of error."""
+    said, written = ([metrics.stems(word.text) for word in side.words] for side in (script, heard))
+    words = list(script.words)
+    for block in Levenshtein.opcodes(said, written).as_matching_blocks():
+        for place, timed in enumerate(heard.words[block.b : block.b + block.size], block.a):
+            words[place] = replace(script.words[place], start=timed.start, end=timed.end)
+    return replace(script, words=tuple(words))
 
 
 def joined(documents: Iterable[RecognisedDocument]) -> Iterator[RecognisedDocument]:

@@ -12,12 +12,12 @@ from earmark.core.records import Keyphrase, Transcript
 from earmark.evaluation.datasets import RecognisedDocument
 from earmark.misheard.confidence import ConfidenceEstimator
 from earmark.misheard.evidence import Features
+from earmark.misheard.model import Ensemble
 from earmark.misheard.repair import LEAST_ERROR_PROBABILITY
 from earmark.misheard.spellings import Proposal, proposal_features, propose
 from earmark.misheard.term_index import TermIndex, index_terms
 from earmark.phrases import hybrid
 from earmark.text.arrays import Array, logistic
-from earmark.text.forest import Forest
 from recipes.misheard_data import Reference, spaced
 
 _DEPTH = 40
@@ -32,9 +32,13 @@ class Rows:
     table: Array
     answers: Array
 
-    @cached_property
+    @property
     def features(self) -> Features:
         return dict(zip(self.names, self.table.T, strict=True))
+
+    def beside(self, more: Features) -> "Rows":
+        table = np.hstack([self.table, np.array(list(more.values())).T], dtype=np.float32)
+        return Rows((*self.names, *more), table, self.answers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +58,15 @@ class Example:
         terms: list[int] = np.flatnonzero(self.estimator.index.is_keyword).tolist()
         return terms
 
+    @property
+    def forms(self) -> list[str]:
+        return self.estimator.index.forms(self.terms)
+
     @cached_property
     def words(self) -> Rows:
         document = self.document
         script = None if document.manual is document.recognised else Reference(document.manual.text)
-        unsaid = [bool(script and script.unsaid([form])) for form in self.estimator.index.forms(self.terms)]
+        unsaid = [bool(script and script.unsaid([form])) for form in self.forms]
         return _rows(self.estimator.features(self.terms), unsaid)
 
     @cached_property
@@ -66,8 +74,16 @@ class Example:
         return hybrid.rank(self.estimator.index.view, _DEPTH)
 
     @cached_property
+    def spares(self) -> list[Keyphrase]:
+        return hybrid.rank(self.estimator.index.view, _DEPTH // 2, spare=True)
+
+    @cached_property
     def listed(self) -> list[int]:
         return self.estimator.index.keywords_in(*(phrase.text for phrase in self.phrases))
+
+    def adopt(self, english: Ensemble) -> None:
+        """From now on its estimator gives this model's estimates."""
+        self.estimator.adopt(self.terms, english.logits(self.words.features, self.forms))
 
     def rows_of(self, terms: Sequence[int]) -> Rows:
         at = np.searchsorted(self.terms, terms)
@@ -80,10 +96,10 @@ class Respellings(NamedTuple):
     rows: Rows
 
 
-def respellings(example: Example, english: Forest) -> Respellings | None:
+def respellings(example: Example) -> Respellings | None:
     """Other spellings are sought for words that the detector doubts, as they will be in use."""
     terms = spaced(example.terms, _RESPELT_EACH_OF_WHISPER if example.set == "whisper" else _RESPELT_EACH)
-    doubts = logistic(english.logits(example.rows_of(terms).features))
+    doubts = logistic(example.estimator.logits(terms))
     suspects = np.array(terms)[doubts >= LEAST_ERROR_PROBABILITY].tolist()
     if not suspects or not (proposals := propose(example.estimator, suspects)):
         return None

@@ -16,14 +16,14 @@ from earmark.misheard.model import Thresholds
 from earmark.misheard.screening import rate, sift
 from earmark.misheard.suggestions import topic_words, urgencies
 from earmark.phrases import hybrid
-from recipes.misheard_data import CORRECT, Reference, keywords, spaced
+from recipes.misheard_data import CORRECT, DERIVED, SAMPLE, Reference, keywords, spaced
 from recipes.misheard_examples import Example
 
 Outcomes: TypeAlias = Sequence[tuple[float, bool]]
 """The chance that was given to each decision, and whether it was right."""
 
 _TOP = 10
-_JUDGED_EACH = 130
+_JUDGED_EACH = 170
 # The shares of good keywords that may go, and what each further share costs in errors removed.
 _MOST_LOST, _MOST_LOST_IF_CORRECT, _PENALTY = 0.048, 0.02, 20
 _LOSS_COSTS = (3, 2, 1, 0.3)
@@ -31,11 +31,11 @@ _LOSS_COSTS = (3, 2, 1, 0.3)
 # How often each kind of decision must be right.
 _REPAIRS_RIGHT, _OFFERS_RIGHT, _LOOKS_RIGHT, _REJECTIONS_RIGHT_OUTSIDE_ENGLISH = 0.8, 0.6, 0.6, 0.9
 _STEPS = {
-    "false_alarm_cost": (0.4, 0.55, 0.7, 0.85, 1.0, 1.2, 1.4, 1.7, 2.0, 2.5, 3.0),
-    "suspect": (0.1, 0.14, 0.18, 0.22, 0.26, 0.3, 0.35, 0.4, 0.5),
+    "false_alarm_cost": (0.7, 0.85, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.8, 2.0, 2.5, 3.0),
+    "suspect": (0.1, 0.12, 0.14, 0.16, 0.18, 0.22, 0.26, 0.3, 0.4),
     "suspect_name": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6),
-    "least_error_rate": (0.01, 0.04, 0.1, 0.2, 0.4),
-    "refill_caution": (8, 16, 32, 64),
+    "least_error_rate": (0.04, 0.07, 0.1, 0.14, 0.2),
+    "refill_caution": (4, 8, 16),
 }
 
 
@@ -43,7 +43,7 @@ def judged(examples: Sequence[Example]) -> list[Example]:
     """Some of each set, on whose lists the thresholds are fitted."""
     sets = defaultdict(list)
     for example in examples:
-        if example.set not in ("long", "whisper-text"):
+        if example.set not in (*DERIVED, SAMPLE):
             sets[example.set].append(example)
     return [one for some in sets.values() for one in spaced(some, _JUDGED_EACH) if one.terms and one.listed]
 
@@ -90,6 +90,7 @@ class _Case:
 
     example: Example
     rated: list[Keyphrase]
+    spares: list[Keyphrase]
     errors: set[str]
     good: set[str]
 
@@ -99,13 +100,13 @@ class _Case:
         good = keywords(texts[:_TOP])
         if example.set != CORRECT:
             good &= _best_keywords(manual)
-        return cls(
-            example, rate(example.estimator, example.phrases), Reference(manual.text).unsaid(texts), good
-        )
+        errors = Reference(manual.text).unsaid([*texts, *(spare.text for spare in example.spares)])
+        rated, spares = (rate(example.estimator, some) for some in (example.phrases, example.spares))
+        return cls(example, rated, spares, errors, good)
 
     def counts(self, thresholds: Thresholds) -> list[int]:
         """Errors and keywords before, the same after, and good keywords lost and in all."""
-        sifted, _ = sift(self.example.estimator, self.rated, _TOP, thresholds)
+        sifted, _ = sift(self.example.estimator, self.rated, lambda: self.spares, _TOP, thresholds)
         before, after = (
             {word for phrase in some[:_TOP] for word in _keywords_of(phrase.text)}
             for some in (self.rated, sifted)

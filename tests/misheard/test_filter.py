@@ -187,3 +187,12 @@ def test_a_threshold_is_the_lowest_that_is_right_often_enough():
     outcomes = [(0.9, True), (0.8, False), (0.7, True), (0.6, True), (0.3, False), (0.2, False)]
     assert [least_chance(outcomes, share) for share in (1, 0.75, 0.5)] == [0.9, 0.6, 0.2]
     assert least_chance([], 0.5) == least_chance([(0.9, False)], 0.5) == 1
+
+
+def test_a_weak_phrase_fills_a_vacancy_and_never_lengthens_the_list(garbled):
+    none, auto = (earmark.extract(garbled, filter=name, top=100) for name in ("none", "auto"))
+    spares = [phrase for phrase in auto.keyphrases if phrase.text not in texts(none)]
+    assert len(auto.keyphrases) == len(none.keyphrases) < 100
+    assert 0 < len(spares) <= len(auto.rejected)
+    assert all(spare.confidence > 0.8 and spare.score < none.keyphrases[-1].score for spare in spares)
+    assert spares[0].text not in texts(earmark.extract(garbled, top=100, exclude=[spares[0].text]))

@@ -40,6 +40,7 @@ def rebuilt(tmp_path_factory, toy_data, toy_work, toy_tagger, toy_teacher, toy_s
         "biasing.recognisers=tiny",
         f"misheard.whisper={TINY}",
         "misheard.others=tiny",
+        "misheard.calibrated=tiny",
     ]
     package = shutil.copytree(PACKAGE, tmp_path_factory.mktemp("rebuilt") / "earmark")
     for recipe in RECIPES.values():
@@ -104,7 +105,7 @@ def test_spellings_are_rescored_against_the_sound_and_marked(toy_data):
     words = [replace(w, text="spacekraft", confidence=0.2) if "craft" in w.text else w for w in said.words]
     document = RecognisedDocument("sail", said, replace(said, words=tuple(words)), "sail", media)
     detector = load_detector()
-    lesson = respellings(Example("whisper", document), detector.english)
+    lesson = respellings(Example("whisper", document))
     rows = misheard_trees.hearings(lesson, detector.respelling.logits(lesson.rows.features))
     _, by_sound, is_right = rows.T
     assert is_right[by_sound.argmax()]

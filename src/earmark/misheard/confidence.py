@@ -10,13 +10,15 @@ from earmark.coherence import Background, load_background
 from earmark.core.edits import shown_spans
 from earmark.core.records import Transcript
 from earmark.corrections import users_words
+from earmark.misheard.calibration import Calibration, whisper_size
 from earmark.misheard.context import Context
+from earmark.misheard.durations import duration_features
 from earmark.misheard.evidence import Features, first_mentions, portable_features
 from earmark.misheard.model import Detector, load_detector, load_tables
 from earmark.misheard.term_index import index_terms
-from earmark.misheard.verdicts import encoder_features
+from earmark.misheard.verdicts import encoder_features, vector_features
 from earmark.text import TextView
-from earmark.text.arrays import logistic
+from earmark.text.arrays import Array, logistic
 from earmark.text.unspaced import is_unspaced
 
 _TRUSTED_ERROR_PROBABILITY = 0.03
@@ -38,11 +40,17 @@ class ConfidenceEstimator:
         self.is_english = self.index.language.code == "en"
         self.background = background
         self._vocabulary = vocabulary
+        self._logits: dict[int, float] = {}
         self._estimates: dict[int, float] = {}
 
     @cached_property
     def detector(self) -> Detector:
         return load_detector()
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        size = whisper_size(self.index.transcript.recogniser) if self.is_english else None
+        return self.detector.calibrations.get(size, Calibration()) if size else Calibration()
 
     @property
     def has_evidence(self) -> bool:
@@ -87,15 +95,28 @@ class ConfidenceEstimator:
         return not self.trusted.isdisjoint(self.index.terms_in(word))
 
     def error_probabilities(self, terms: Sequence[int]) -> list[float]:
-        """Each term is estimated once, and many at a time cost less."""
-        if new := [term for term in dict.fromkeys(terms) if term not in self._estimates]:
-            forest = self.detector.english if self.is_english else self.detector.portable
-            self.adopt(new, logistic(forest.logits(self.features(new))).tolist())
+        if new := [term for term in terms if term not in self._estimates]:
+            estimates = logistic(self.calibration.applied_to(self.logits(new))).tolist()
+            self._estimates |= zip(new, map(self._revised, new, estimates), strict=True)
         return [self._estimates[term] for term in terms]
 
-    def adopt(self, terms: Sequence[int], estimates: Sequence[float]) -> None:
-        """Take a forest's error probabilities for these terms."""
-        self._estimates |= zip(terms, map(self._revised, terms, estimates), strict=True)
+    def logits(self, terms: Sequence[int]) -> Array:
+        """Whatever the recogniser. Each term is estimated once, and many at a time cost less."""
+        if new := [term for term in dict.fromkeys(terms) if term not in self._logits]:
+            if self.is_english:
+                self.adopt(new, self.detector.english.logits(self.features(new), self.index.forms(new)))
+            else:
+                self.adopt(new, self.detector.portable.logits(self.features(new)))
+        return np.array([self._logits[term] for term in terms])
+
+    def adopt(self, terms: Sequence[int], logits: Array) -> None:
+        """Take a model's log-odds for these terms."""
+        self._logits |= zip(terms, logits.tolist(), strict=True)
+
+    def benefit_of_the_doubt(self, terms: Sequence[int]) -> Array:
+        """How much lower the log-odds of each error are for this recogniser, if they are."""
+        logits = self.logits(terms)
+        return np.asarray((logits - self.calibration.applied_to(logits)).clip(0))
 
     def _revised(self, term: int, estimate: float) -> float:
         """A term's error probability is the mean of its mentions', and an edit has its own confidence."""
@@ -114,5 +135,6 @@ class ConfidenceEstimator:
             features |= {name: np.full(len(terms), value) for name, value in self.context.overall.items()}
             features |= self.context.fit(self.index.forms(terms), mentions)
             features |= self.context.homophones(mentions) | self.context.splits(mentions)
-            features |= encoder_features(self.index, mentions)
+            features |= encoder_features(self.index, mentions) | vector_features(self.index, mentions)
+            features |= duration_features(self.index, mentions)
         return features

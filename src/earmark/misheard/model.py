@@ -1,14 +1,18 @@
-"""The shipped detector: three forests, their thresholds, and the tables that they read."""
+"""The shipped detector: its models, their thresholds, and the tables that they read."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from earmark.misheard.calibration import Calibration
+from earmark.misheard.evidence import Features
+from earmark.misheard.track_record import TrackRecord, record_features
+from earmark.phrases.network import Network
 from earmark.system.writing import atomic_write
 from earmark.text.arrays import Array
 from earmark.text.forest import Forest
@@ -16,8 +20,9 @@ from earmark.text.sounds import blur, sounds_of
 
 SHIPPED_DETECTOR = Path(__file__).parent.parent / "data" / "misheard.npz"
 SHIPPED_TABLES = SHIPPED_DETECTOR.with_name("misheard-en.npz")
-FORESTS = ("english", "portable", "respelling")
 _HOMOPHONES = 20_000
+
+_Model = TypeVar("_Model", Forest, Network, TrackRecord)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +74,21 @@ class Thresholds(NamedTuple):
     """The probability from which a spelling is offered for it."""
 
 
+class Ensemble(NamedTuple):
+    """Trees and a network err in different ways, so their mean is better than either."""
+
+    record: TrackRecord
+    forest: Forest
+    network: Network
+
+    def logits(self, features: Features, forms: Sequence[str]) -> Array:
+        features = features | record_features(self.record.tallies_of(forms))
+        return np.asarray((self.forest.logits(features) + self.network.logits_of(features)) / 2)
+
+
 @dataclass(frozen=True, eq=False)
 class Detector:
-    english: Forest
+    english: Ensemble
     """The log-odds that a word was never said."""
     portable: Forest
     """The same for any other language, from repetition and the recogniser's confidence."""
@@ -80,6 +97,8 @@ class Detector:
     fusion: Array
     """The weights of those log-odds, of the sound's, and of a constant, once a spelling has been heard."""
     thresholds: Thresholds
+    calibrations: Mapping[str, Calibration]
+    """Of the English log-odds, for each size of Whisper."""
 
 
 @cache
@@ -91,18 +110,28 @@ def load_tables() -> Tables:
 @cache
 def load_detector(path: Path = SHIPPED_DETECTOR) -> Detector:
     with np.load(path) as arrays:
-        forests = {
-            name: Forest(**{field.name: arrays[f"{name}.{field.name}"] for field in fields(Forest)})
-            for name in FORESTS
-        }
-        thresholds = Thresholds(*(float(arrays[name]) for name in Thresholds._fields))
-        return Detector(**forests, fusion=arrays["hearing"], thresholds=thresholds)
+
+        def model(kind: type[_Model], name: str) -> _Model:
+            return kind(**{field.name: arrays[f"{name}.{field.name}"] for field in fields(kind)})
+
+        lines = (Calibration(*line) for line in arrays["calibrations"].tolist())
+        return Detector(
+            Ensemble(model(TrackRecord, "record"), model(Forest, "forest"), model(Network, "network")),
+            model(Forest, "portable"),
+            model(Forest, "respelling"),
+            arrays["hearing"],
+            Thresholds(*(float(arrays[name]) for name in Thresholds._fields)),
+            dict(zip(arrays["sizes"].tolist(), lines, strict=True)),
+        )
 
 
 def save_detector(detector: Detector, path: Path) -> None:
+    models = detector.english._asdict() | {"portable": detector.portable, "respelling": detector.respelling}
     arrays = {
-        f"{name}.{part}": array for name in FORESTS for part, array in vars(getattr(detector, name)).items()
+        f"{name}.{part}": array for name, model in models.items() for part, array in vars(model).items()
     }
+    arrays["network.hidden"] = detector.english.network.hidden.astype(np.float16)
     arrays |= detector.thresholds._asdict()
+    arrays |= {"sizes": list(detector.calibrations), "calibrations": list(detector.calibrations.values())}
     with atomic_write(path) as file:
         np.savez_compressed(file, allow_pickle=False, hearing=detector.fusion, **arrays)

@@ -117,6 +117,7 @@ def lists_from_text(estimator: ConfidenceEstimator, terms: Sequence[int]) -> lis
     if not terms or not (proposals := propose(estimator, terms)):
         return []
     logits = estimator.detector.respelling.logits(proposal_features(estimator, proposals))
+    logits -= estimator.benefit_of_the_doubt([proposal.term for proposal in proposals])
     kept = [not _drops_a_prefix(estimator.index, proposal) for proposal in proposals]
     return n_best_lists(list(compress(proposals, kept)), logits[kept])
 

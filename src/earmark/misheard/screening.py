@@ -1,7 +1,7 @@
 """Giving each phrase its confidence, and keeping likely errors out of the list."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from itertools import compress
 from statistics import fmean
@@ -24,17 +24,27 @@ _ERROR_RATE_DEPTH = 3
 """The error rate is estimated on a list this many times as long as the top."""
 _WORTH_POWER = 0.3
 """A phrase with half the score of another is still four fifths as likely to be in the right text's list."""
+_LEAST_SPARE_CONFIDENCE = 0.85
+"""A spare is a weak phrase, so it is worth listing only if it is safe."""
 _COMMONEST_ALONE = 5.2
 _NOUNS = [tag.startswith("NN") for tag in TAGS]
 
 
 def screen(
-    estimator: ConfidenceEstimator, ranked: Sequence[Keyphrase], top: int, exclude: Sequence[str] = ()
+    estimator: ConfidenceEstimator,
+    ranked: Sequence[Keyphrase],
+    top: int,
+    exclude: Sequence[str] = (),
+    spares: Callable[[], Sequence[Keyphrase]] = list,
 ) -> tuple[list[Keyphrase], list[Rejection]]:
-    """The new top, then the rest of the list less its likely errors; and what left the top."""
+    """The new top, then the rest of the list less its likely errors; and what left the top.
+
+    `spares` gives phrases that the ranker found too weak to list. They only ever fill a vacancy.
+    """
     if not estimator.has_evidence:
         return list(ranked), []
-    return sift(estimator, rate(estimator, ranked), top, estimator.detector.thresholds, exclude)
+    rated, thresholds = rate(estimator, ranked), estimator.detector.thresholds
+    return sift(estimator, rated, lambda: rate(estimator, spares()), top, thresholds, exclude)
 
 
 def rate(estimator: ConfidenceEstimator, ranked: Sequence[Keyphrase]) -> list[Keyphrase]:
@@ -45,6 +55,7 @@ def rate(estimator: ConfidenceEstimator, ranked: Sequence[Keyphrase]) -> list[Ke
 def sift(
     estimator: ConfidenceEstimator,
     rated: list[Keyphrase],
+    rated_spares: Callable[[], Sequence[Keyphrase]],
     top: int,
     thresholds: Thresholds,
     exclude: Sequence[str] = (),
@@ -56,16 +67,28 @@ def sift(
             shown[place : place + 1] = _trimmed(estimator, phrase, cut, exclude)
             rejected.insert(0, Rejection(phrase.text, REASON, phrase.confidence, phrase.mentions))
 
-    listed = {phrase.text.lower() for phrase in shown}
-    rest = [phrase for phrase in rated[top:] if phrase.text.lower() not in listed]
-    confidences = np.array([_confidence(phrase) for phrase in rest])
-    is_safe = confidences > 1 - max(rule.suspect_from, 0.5)
-    beats_a_rejection = confidences > min((gone.score or 0 for gone in rejected), default=1)
-    # Passing over a refill loses nothing that the user would have seen, so only the safest will do.
-    merits = np.array([phrase.score for phrase in rest]) * confidences**thresholds.refill_caution
-    vacancies = len(rated[:top]) - len(shown)
-    is_refill = np.isin(np.arange(len(rest)), descending(merits)[:vacancies]) & (is_safe | beats_a_rejection)
-    return [*shown, *compress(rest, is_refill), *compress(rest, is_safe & ~is_refill)], rejected
+    rest, vacancies = _unlisted(rated[top:], shown), len(rated[:top]) - len(shown)
+    is_safe = [_confidence(phrase) > 1 - max(rule.suspect_from, 0.5) for phrase in rest]
+    worst_rejected = min((gone.score or 0 for gone in rejected), default=1)
+    offers = [
+        one for one, safe in zip(rest, is_safe, strict=True) if safe or _confidence(one) > worst_rejected
+    ]
+    if vacancies and len(rated) < _ERROR_RATE_DEPTH * top:
+        weak = _unlisted(rated_spares(), [*shown, *rated])
+        offers += [phrase for phrase in weak if _confidence(phrase) >= _LEAST_SPARE_CONFIDENCE]
+    shown += _refills(offers, vacancies, thresholds.refill_caution)
+    return [*shown, *_unlisted(list(compress(rest, is_safe)), shown)], rejected
+
+
+def _unlisted(phrases: Sequence[Keyphrase], listed: Sequence[Keyphrase]) -> list[Keyphrase]:
+    texts = {phrase.text.lower() for phrase in listed}
+    return [phrase for phrase in phrases if phrase.text.lower() not in texts]
+
+
+def _refills(offers: Sequence[Keyphrase], vacancies: int, caution: float) -> list[Keyphrase]:
+    """Passing over an offer loses nothing that the user would have seen, so only the safest will do."""
+    merits = np.array([phrase.score * _confidence(phrase) ** caution for phrase in offers])
+    return [offers[place] for place in sorted(descending(merits)[:vacancies])]
 
 
 def _rated(estimator: ConfidenceEstimator, phrase: Keyphrase) -> Keyphrase:

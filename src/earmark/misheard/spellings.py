@@ -13,6 +13,7 @@ from earmark.coherence import Background
 from earmark.misheard.confidence import ConfidenceEstimator
 from earmark.misheard.evidence import Features, first_mentions, portable_features
 from earmark.misheard.model import load_tables
+from earmark.misheard.verdicts import AXIS
 from earmark.text.arrays import Array, descending
 from earmark.text.sounds import blur, likeness, sounds_of
 
@@ -81,7 +82,8 @@ def proposal_features(estimator: ConfidenceEstimator, proposals: Sequence[Propos
     """All that is known of the word as heard, how the other spelling would fit, and how alike the two are."""
     index = estimator.index
     terms, rows = np.unique([proposal.term for proposal in proposals], return_inverse=True)
-    heard = {name: values[rows] for name, values in estimator.features(terms.tolist()).items()}
+    of_terms = estimator.features(terms.tolist()) | {"doubt": estimator.logits(terms.tolist())}
+    heard = {name: values[rows] for name, values in of_terms.items() if not name.startswith(AXIS)}
     forms = [proposal.spelling.lower() for proposal in proposals]
     fit = estimator.context.fit(forms, first_mentions(index, terms[rows].tolist()))
     theirs = np.array([index.numbers.get(index.language.stem(form), -1) for form in forms])

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice, takewhile
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from earmark.text.view import PAUSE, SILENCE
 LEAST_SCORE = 0.05
 _SHORT_TEXT = 500
 """Past this many words there are ever more good phrases for each place, and the least score falls in step."""
+_SPARE_SHARE = 0.2
+"""Of the least score, down to which a phrase may still fill a place that a misheard one has left."""
 _HEAD = 10
 HEAD_WEIGHT = 4.0
 """Among the first entries the subject counts for so many times more, where it can cost no other its place."""
@@ -36,10 +38,12 @@ def rank(
     exclude: Sequence[str] = (),
     keep: Sequence[str] = (),
     intonation: bool = True,
+    spare: bool = False,
 ) -> list[Keyphrase]:
     """At most `count` keyphrases, best first. A longer list begins with the shorter one.
 
     The names to `keep` are listed however low they score, if there is room.
+    With `spare`, the phrases are instead the best of those that are too weak for any list.
     """
     model = ranker if isinstance(ranker, RankerModel) else load_ranker(ranker)
     view = text.view_of(source)
@@ -51,7 +55,7 @@ def rank(
     if intonation:
         heard = prosody.added_odds(description)
         scores = Scores(scores.logits + heard, scores.shortlist, scores.evidence | {"intonation": heard})
-    entries = list(islice(draw_up(description, scores, model, exclude, keep), count))
+    entries = list(islice(draw_up(description, scores, model, exclude, keep, spare=spare), count))
 
     listed = np.array([entry.candidate for entry in entries], dtype=np.intp)
     keyphrases = []
@@ -75,14 +79,23 @@ def draw_up(
     model: RankerModel,
     exclude: Sequence[str] = (),
     keep: Sequence[str] = (),
+    *,
+    spare: bool = False,
 ) -> Iterator[Entry]:
     """The entries that are good enough, best first."""
     exclusions = text.Exclusions(exclude, description.view.language)
     same = rewordings(description, scores.logits, model.judges.same) if model.judges else {}
     least = LEAST_SCORE * min(1, _SHORT_TEXT / len(description.tokens))
     entries = select(description, scores.logits, scores.shortlist, exclusions, same)
-    good = _good_or_kept(entries, math.log(least / (1 - least)), keep, description)
+    if spare:
+        weak = dropwhile(lambda entry: entry.logit >= _logit(least), entries)
+        return takewhile(lambda entry: entry.logit >= _logit(_SPARE_SHARE * least), weak)
+    good = _good_or_kept(entries, _logit(least), keep, description)
     return _with_subject_first(good, scores.evidence["subject"]) if "subject" in scores.evidence else good
+
+
+def _logit(score: float) -> float:
+    return math.log(score / (1 - score))
 
 
 def _good_or_kept(

@@ -62,5 +62,8 @@ def tabulate(features: Features, names: Array, rows: Array | slice = slice(None)
             column[:] = features[name][rows]
         elif not name.startswith(RETIRED):
             raise ModelError(f"the ranker reads a feature that this Earmark lacks, {name}: upgrade Earmark")
-    compressed: Array = np.copysign(np.log1p(np.abs(table)), table).T
-    return compressed
+    return compressed(table).T
+
+
+def compressed(values: Array) -> Array:
+    return np.asarray(np.copysign(np.log1p(np.abs(values)), values))

@@ -22,7 +22,7 @@ from earmark.corrections import (
 from earmark.phrases.speakers import describe_speakers
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.options import Filter, Method
-from earmark.pipeline.rankers import RANKERS, Request
+from earmark.pipeline.rankers import RANKERS, SPARES, Request
 from earmark.pipeline.stage import Stage
 from earmark.recognition import Rescorer
 from earmark.sections import find_sections
@@ -107,8 +107,7 @@ def rank(
     ranked = RANKERS[method](
         job.view, job.heard, Request(depth, ranker, _unwanted(job, exclude), corrected, intonation)
     )
-    is_unsaid = unsaid_words(job.transcript)
-    ranked = [phrase for phrase in ranked if not is_unsaid[phrase.best_mention.span[0]]]
+    ranked = _said(ranked, job.transcript)
     return replace(job, ranked=ranked, once_listed=job.once_listed or _heard_in(ranked, job.transcript))
 
 
@@ -163,12 +162,23 @@ def screen(
     vocabulary: Sequence[str],
     exclude: Sequence[str],
     background: StrPath | None,
+    method: Method,
+    ranker: StrPath | None,
+    intonation: bool,
 ) -> Analysis:
     ranked, exclude = job.ranked or (), _unwanted(job, exclude)
+
+    def spares() -> Sequence[Keyphrase]:
+        asked = Request(2 * top, ranker, exclude, (), intonation)
+        weak = SPARES[method](job.view, job.heard, asked) if method in SPARES else []
+        return spelt_as_corrected(_said(weak, job.transcript), job.transcript)
+
     if filter == "none" or not ranked:
         return replace(job, shown=ranked[:top])
     if filter == "auto":
-        ranked, rejected = misheard.screen(_estimator(job, vocabulary, background), ranked, top, exclude)
+        ranked, rejected = misheard.screen(
+            _estimator(job, vocabulary, background), ranked, top, exclude, spares
+        )
         return replace(job, ranked=ranked, shown=ranked[:top], rejected=rejected)
     language = job.transcript.language
     if (statistics := load_background(background, language or "en")) is None:
@@ -235,6 +245,11 @@ def _heard_in(phrases: Sequence[Keyphrase], transcript: Transcript) -> frozenset
     spans = heard_spans(transcript)
     shown = (at for phrase in phrases for mention in phrase.mentions for at in range(*mention.span))
     return frozenset(heard for at in shown for heard in range(*spans[at]))
+
+
+def _said(phrases: Sequence[Keyphrase], transcript: Transcript) -> list[Keyphrase]:
+    is_unsaid = unsaid_words(transcript)
+    return [phrase for phrase in phrases if not is_unsaid[phrase.best_mention.span[0]]]
 
 
 def _unwanted(job: Analysis, exclude: Sequence[str]) -> list[str]:

@@ -30,7 +30,7 @@ Ranker = Callable[[TextView, Heard, Request], list[Keyphrase]]
 """Gives the best keyphrases, best first."""
 
 
-def _hybrid(view: TextView, heard: Heard, asked: Request) -> list[Keyphrase]:
+def _hybrid(view: TextView, heard: Heard, asked: Request, *, spare: bool = False) -> list[Keyphrase]:
     from earmark.phrases import hybrid
 
     return hybrid.rank(
@@ -40,6 +40,7 @@ def _hybrid(view: TextView, heard: Heard, asked: Request) -> list[Keyphrase]:
         exclude=asked.exclude,
         keep=asked.keep,
         intonation=asked.use_tones,
+        spare=spare,
     )
 
 
@@ -68,3 +69,5 @@ RANKERS: dict[Method, Ranker] = {
     "intonation": _intonation,
     "tone-moves": partial(_intonation, tolerance=_TOLERANCE),
 }
+SPARES: dict[Method, Ranker] = {"hybrid": partial(_hybrid, spare=True)}
+"""For a method that leaves weak phrases out, the best of those."""

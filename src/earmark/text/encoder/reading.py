@@ -17,6 +17,8 @@ from earmark.text.tokens import Tokens
 _CLOSING_ODDS = -0.5
 """Where there is no punctuation, a sentence ends if the log-odds are above this, and the best nearby."""
 _SHORTEST_GUESSED_SENTENCE = 3
+_BYTE_STEPS = 500
+"""In a unit of a token's vector. Hardly any axis is beyond a quarter, so a byte holds it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,14 @@ class Reading:
     """As they are written, or as the encoder would write them where there is no punctuation."""
     passages: Stretches
     """Of about ninety words each."""
+    token_bytes: Sequence[Array]
+    """Each passage's tokens as vectors. They are the bulk of a reading, so they are never joined."""
+
+    def token_vectors(self, tokens: Array) -> Array:
+        """What each of these tokens means where it stands, as a unit vector."""
+        passages = self.passages.holding(tokens)
+        places = zip(passages.tolist(), (tokens - self.passages.starts[passages]).tolist(), strict=True)
+        return np.array([self.token_bytes[passage][row] for passage, row in places], np.float32) / _BYTE_STEPS
 
     def of_spans(self, first: Array, last: Array) -> Array:
         """A row of outputs for each span, given by its first and last token."""
@@ -67,6 +77,7 @@ class _Passage(NamedTuple):
     parts: Array
     """The summed meaning of each sentence, or of as much of it as the passage holds."""
     vector: Array
+    token_bytes: Array
 
 
 Memory: TypeAlias = dict[int, _Passage]
@@ -98,8 +109,10 @@ def read(
     memory.clear()
     # As views of the joined array, they take no memory of their own.
     memory |= {key: one._replace(spans=spans[at]) for key, one, at in zip(keys, found, passages, strict=True)}
-    vectors = np.array([one.vector for one in found])
-    return Reading(spans, _sentences(found, passage_starts), Stretches(passage_starts, vectors))
+    whole_passages = Stretches(passage_starts, np.array([one.vector for one in found]))
+    return Reading(
+        spans, _sentences(found, passage_starts), whole_passages, [one.token_bytes for one in found]
+    )
 
 
 def meanings(texts: Iterable[str]) -> Array:
@@ -116,18 +129,23 @@ def _read_passage(
     spans = outputs.spans.reshape(len(is_bare), LONGEST_SPAN, -1)
     guessed = _peaks(spans[:, 0, VERDICTS.index("closes")]) & is_bare
     ends_sentence = script.ends_sentence[passage] | guessed
-    openings = inputs["first"][::LONGEST_SPAN][np.r_[True, ends_sentence[:-1]]]
-    parts = np.add.reduceat(outputs.meanings[:-1], openings)
+    firsts = inputs["first"][::LONGEST_SPAN]
+    parts = np.add.reduceat(outputs.meanings[:-1], firsts[np.r_[True, ends_sentence[:-1]]])
+    of_tokens = _BYTE_STEPS * unit_vectors(np.add.reduceat(outputs.meanings[:-1], firsts))
     vector = unit_vectors(outputs.passage[None])[0]
     return _Passage(
-        spans.astype(np.float16), ends_sentence, parts.astype(np.float16), vector.astype(np.float16)
+        spans.astype(np.float16),
+        ends_sentence,
+        parts.astype(np.float16),
+        vector.astype(np.float16),
+        of_tokens.round().clip(-127, 127).astype(np.int8),
     )
 
 
 def _unread(ends_sentence: Flags) -> _Passage:
     spans = np.zeros((len(ends_sentence), LONGEST_SPAN, len(OUTPUTS)), np.float16)
     parts = np.zeros((ends_sentence[:-1].sum() + 1, DIMENSIONS), np.float16)
-    return _Passage(spans, ends_sentence, parts, parts[0])
+    return _Passage(spans, ends_sentence, parts, parts[0], np.zeros((len(spans), DIMENSIONS), np.int8))
 
 
 def _peaks(odds: Array) -> Flags:
