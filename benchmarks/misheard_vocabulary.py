@@ -1,22 +1,24 @@
 """What a vocabulary does to recognition: python benchmarks/misheard_vocabulary.py DATA SPEECH [MODEL]
 
-SPEECH is WORK/misheard, which `python -m recipes DATA biasing` fills. Only the held-out recordings and clean
-synthetic readings are scored, which set no weight.
+SPEECH is WORK/misheard, which `python -m recipes DATA biasing` fills. Only held-out recordings and synthetic
+readings are scored, which set no weight. The first run makes 16 of the readings, and needs `piper-tts`.
 A recording's own terms are its script's names and jargon: every word that the background corpus has under
-100 times and that has a capital or is said twice, and its labelled keyphrases. The unrelated vocabulary is
-the same for all: a hundred key terms of textbooks and fifty names from the news that no script holds.
+100 times and that has a capital or is said twice, and its labelled keyphrases. A standing list holds the
+terms of the labelled texts that are nearest in subject. The unrelated vocabulary is the same for all: a
+hundred key terms of textbooks and fifty names from the news that no script holds.
 """
 
 import random
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
 from earmark.audio import Recording
 from earmark.coherence import load_background
+from earmark.core.records import Transcript
 from earmark.evaluation.metrics import Rate, stems, word_errors
 from earmark.pipeline import analysis
 from earmark.pipeline.heard import Heard
@@ -26,7 +28,8 @@ from earmark.text import language_for
 
 sys.path.append(str(Path(__file__).parent.parent))
 from recipes import misheard_data as material
-from recipes.misheard_answers import Remembering
+from recipes.biasing_speech import InBatches, held_out_readings
+from recipes.biasing_vocabularies import keyphrases, standing_list
 from recipes.misheard_data import normalised
 
 RARE = 100
@@ -77,32 +80,48 @@ def spelt_right(script: str, heard: str, terms: list[str]) -> Rate:
     return Rate(sum(matched.issuperset(mention) for mention in mentions), len(mentions))
 
 
+def wrongly_respelt(script: str, transcript: Transcript) -> Rate:
+    """Of the words that were respelt, those that match nothing at that place in the script."""
+    owned = [
+        (place, stem) for place, word in enumerate(transcript.words) for stem in stems(normalised(word.text))
+    ]
+    blocks = Levenshtein.opcodes([stem for _, stem in owned], stems(normalised(script)))
+    matched = {
+        place for one in blocks if one.tag == "equal" for place, _ in owned[one.src_start : one.src_end]
+    }
+    respelt = {place for place, word in enumerate(transcript.words) if word.heard}
+    return Rate(len(respelt - matched), len(respelt))
+
+
 def judge(name: str, scripts: dict[Path, Path], data: Path, speech: Path, model: str) -> None:
-    labelled = files.read_json_lines(data / "recordings-reference" / "keyphrases.jsonl")
-    labels = {row["id"]: row["keyphrases"] for row in labelled}
     unrelated = unrelated_terms(data, list(map(files.read_text, material.clean_recordings(data).values())))
     scripts = {
         path: one for path, one in scripts.items() if material.is_held_out(path.name.partition(".")[0])
     }
-    totals: dict[str, dict[str, Rate]] = {"none": {}, "own": {}, "unrelated": {}}
+    totals: dict[str, dict[str, Rate]] = defaultdict(dict)
     for document in material.heard_by(model, scripts, speech):
         script = files.read_text(scripts[document.media])
         rare, said = rare_terms(script), set(stems(script))
-        own = [*labels.get(document.id, ()), *rare]
-        unsaid = [term for term in unrelated if said.isdisjoint(stems(term))]
+        own = [*keyphrases(data, document.media), *rare]
+        vocabularies = {
+            "none": [],
+            "own": own,
+            "own and 1,000 standing": [*own, *standing_list(data, script, 1000)],
+            "unrelated": [term for term in unrelated if said.isdisjoint(stems(term))],
+        }
         job = analysis.Analysis.of(
-            Heard(document.recognised, Recording(document.media), recogniser=Remembering(model))
+            Heard(document.recognised, Recording(document.media), recogniser=InBatches(model))
         )
-        for (kind, total), vocabulary in zip(totals.items(), ([], own, unsaid), strict=True):
+        for kind, vocabulary in vocabularies.items():
             heard = analysis.apply_vocabulary(Options(vocabulary=vocabulary), job).transcript
             rates = {
                 "terms right": spelt_right(script, heard.text, own),
                 "rare terms right": spelt_right(script, heard.text, rare),
                 "WER": word_errors(normalised(script), normalised(heard.text)),
-                "respelt": Rate(sum(bool(word.heard) for word in heard.words), len(heard.words)),
+                "wrongly respelt": wrongly_respelt(script, heard),
             }
             show(f"  {document.id}, {kind}", rates)
-            total |= {label: total.get(label, Rate()) + rate for label, rate in rates.items()}
+            totals[kind] |= {label: totals[kind].get(label, Rate()) + rate for label, rate in rates.items()}
     for kind, total in totals.items():
         show(f"{len(scripts)} {name}, vocabulary {kind}", total)
 
@@ -117,6 +136,9 @@ def show(name: str, rates: dict[str, Rate]) -> None:
 def main(data: Path, speech: Path, model: str = material.WHISPER) -> None:
     judge("recordings", material.clean_recordings(data), data, speech, model)
     judge("readings", material.clean_readings(speech / "synthetic"), data, speech, model)
+    judge(
+        "readings in accents", material.clean_readings(held_out_readings(data, speech)), data, speech, model
+    )
 
 
 if __name__ == "__main__":

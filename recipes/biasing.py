@@ -1,11 +1,7 @@
 """Fit the regressions that decide where a term of the user's vocabulary replaces what was heard."""
 
 import json
-import random
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,33 +15,31 @@ from earmark.audio import Recording
 from earmark.core.records import Transcript
 from earmark.evaluation.metrics import stems
 from earmark.misheard import AcousticRescorer, biasing
+from earmark.misheard.candidates import sound_alikes
 from earmark.misheard.evidence import Features
-from earmark.misheard.places import LEAST_LIKENESS, Places
-from earmark.misheard.vocabulary import sound_alikes
+from earmark.misheard.places import Places
 from earmark.system import files
-from earmark.text import language_for
-from earmark.text.frequencies import zipf_frequencies
-from earmark.text.respelling import Respelling, bare
-from recipes.misheard_answers import Remembering
+from earmark.text.respelling import Respelling, written_over
+from recipes.biasing_speech import InBatches, training_readings
+from recipes.biasing_vocabularies import vocabularies
 from recipes.misheard_data import clean_readings, clean_recordings, heard_by, is_held_out
 from recipes.misheard_speech import synthetic_speech
 
-_RAREST_EVERYDAY_ZIPF = 3.3
-_RAREST_SPELT_RIGHT = 2.0
 _ROUNDS = 3
-_UNSAID_TERMS = 250
-_CONTEXT = 3
-_PHRASES = 40
+_CONTEXT = 4
 _PENALTY = 0.5
 _TOLERANCE = 1e-10
 # Evidence that can only speak for a term, or only against it. Left free, a weight takes the wrong sign to
 # offset a like feature, and then misleads on speech that is unlike the training set.
 _FOR = {
-    *("letters_alike", "homophone", "surprisal", "neighbours", "neighbours_in_use", "relevance"),
+    *("letters_alike", "consonants_alike", "homophone", "neighbours", "neighbours_in_use", "relevance"),
     *("share_said", "term_count", "term_mentions", "term_has_won", "like_a_winner", "odds_elsewhere"),
-    *("sound", "sound_pooled"),
+    *("sound", "sound_pooled", "fit"),
 }
-_AGAINST = {"heard_zipf", "word_for_name", "word_for_new_name", "best_rival"}
+_AGAINST = {
+    *("heard_zipf", "confidence", "sure_elsewhere", "word_for_word", "word_for_new_name", "best_rival"),
+    "misfit",
+}
 
 
 class Example(NamedTuple):
@@ -55,10 +49,11 @@ class Example(NamedTuple):
     is_right: NDArray[np.bool_]
 
 
-def fit(data: Path, work: Path, model: Path, *, recognisers: str = "base.en base") -> None:
-    examples = list(
-        _examples(data, work / "misheard", [f"openai/whisper-{size}" for size in recognisers.split()])
-    )
+def fit(
+    data: Path, work: Path, model: Path, *, recognisers: str = "base.en base", passages: int = 48
+) -> None:
+    whispers = [f"openai/whisper-{size}" for size in recognisers.split()]
+    examples = list(_examples(data, work / "misheard", whispers, passages))
     if not any(example.is_right.any() for example in examples):
         raise SystemExit(f"{data}: no term of its scripts was misheard, so there is nothing to learn from")
     model.write_text(json.dumps([one._asdict() for one in fit_rounds(examples)], indent=2) + "\n", "utf-8")
@@ -75,64 +70,30 @@ def fit_rounds(examples: Sequence[Example]) -> Iterator[biasing.Round]:
             biasing.ask(some, features, asking)
         heard = [features | some.sound_features() for some, features in known]
         deciding = _regression(heard, labels, np.hstack([some.is_asked for some in places]))
-        chances = [biasing.decide(some, features, deciding) for some, features in known]
-        yield biasing.Round(asking, deciding)
+        weights = biasing.Round(asking, deciding)
+        chances = [biasing.decide(some, features, weights) for some, features in known]
+        yield weights
 
 
-def _examples(data: Path, speech: Path, recognisers: Sequence[str]) -> Iterator[Example]:
-    """A vocabulary is the script's keyphrases and uncommon words, unsaid terms, both, or its phrases."""
-    clean = clean_recordings(data) | clean_readings(synthetic_speech(data, speech))
-    scripts = {path: script for path, script in clean.items() if not is_held_out(path.name.partition(".")[0])}
-    news = " ".join(row["text"] for row in files.read_json_lines(data / "keyphrases/kpcrowd.jsonl.xz"))
-    textbooks = {
-        term
-        for row in files.read_json_lines(data / "keyphrases/openstax.jsonl.xz")
-        for term in row["keyphrases"]
-    }
-    others, rng = [*_uncommon_words(news), *sorted(textbooks)], random.Random(0)
-    labels = {
-        row["id"]: row["keyphrases"]
-        for row in files.read_json_lines(data / "recordings-reference/keyphrases.jsonl")
-    }
+def _examples(data: Path, speech: Path, recognisers: Sequence[str], passages: int) -> Iterator[Example]:
+    """Only the first recogniser hears the readings that are full of terms."""
+    common = clean_recordings(data) | clean_readings(synthetic_speech(data, speech))
+    common = {path: one for path, one in common.items() if not is_held_out(path.name.partition(".")[0])}
+    full_of_terms = clean_readings(training_readings(data, speech, passages))
     for name in recognisers:
+        scripts = common | full_of_terms if name == recognisers[0] else common
         for path, document in zip(scripts, heard_by(name, scripts, speech), strict=True):
             script, transcript = files.read_text(scripts[path]), document.recognised
-            said = set(stems(script))
-            drawn = rng.sample(others, min(_UNSAID_TERMS, len(others)))
-            own = [*labels.get(path.stem, ()), *_uncommon_words(script)]
-            unsaid = [term for term in drawn if said.isdisjoint(stems(term))]
-            rescorer = AcousticRescorer(Recording(path), Remembering(name))
-            for terms in (own, unsaid, own + unsaid, _phrases(script)):
-                alikes = sound_alikes(transcript, terms, LEAST_LIKENESS)
-                if (places := Places(transcript, terms, alikes, rescorer)).changes:
-                    yield Example(places, _labels(transcript, script, places.changes))
-
-
-def _uncommon_words(text: str) -> list[str]:
-    """Each in small letters, unless it always has a capital. Likely typing errors are left out."""
-    counts = Counter(re.findall(r"(?<![\w'’])[^\W\d_]{3,}(?![\w'’])", text))
-    forms = sorted(word for word in counts if word.islower() or word.lower() not in counts)
-    return [
-        form
-        for form, zipf in zip(forms, zipf_frequencies(forms, "en"), strict=True)
-        if zipf < _RAREST_EVERYDAY_ZIPF
-        and (zipf > _RAREST_SPELT_RIGHT or counts[form] > 1 or not form.islower())
-    ]
-
-
-def _phrases(text: str) -> list[str]:
-    """Pairs of content words, those that recur first. Few of the labelled keyphrases are ever misheard."""
-    is_stop = language_for("en").is_stop
-    pairs = Counter(
-        f"{first} {bare(second)}"
-        for first, second in pairwise(text.split())
-        if (first + bare(second)).isalpha() and not (is_stop(first) or is_stop(bare(second)))
-    )
-    return [pair for pair, _ in pairs.most_common(_PHRASES)]
+            rescorer = AcousticRescorer(Recording(path), InBatches(name))
+            for terms in vocabularies(data, path, script):
+                places = Places(transcript, terms, sound_alikes(transcript, terms), rescorer)
+                if places.changes:
+                    changes = list(map(places.written, range(len(places.changes))))
+                    yield Example(places, _labels(transcript, script, changes))
 
 
 def _labels(transcript: Transcript, script: str, changes: Sequence[Respelling]) -> NDArray[np.bool_]:
-    """A change is right if its term is in the script at that place, and it brings the words nearer to it."""
+    """A change is right if the script has room for its term there, and the words are no further from it."""
     heard, said = [stems(word.text) for word in transcript.words], list(map(stems, script.split()))
     blocks = Levenshtein.opcodes(heard, said)
     places = np.interp(
@@ -144,10 +105,11 @@ def _labels(transcript: Transcript, script: str, changes: Sequence[Respelling]) 
     for change in changes:
         first, stop = max(change.first - _CONTEXT, 0), min(change.last + _CONTEXT, len(heard))
         reference, term = sum(said[places[first] : places[stop]], ()), stems(change.text)
+        written = written_over([word.text for word in transcript.words[slice(*change.span)]], change.text)
         old = sum(heard[first:stop], ())
-        new = sum([*heard[first : change.first], term, *heard[change.last : stop]], ())
-        is_nearer = Levenshtein.distance(new, reference) < Levenshtein.distance(old, reference)
-        labels.append(is_nearer and set(term) <= set(reference))
+        new = sum([*heard[first : change.first], *map(stems, written), *heard[change.last : stop]], ())
+        is_no_further = Levenshtein.distance(new, reference) <= Levenshtein.distance(old, reference)
+        labels.append(is_no_further and all(new.count(stem) <= reference.count(stem) for stem in term))
     return np.array(labels)
 
 

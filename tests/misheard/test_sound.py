@@ -70,6 +70,14 @@ def test_the_sound_bears_out_a_term_that_the_text_alone_would_not(opening, heard
     assert all(edit.text != "spacecraft" for edit in vocabulary_edits(misheard, ["spacecraft", "Spacecrown"]))
 
 
+def test_a_prompt_makes_a_strange_spelling_likelier_and_is_not_scored(opening):
+    text = "Enjineers have"
+    plain, prompted, nothing = load_whisper(TINY).rescore(
+        opening, [text, f"Enjineers, Enjineers.\n{text}", "Enjineers.\n"], "en"
+    )
+    assert plain + 3 < prompted < nothing == 0
+
+
 def test_a_new_vocabulary_needs_no_recognition(opening, tmp_path, monkeypatch):
     path = write(tmp_path / "talk.wav", opening)
     plain = earmark.transcribe(path, model=TINY)

@@ -6,6 +6,7 @@ from misheard.talks import repairs, spoken
 import earmark
 from earmark.core.edits import add_edits
 from earmark.misheard import vocabulary_edits
+from earmark.misheard.rescoring import Hearing
 from earmark.text import language_for
 from earmark.text.respelling import vocabulary_of
 from earmark.text.sounds import sounds_of
@@ -74,9 +75,10 @@ class Ear:
     def __init__(self, odds):
         self.odds, self.asked = odds, []
 
-    def logits(self, transcript, questions, context):
-        self.asked += [(question.word, spelling) for question in questions for spelling in question.spellings]
-        return [[self.odds.get(question.word, -20.0)] * len(question.spellings) for question in questions]
+    def hearings(self, transcript, changes):
+        self.asked += changes
+        leads = [self.odds.get(change.first, -20.0) for change in changes]
+        return [Hearing(lead, fit=min(lead, -0.3)) for lead in leads]
 
 
 def respelt(text, terms=("Ceph",)):
@@ -150,7 +152,7 @@ def test_a_term_never_swallows_a_figure():
     [
         ("She wrote to Okonko-Adeyemi/6 then.", ["Okonkwo"], "Okonkwo-Adeyemi then"),
         ("We saw two urbanizations/5 then.", ["urbanisation"], "two urbanisations then"),
-        ("It has some/5 plots in it.", ["subplots"], "has subplots in"),
+        ("The novel has some/5 plots in it.", ["novel", "subplots"], "has subplots in"),
         ("We met Ngozi/9 Konko/3 there.", ["Ngozi", "Okonkwo", "Gosikonko"], "Ngozi Okonkwo there"),
         ("The Blue/9 Rivver/9 project grew.", ["BlueRiver", "Blue River project"], "Blue River project"),
     ],
@@ -208,3 +210,52 @@ def test_initials_are_compared_as_they_are_said():
 )
 def test_a_plural_is_spelt_as_one(heard, term, plural):
     assert respelt(f"We run two {heard}/5 here.", [term]) == f"We run two {plural} here."
+
+
+def test_a_sure_phrase_that_recurs_is_not_replaced_by_a_like_term():
+    talk = "A solar sail/5 needs no fuel. The solar sail/4 is thin. We fold the solar sail/5 for launch."
+    assert respelt(talk, ["solar cell"]).count("solar sail") == 3
+    assert "sail" not in respelt(
+        f"{'A solar cell is cheap. ' * 4} We fit a solar sail/5 too.", ["solar cell"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("heard", "terms", "meant"),
+    [
+        ("We stor/9 it in the store.", ["Object Store"], "We store it in the store."),
+        ("It is an object stor/9 now.", ["Object Store"], "It is an object store now."),
+        ("It is the Object stor/9 now.", ["Object Store"], "It is the Object Store now."),
+        ("We read Krane/9 at school.", ["Stephen Crane"], "We read Crane at school."),
+        ("It is in the DSM-5/9 now.", ["Diagnostic Manual (DSM-5)"], "It is in the DSM-5 now."),
+    ],
+)
+def test_a_word_of_a_longer_term_is_written_as_it_would_be_alone(heard, terms, meant):
+    assert respelt(heard, terms) == meant
+
+
+@pytest.mark.parametrize(
+    ("heard", "term", "meant"),
+    [
+        ("Harapans", "Harappan", "Harappans"),
+        ("tokenizzed", "tokenise", "tokenised"),
+        ("al-Hasah", "Hasa", "al-Hasa"),
+    ],
+)
+def test_a_term_keeps_the_ending_and_the_other_parts_that_were_heard(heard, term, meant):
+    assert respelt(f"They saw {heard}/9 there.", [term]) == f"They saw {meant} there."
+
+
+def test_a_vocabulary_that_the_recording_does_not_use_needs_more_evidence():
+    talk = "The first class/4 had beds, and the second class/4 had none."
+    unsaid = [f"Zyx{first}{second}" for first in "bdgkpt" for second in "aeioulmnrs"]
+    assert "Klass" not in respelt(talk, ["Klass", *unsaid])
+
+
+def test_unlikely_places_cost_no_more_in_a_longer_recording():
+    def questions(copies):
+        ear = Ear({})
+        vocabulary_edits(spoken("We run Lustre on a cluster. " * copies), ["Lustre"], ear)
+        return len(ear.asked)
+
+    assert questions(100) <= 3

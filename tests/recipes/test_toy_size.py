@@ -38,6 +38,7 @@ def rebuilt(tmp_path_factory, toy_data, toy_work, toy_tagger, toy_teacher, toy_s
         f"prosody.recogniser={TINY}",
         f"prosody.labels={toy_sections}",
         "biasing.recognisers=tiny",
+        "biasing.passages=0",
         f"misheard.whisper={TINY}",
         "misheard.others=tiny",
         "misheard.calibrated=tiny",

@@ -22,10 +22,14 @@ from earmark.text.respelling import Respelling
 
 SHIPPED = Path(__file__).parent.parent / "data" / "biasing.json"
 
-_WORTH_ASKING = 0.025
-"""Each question costs about as much as six seconds of recognition."""
-_TO_ENTER = 0.8
-"""Unless the vocabulary is in use, a term that the recording lacks must be this likely somewhere."""
+_WORTH_ASKING, _SETTLED = 0.03, 0.96
+"""The sound is asked between these. Each question costs about as much as eight seconds of recognition."""
+_LONG_SHOT = 0.15
+"""Below this, each round asks about one place for each term, however long the recording is."""
+_TO_ENTER = {0.04: 0.95, 0.1: 0.8}
+"""A term that the recording lacks must be this likely somewhere, by the share of the terms that are said."""
+_TO_FOLLOW = 0.35
+"""Enough where the term has won with that sound, as two spellings of one name are worse than a rare error."""
 
 
 class Round(NamedTuple):
@@ -45,9 +49,11 @@ def supported_by_sound(
     for weights in load_rounds():
         features = places.features(chances)
         ask(places, features, weights.asking)
-        chances = decide(places, features, weights.deciding)
+        chances = decide(places, features, weights)
     is_expected = (features["term_count"] > 0) | (features["share_said"] >= IN_USE)
-    is_accepted = (chances > WON) & (is_expected | places.anywhere(chances > _TO_ENTER))
+    to_enter = np.interp(features["share_said"], *zip(*_TO_ENTER.items(), strict=True))
+    to_win = np.where(places.sounds_like_a_winner(chances > WON), _TO_FOLLOW, WON)
+    is_accepted = (chances > to_win) & (is_expected | places.anywhere(chances > to_enter))
     is_accepted &= ~places.is_outdone(is_accepted)
     gains = chances * [len(change.text.split()) for change in places.changes]
     return {
@@ -56,13 +62,20 @@ def supported_by_sound(
 
 
 def ask(places: Places, features: Features, weights: dict[str, float]) -> None:
-    places.ask(_chances(weights, features) > _WORTH_ASKING)
+    by_text = _chances(weights, features)
+    is_settled = (by_text >= _SETTLED) & ~places.is_known
+    is_open = (by_text > _WORTH_ASKING) & ~(places.is_asked | places.stands_as_heard)
+    is_open &= ~places.on_the_same_words(is_settled)
+    is_long_shot = is_open & (by_text < _LONG_SHOT)
+    places.ask((is_open & ~is_long_shot) | (is_long_shot & places.is_best_for_term(by_text * is_long_shot)))
 
 
-def decide(places: Places, features: Features, weights: dict[str, float]) -> Array:
-    """The probability of each change, which is zero where the sound was not asked or a name must stay."""
-    is_open = places.is_asked & ~places.may_be_a_namesake(features)
-    return np.where(is_open, _chances(weights, features | places.sound_features()), 0)
+def decide(places: Places, features: Features, weights: Round) -> Array:
+    """The probability of each change, which is zero where it was not worth asking or the words must stay."""
+    by_text = _chances(weights.asking, features)
+    by_sound = _chances(weights.deciding, features | places.sound_features())
+    chances = np.where(places.is_asked, by_sound, by_text * (by_text >= _SETTLED))
+    return np.where(places.may_be_a_namesake(features) | places.stands_as_heard, 0, chances)
 
 
 @cache

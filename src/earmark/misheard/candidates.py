@@ -1,9 +1,12 @@
 """Which of the words that sound like a term are worth weighing against it."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
+
+import numpy as np
 
 from earmark.core.edits import without_overlaps
 from earmark.core.records import Transcript, Word
@@ -11,15 +14,45 @@ from earmark.misheard.longer_terms import letters
 from earmark.misheard.names import opens_sentence
 from earmark.text import Language, language_for
 from earmark.text.frequencies import zipf_frequencies
-from earmark.text.respelling import Respelling, bare
-from earmark.text.sounds import likeness, sounds_of
+from earmark.text.respelling import Respelling, bare, vocabulary_of
+from earmark.text.sounds import likeness_of, said_by_letter
 from earmark.text.unspaced import is_unspaced
 
 KNOWN_ZIPF = 3.0
 
+_LEAST_IF_SURE, _LEAST_IF_DOUBTED = 0.64, 0.5
+_DOUBT_IF_UNKNOWN = 0.6
+_SHORT_VOCABULARY = 40
+_PER_TENFOLD, _MOST_FOR_LENGTH = 0.08, 0.2
 _LEAST_WORD_LIKENESS = 0.4
 _STOP_WORD_COST = 0.1
 """In likeness. A stop word beside a sound-alike was most likely said as well."""
+
+
+def sound_alikes(
+    transcript: Transcript, terms: Sequence[str], least: float | None = None
+) -> list[Respelling]:
+    """With no `least` likeness, it is the lower the more doubtful the words and the shorter the vocabulary.
+
+    Initials are compared as they are said, unless they may be part of a term.
+    """
+    language, texts = language_for(transcript.language), [word.text for word in transcript.words]
+    if language.code == "en":
+        listed = " ".join(map(letters, terms))
+        said = {text: text if letters(bare(text)) in listed else said_by_letter(text) for text in set(texts)}
+        texts = [said[text] for text in texts]
+    vocabulary = vocabulary_of(tuple(terms), language)
+    if least is not None:
+        return vocabulary.sound_alikes(texts, least)
+    is_unknown = np.array(zipf_frequencies(map(bare, texts), language.list_code)) < KNOWN_ZIPF
+    doubts = np.maximum([1 - sureness([word]) for word in transcript.words], _DOUBT_IF_UNKNOWN * is_unknown)
+    for_length = _PER_TENFOLD * math.log10(max(len(terms) / _SHORT_VOCABULARY, 1))
+    by_word = np.interp(doubts, [0, 1], [_LEAST_IF_SURE, _LEAST_IF_DOUBTED])
+    return vocabulary.sound_alikes(texts, by_word, min(for_length, _MOST_FOR_LENGTH))
+
+
+def sureness(words: Sequence[Word]) -> float:
+    return math.prod(1.0 if word.confidence is None else word.confidence for word in words)
 
 
 def candidates(
@@ -80,8 +113,8 @@ def _is_alike_throughout(change: Respelling, words: Sequence[Word], language: La
     heard, term = spelling_of(words, change).split(), change.text.split()
     if len(term) == 1 or len(term) != len(heard):
         return True
-    pairs = likeness(sounds_of(heard, language.code), sounds_of(term, language.code)).diagonal()
-    return bool(pairs.min() >= _LEAST_WORD_LIKENESS)
+    pairs = zip(heard, term, strict=True)
+    return all(likeness_of(*pair, language.code) >= _LEAST_WORD_LIKENESS for pair in pairs)
 
 
 def _repeats_a_neighbour(change: Respelling, words: Sequence[Word], language: Language) -> bool:

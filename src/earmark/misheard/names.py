@@ -5,15 +5,13 @@ from collections.abc import Container, Iterator, Sequence
 
 from earmark.core.records import Word
 from earmark.text import Language
-from earmark.text.hashing import hash_words
-from earmark.text.lexicon import PHRASE_COLUMNS, shipped_lexicon
 from earmark.text.pieces import ends_sentence
-from earmark.text.respelling import bare
+from earmark.text.respelling import MOSTLY_CAPITALISED, bare, share_capitalised
 
 # The log-odds of the sound from which a term may replace a name, by how well that is marked as a person's.
 _UNMARKED, _HINTED, _MARKED = -math.inf, 0.0, 8.0
-# How often the corpus gives a word a capital: "Miller" mostly, "Green" often, "Gateway" seldom.
-_MOSTLY, _OFTEN = 0.45, 0.25
+# How often the corpus gives a word a capital: "Green" often, "Gateway" seldom.
+_OFTEN = 0.25
 _GREETINGS = frozenset(["hi", "hello", "hey", "thanks", "welcome", "sorry", "bye", "goodbye", "dear"])
 _TO_A_LISTENER = _GREETINGS | {"you", "your", "please"}
 _TITLES = frozenset(["mr", "mrs", "ms", "miss", "dr", "doctor", "prof", "professor"])
@@ -72,9 +70,8 @@ def _is_a_question(words: Sequence[Word], place: int) -> bool:
 def _as_full_name(other: str, language: Language) -> float:
     if language.code != "en":
         return _HINTED
-    [usage] = shipped_lexicon().usage(hash_words([language.stem(other)])[:, 0])
-    capitals = usage[PHRASE_COLUMNS.index("capitalised")] / 255 if usage.any() else 1
-    return _MARKED if capitals >= _MOSTLY else _HINTED if capitals >= _OFTEN else _UNMARKED
+    capitals = share_capitalised(other, language)
+    return _MARKED if capitals >= MOSTLY_CAPITALISED else _HINTED if capitals >= _OFTEN else _UNMARKED
 
 
 def _names_beside(words: Sequence[Word], place: int, language: Language) -> Iterator[str]:

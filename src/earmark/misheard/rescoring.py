@@ -13,24 +13,23 @@ from earmark.core.records import Transcript, Word
 from earmark.core.types import Seconds
 from earmark.recognition import Rescorer
 from earmark.text.arrays import Array
-from earmark.text.respelling import written_over
+from earmark.text.respelling import Respelling, written_over
 
 _AFTER = 2
 _MARGIN = 0.1
 _CLIPS_A_THREAD = 4
 
 
-class Context(NamedTuple):
+class _Context(NamedTuple):
     """How much is heard with the words in question. Whatever is fitted on the answers depends on it."""
 
-    words_before: int = 4
-    reach: Seconds = 2.5
-    strongest_logit: float = 12.0
-    is_primed: bool = False
-    """The recogniser first reads the spellings, or it would count a new name's strangeness against it."""
+    words_before: int
+    reach: Seconds
+    strongest_logit: float
 
 
-_BRIEF = Context()
+_FOR_SPELLINGS = _Context(4, 2.5, 12.0)
+_FOR_TERMS = _Context(10, 5.0, 20.0)
 
 
 class Question(NamedTuple):
@@ -41,10 +40,22 @@ class Question(NamedTuple):
     """How many words each spelling would replace."""
 
 
+class Hearing(NamedTuple):
+    """What the sound says of a term in one place, as logarithms of probabilities and of their ratios."""
+
+    lead: float
+    """Over the words as heard."""
+    fit: float
+    """Of the term alone. It holds even if the heard words took in more or less speech than the term."""
+
+
 class _Clip(NamedTuple):
     channel: int | None
     span: tuple[Seconds, Seconds]
-    texts: list[str]
+    before: str
+    middles: list[str]
+    """The words as heard, and then each spelling."""
+    after: str
 
 
 @dataclass(frozen=True)
@@ -54,17 +65,34 @@ class AcousticRescorer:
     channels: Mapping[str, int] = field(default_factory=dict)
     """The channel of each speaker who has one to themselves."""
 
-    def logits(
-        self, transcript: Transcript, questions: Sequence[Question], context: Context = _BRIEF
-    ) -> list[Array]:
+    def logits(self, transcript: Transcript, questions: Sequence[Question]) -> list[Array]:
         """How much likelier the sound makes each spelling than the words as heard. Words need times."""
-        clips = [self._clip(transcript.words, question, context) for question in questions]
+        clips = [self._clip(transcript.words, question, _FOR_SPELLINGS) for question in questions]
+        texts = [[_joined(clip.before, middle, clip.after) for middle in clip.middles] for clip in clips]
+        limit = _FOR_SPELLINGS.strongest_logit
+        return [(row[1:] - row[0]).clip(-limit, limit) for row in self._scores(transcript, clips, texts)]
 
+    def hearings(self, transcript: Transcript, changes: Sequence[Respelling]) -> list[Hearing]:
+        """The recogniser is prompted with each term, or it would count a new spelling against it."""
+        questions = (Question(change.first, [change.text], change.last - change.first) for change in changes)
+        clips = [self._clip(transcript.words, question, _FOR_TERMS) for question in questions]
+        texts = []
+        for change, clip in zip(changes, clips, strict=True):
+            heard, term = clip.middles
+            endings = ["", _joined(heard, clip.after), term.rstrip(".,;:!?"), _joined(term, clip.after)]
+            # A prompt that says the term twice parts right from wrong better than one that says it once.
+            texts.append([f"{change.text}, {change.text}.\n{_joined(clip.before, one)}" for one in endings])
+        limit = _FOR_TERMS.strongest_logit
+        return [
+            Hearing(*np.clip([with_term - as_heard, to_term - before], -limit, limit))
+            for before, as_heard, to_term, with_term in self._scores(transcript, clips, texts)
+        ]
+
+    def _scores(
+        self, transcript: Transcript, clips: Sequence[_Clip], texts: Sequence[Sequence[str]]
+    ) -> list[Array]:
         def answer(number: int, sound: Samples) -> tuple[int, Array]:
-            heard, *others = self.rescorer.rescore(sound, clips[number].texts, transcript.language or "en")
-            return number, np.clip(
-                np.array(others) - heard, -context.strongest_logit, context.strongest_logit
-            )
+            return number, np.array(self.rescorer.rescore(sound, texts[number], transcript.language or "en"))
 
         answers: dict[int, Array] = {}
         sounds, threads = self._sounds(clips), getattr(self.rescorer, "concurrency", 1)
@@ -80,7 +108,7 @@ class AcousticRescorer:
             excerpts = replace(self.recording, channel=channel).excerpts([span for span, _ in own])
             yield from zip((number for _, number in own), excerpts, strict=True)
 
-    def _clip(self, words: Sequence[Word], question: Question, context: Context) -> _Clip:
+    def _clip(self, words: Sequence[Word], question: Question, context: _Context) -> _Clip:
         stop = question.word + question.length
         word, heard = words[question.word], [word.text for word in words[question.word : stop]]
         start, end = word.start, words[stop - 1].end
@@ -96,13 +124,19 @@ class AcousticRescorer:
 
         before = near(words[max(question.word - context.words_before, 0) : question.word])
         after = near(words[stop : stop + 1 + _AFTER])
-        primer = [f"{', '.join(question.spellings)}."] if context.is_primed else []
-        texts = [
-            " ".join([*primer, *(w.text for w in before), *middle, *(w.text for w in after[:_AFTER])])
-            for middle in (heard, *(written_over(heard, text) for text in question.spellings))
-        ]
+        middles = [heard, *(written_over(heard, text) for text in question.spellings)]
         span = (
             ([*before, word][0].start or start) - _MARGIN,
             ([words[stop - 1], *after][-1].end or end) + _MARGIN,
         )
-        return _Clip(self.channels.get(word.speaker or "", self.recording.channel), span, texts)
+        return _Clip(
+            self.channels.get(word.speaker or "", self.recording.channel),
+            span,
+            " ".join(word.text for word in before),
+            list(map(" ".join, middles)),
+            " ".join(word.text for word in after[:_AFTER]),
+        )
+
+
+def _joined(*texts: str) -> str:
+    return " ".join(filter(None, texts))

@@ -3,21 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from statistics import fmean
+from statistics import fmean, mode
 
 from earmark.core.edits import edits_for, heard_words, without_overlaps
 from earmark.core.records import Edit, Transcript, Word
 from earmark.misheard.biasing import supported_by_sound
-from earmark.misheard.candidates import spelling_of
+from earmark.misheard.candidates import sound_alikes, spelling_of
+from earmark.misheard.fitting import fitted
 from earmark.misheard.longer_terms import LongerTerms, letters
 from earmark.misheard.model import load_tables
-from earmark.misheard.places import LEAST_LIKENESS
 from earmark.misheard.rescoring import AcousticRescorer
 from earmark.text import Language, language_for
 from earmark.text.bigrams import hash_forms, hash_pairs, log_counts
 from earmark.text.frequencies import zipf_frequencies
-from earmark.text.respelling import Respelling, bare, vocabulary_of, written_over
-from earmark.text.sounds import likeness, said_by_letter, sounds_of
+from earmark.text.respelling import Respelling, bare, written_over
+from earmark.text.sounds import sounds_of
 
 _LEAST_LIKENESS = 0.85
 _LEAST_IF_SAID = 0.74
@@ -37,40 +37,16 @@ def vocabulary_edits(
     if not terms or not transcript.words:
         return []
     texts = [word.text for word in transcript.words]
-    alikes = sound_alikes(transcript, terms, LEAST_LIKENESS if rescorer else _LEAST_IF_SAID)
+    alikes = sound_alikes(transcript, terms, None if rescorer else _LEAST_IF_SAID)
     chances = supported_by_sound(transcript, terms, alikes, rescorer) if rescorer else {}
     chosen = without_overlaps([*chances, *_supported_by_text(transcript, alikes, chances)])
     longer_terms, changes = LongerTerms(transcript, terms), []
     for change in without_overlaps([*_in_compounds(transcript, chosen), *chosen]):
         heard = texts[change.first : change.last]
-        written = written_over(heard, _fitted(change, transcript, longer_terms))
+        written = written_over(heard, fitted(change, transcript, longer_terms))
         if written != heard:
             changes.append((change.first, change.last, " ".join(written), chances.get(change)))
     return list(edits_for(transcript, changes, "vocabulary"))
-
-
-def sound_alikes(transcript: Transcript, terms: Sequence[str], least: float) -> list[Respelling]:
-    """Initials are compared as they are said, unless they may be part of a term."""
-    language, texts = language_for(transcript.language), [word.text for word in transcript.words]
-    if language.code == "en":
-        listed = " ".join(map(letters, terms))
-        said = {text: text if letters(bare(text)) in listed else said_by_letter(text) for text in set(texts)}
-        texts = [said[text] for text in texts]
-    return vocabulary_of(tuple(terms), language).sound_alikes(texts, least)
-
-
-def _fitted(change: Respelling, transcript: Transcript, longer_terms: LongerTerms) -> str:
-    """The term as it is written in this place, with what was heard beside it in the same word."""
-    heard, term = spelling_of(transcript.words, change), change.text
-    if (spaced := longer_terms.completed_by(change).text).lower() != term.lower():
-        return spaced
-    parts, code = heard.split("-"), language_for(transcript.language).code
-    meant, whole, *sounds = sounds_of([term, heard, *parts], code)
-    is_plural = code == "en" and heard.islower() and heard.endswith("s") and whole == f"{meant}s"
-    if is_plural and not term.endswith("s"):
-        return re.sub(r"(?<=[^aeiou])y$", "ie", term) + "s"
-    likest = int(likeness([meant], [whole, *sounds]).argmax())
-    return "-".join([*parts[: likest - 1], term, *parts[likest:]]) if likest else term
 
 
 def _supported_by_text(
@@ -108,9 +84,13 @@ def _supported_by_text(
 def _in_compounds(transcript: Transcript, chosen: Sequence[Respelling]) -> Iterator[Respelling]:
     """A rare spelling that a term has replaced goes from longer words too, whose other parts stay."""
     language, words = language_for(transcript.language), transcript.words
-    replaced = {spelling_of(words, change).lower(): change.text for change in chosen}
+    replaced = defaultdict(list)
+    for change in chosen:
+        replaced[spelling_of(words, change).lower()].append(change.text)
     terms = {
-        old: new for old, new in replaced.items() if old.isalpha() and _commonness([old], language) < _RARE
+        old: mode(new)
+        for old, new in replaced.items()
+        if old.isalpha() and _commonness([old], language) < _RARE
     }
     taken = {place: change.text for change in chosen for place in range(*change.span)}
     for place, word in enumerate(words if terms else ()):

@@ -89,4 +89,7 @@ class Rescorer(Protocol):
     """The optional part, with which misheard words are repaired from the sound."""
 
     def rescore(self, samples: Samples, texts: Sequence[str], language: str) -> Sequence[float]:
-        """For each text, the natural logarithm of the probability that the sound starts with it."""
+        """For each text, the natural logarithm of the probability that the sound starts with it.
+
+        In a text of two lines, the first is a prompt: it names a term, and is not in the sound.
+        """

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,3 +66,14 @@ def likeness(sounds: Sequence[str], others: Sequence[str]) -> NDArray[np.float32
     sharp = cdist(sounds, others, scorer=Indel.normalized_similarity)
     blurred = cdist(blur(sounds), blur(others), scorer=Indel.normalized_similarity)
     return np.asarray((sharp + blurred) / 2, np.float32)
+
+
+@lru_cache(maxsize=1 << 14)
+def sound_of(spelling: str, language: str) -> str:
+    return sounds_of([spelling], language)[0]
+
+
+def likeness_of(spelling: str, other: str, language: str) -> float:
+    """`likeness` for one pair of spellings."""
+    sounds = sound_of(spelling, language), sound_of(other, language)
+    return (Indel.normalized_similarity(*sounds) + Indel.normalized_similarity(*blur(sounds))) / 2

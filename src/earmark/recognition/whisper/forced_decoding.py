@@ -15,6 +15,7 @@ from earmark.recognition.whisper.spec import Spec
 
 Tokens = tuple[int, ...]
 
+_MOST_EARLIER = 48
 _CHUNK = re.compile(r"'(?:[stmd]|re|ve|ll)| ?[^\W\d_]+| ?\d+| ?(?:[^\s\w]|_)+")
 
 
@@ -45,14 +46,18 @@ class Tokenizer:
         return [self._numbers[part] for part in parts]
 
 
-def score_texts(spec: Spec, language: str, texts: Sequence[Tokens]) -> Decoding[list[float]]:
-    """The log probability of each. The decoder is rewound only as far as a text differs from the last."""
-    opening = (spec.start, *prompt(spec, language))
+def score_texts(spec: Spec, language: str, texts: Sequence[tuple[Tokens, Tokens]]) -> Decoding[list[float]]:
+    """The log probability of each text, which comes after the earlier speech that it is to follow, if any.
+
+    The decoder is rewound only as far as a text differs from the last.
+    """
     room = min(MAX_TOKENS, spec.positions)
     known: dict[Tokens, float] = {}
     loaded: Tokens = ()
     scores = []
-    for text in texts:
+    for earlier, text in texts:
+        previous = (spec.start_of_previous, *earlier[-_MOST_EARLIER:]) if earlier else ()
+        opening = (*previous, spec.start, *prompt(spec, language))
         tokens = (*opening, *text)[:room]
         prefixes = [tokens[:length] for length in range(len(opening) + 1, len(tokens) + 1)]
         for prefix in prefixes:

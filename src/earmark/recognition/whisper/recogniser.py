@@ -117,8 +117,10 @@ class Whisper:
         ]
 
     def rescore(self, samples: Samples, texts: Sequence[str], language: str) -> Sequence[float]:
-        tokens = [self._tokenizer.tokens(text.split()) for text in texts]
-        return self._run(Sound(samples), score_texts(self._spec, self._code(language) or "en", tokens))
+        lines, tokens = (text.rpartition("\n") for text in texts), self._tokenizer.tokens
+        pairs = [(tokens(earlier.split()), tokens(said.split())) for earlier, _, said in lines]
+        decoding = score_texts(self._spec, self._code(language) or "en", pairs)
+        return self._run(Sound(samples, care=FOR_LANGUAGE), decoding)
 
     def _run(self, sound: Sound, decoding: Decoding[_Answer]) -> _Answer:
         return self._engine.run(self._model, replace(sound, samples=_audible(sound.samples)), decoding)

@@ -37,6 +37,11 @@ class Spec:
     """The bytes of each text token, as Latin-1."""
 
     @property
+    def start_of_previous(self) -> int:
+        """The token that opens the text of the speech before the window."""
+        return self.no_speech - 1
+
+    @property
     def tokens(self) -> int:
         """How many tokens there are before the timestamps."""
         return self.task[-1] + 1
