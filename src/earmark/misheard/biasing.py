@@ -51,7 +51,7 @@ def supported_by_sound(
         ask(places, features, weights.asking)
         chances = decide(places, features, weights)
     is_expected = (features["term_count"] > 0) | (features["share_said"] >= IN_USE)
-    to_enter = np.interp(features["share_said"], *zip(*_TO_ENTER.items(), strict=True))
+    to_enter = np.interp(features["share_said"], list(_TO_ENTER), list(_TO_ENTER.values()))
     to_win = np.where(places.sounds_like_a_winner(chances > WON), _TO_FOLLOW, WON)
     is_accepted = (chances > to_win) & (is_expected | places.anywhere(chances > to_enter))
     is_accepted &= ~places.is_outdone(is_accepted)
