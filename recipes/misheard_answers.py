@@ -1,13 +1,13 @@
 """Whisper's scores of texts against clips, kept so that a later run of a recipe need not ask again."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import xxhash
 
 from earmark.audio import Samples
-from earmark.recognition.whisper import load_whisper
+from earmark.recognition.whisper import Whisper, load_whisper
 from earmark.system.cache import speech
 
 
@@ -18,11 +18,24 @@ class Remembering:
     model: str
 
     def rescore(self, samples: Samples, texts: Sequence[str], language: str) -> Sequence[float]:
+        return self._answer(samples, texts, language, lambda model: model.rescore(samples, texts, language))
+
+    def rescore_prompted(
+        self, samples: Samples, prompt: str, texts: Sequence[str], language: str
+    ) -> Sequence[float]:
+        asked = [f"{prompt}\n{text}" for text in texts]
+        return self._answer(
+            samples, asked, language, lambda model: model.rescore_prompted(samples, prompt, texts, language)
+        )
+
+    def _answer(
+        self, samples: Samples, asked: Sequence[str], language: str, ask: Callable[[Whisper], Sequence[float]]
+    ) -> Sequence[float]:
         key = xxhash.xxh3_128_hexdigest(
-            samples.tobytes() + json.dumps([self.model, language, texts]).encode()
+            samples.tobytes() + json.dumps([self.model, language, asked]).encode()
         )
         if (known := speech.read(key)) is None:
-            known = json.dumps(load_whisper(self.model, 1).rescore(samples, texts, language)).encode()
+            known = json.dumps(ask(load_whisper(self.model, 1))).encode()
             speech.write(key, known)
         scores: list[float] = json.loads(known)
         return scores

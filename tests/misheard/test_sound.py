@@ -53,7 +53,33 @@ def test_tokens_are_those_of_the_models_own_tokenizer(both_tokenizers, words):
     assert list(ours.tokens(words)) == theirs.encode(text, add_special_tokens=False).ids
 
 
-def test_the_sound_bears_out_a_term_that_the_text_alone_would_not(opening, heard):
+class Unprompted:
+    """A user's own recogniser, with only what the manual names."""
+
+    name = "unprompted"
+
+    def __init__(self):
+        self.whisper, self.texts = load_whisper(TINY), []
+
+    def recognise(self, samples, language, vocabulary):
+        return self.whisper.recognise(samples, language)
+
+    def rescore(self, samples, texts, language):
+        self.texts += texts
+        return self.whisper.rescore(samples, texts, language)
+
+
+def test_a_users_own_rescorer_gets_only_what_may_be_in_the_sound(opening):
+    own = Unprompted()
+    terms = ["Spacekraft", "polar\nseal", "Soler", "Mirro", "Closs", "spacebar"]
+    result = earmark.transcribe((opening, RATE), model=own, vocabulary=terms, cache=False)
+    assert not result.edits
+    assert own.texts
+    assert all("\n" not in text and text.count(term) <= 1 for text in own.texts for term in terms)
+
+
+@pytest.mark.parametrize("make", [lambda: load_whisper(TINY), Unprompted], ids=["prompted", "unprompted"])
+def test_the_sound_bears_out_a_term_that_the_text_alone_would_not(opening, heard, make):
     """The error is planted, since which words a model mishears depends on the processor's rounding."""
     place = max(
         range(len(heard.words)),
@@ -63,7 +89,7 @@ def test_the_sound_bears_out_a_term_that_the_text_alone_would_not(opening, heard
     words[place] = replace(words[place], text="spacecrowd", confidence=0.3)
     words[place - 1] = replace(words[place - 1], confidence=0.3)
     misheard = replace(heard, words=tuple(words))
-    rescorer = AcousticRescorer(Recording.from_samples(opening, RATE), load_whisper(TINY))
+    rescorer = AcousticRescorer(Recording.from_samples(opening, RATE), make())
     [edit] = vocabulary_edits(misheard, ["spacecraft", "Spacecrown", "Kubernetes"], rescorer)
     assert (edit.span, edit.text, edit.author) == ((place, place + 1), "spacecraft", "vocabulary")
     assert edit.confidence > 0.7
@@ -71,11 +97,18 @@ def test_the_sound_bears_out_a_term_that_the_text_alone_would_not(opening, heard
 
 
 def test_a_prompt_makes_a_strange_spelling_likelier_and_is_not_scored(opening):
-    text = "Enjineers have"
-    plain, prompted, nothing = load_whisper(TINY).rescore(
-        opening, [text, f"Enjineers, Enjineers.\n{text}", "Enjineers.\n"], "en"
-    )
+    whisper, text = load_whisper(TINY), "Enjineers have"
+    [plain] = whisper.rescore(opening, [text], "en")
+    prompted, nothing = whisper.rescore_prompted(opening, "Enjineers, Enjineers.", [text, ""], "en")
     assert plain + 3 < prompted < nothing == 0
+
+
+def test_a_line_break_is_a_space_and_the_spelling_of_a_special_token_is_text(opening):
+    whisper, spec = load_whisper(TINY), prepare(TINY).spec
+    broken, whole = whisper.rescore(opening, ["Engineers\nhave", "Engineers have"], "en")
+    assert broken == whole
+    tokens = Tokenizer(spec).tokens(["<|endoftext|>", "<|startofprev|>"])
+    assert "".join(spec.pieces[token] for token in tokens) == " <|endoftext|> <|startofprev|>"
 
 
 def test_a_new_vocabulary_needs_no_recognition(opening, tmp_path, monkeypatch):
@@ -84,8 +117,8 @@ def test_a_new_vocabulary_needs_no_recognition(opening, tmp_path, monkeypatch):
     monkeypatch.setattr(Whisper, "passages", lambda *_: pytest.fail("recognised again"))
     monkeypatch.setattr(
         Whisper,
-        "rescore",
-        lambda _, sound, texts, language: [20.0 * text.count("Spacekraft") for text in texts],
+        "rescore_prompted",
+        lambda _, sound, prompt, texts, language: [20.0 * text.count("Spacekraft") for text in texts],
     )
     edited = earmark.transcribe(path, model=TINY, vocabulary=["Spacekraft"])
     assert "Spacekraft" in edited.text

@@ -92,7 +92,7 @@ def test_a_librarys_recording_takes_a_new_vocabulary_from_its_stored_words(examp
     before = library.result(1)
     monkeypatch.setattr(Whisper, "passages", lambda *_: pytest.fail("recognised again"))
     monkeypatch.setattr(
-        Whisper, "rescore", lambda _, __, texts, ___: [-20.0 * ("Spacekraft" not in t) for t in texts]
+        Whisper, "rescore_prompted", lambda *asked: [-20.0 * ("Spacekraft" not in t) for t in asked[3]]
     )
     for vocabulary in (["Spacekraft"], []):
         options = Options(model=TINY, intonation=False, top=20, vocabulary=vocabulary)

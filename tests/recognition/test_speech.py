@@ -158,8 +158,8 @@ def test_rescoring_prefers_what_was_said(opening, tiny):
 
 
 def test_one_callers_error_spares_the_rest_of_its_batch(speech, whole, hear, tiny, monkeypatch):
-    def failing(spec, language, texts):
-        yield from real(spec, language, texts)
+    def failing(*arguments):
+        yield from real(*arguments)
         raise ZeroDivisionError
 
     assert tiny.rescore(speech[: 2 * RATE], [""], "en") == [0.0]

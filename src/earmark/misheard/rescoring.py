@@ -1,6 +1,6 @@
 """Going back to the sound, to weigh other spellings of a word against the one that was heard."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -11,7 +11,7 @@ import numpy as np
 from earmark.audio import Recording, Samples
 from earmark.core.records import Transcript, Word
 from earmark.core.types import Seconds
-from earmark.recognition import Rescorer
+from earmark.recognition.protocol import Promptable, Rescorer
 from earmark.text.arrays import Array
 from earmark.text.respelling import Respelling, written_over
 
@@ -69,30 +69,36 @@ class AcousticRescorer:
         """How much likelier the sound makes each spelling than the words as heard. Words need times."""
         clips = [self._clip(transcript.words, question, _FOR_SPELLINGS) for question in questions]
         texts = [[_joined(clip.before, middle, clip.after) for middle in clip.middles] for clip in clips]
-        limit = _FOR_SPELLINGS.strongest_logit
-        return [(row[1:] - row[0]).clip(-limit, limit) for row in self._scores(transcript, clips, texts)]
+        language, limit = transcript.language or "en", _FOR_SPELLINGS.strongest_logit
+        scores = self._scores(clips, lambda at, sound: self.rescorer.rescore(sound, texts[at], language))
+        return [(row[1:] - row[0]).clip(-limit, limit) for row in scores]
 
     def hearings(self, transcript: Transcript, changes: Sequence[Respelling]) -> list[Hearing]:
-        """The recogniser is prompted with each term, or it would count a new spelling against it."""
+        """A recogniser that can be is prompted with each term, or it counts a new spelling against it."""
         questions = (Question(change.first, [change.text], change.last - change.first) for change in changes)
         clips = [self._clip(transcript.words, question, _FOR_TERMS) for question in questions]
-        texts = []
-        for change, clip in zip(changes, clips, strict=True):
-            heard, term = clip.middles
-            endings = ["", _joined(heard, clip.after), term.rstrip(".,;:!?"), _joined(term, clip.after)]
+        language, limit = transcript.language or "en", _FOR_TERMS.strongest_logit
+
+        def score(number: int, sound: Samples) -> Sequence[float]:
+            clip, term = clips[number], changes[number].text
+            heard, meant = clip.middles
+            endings = ["", _joined(heard, clip.after), meant.rstrip(".,;:!?"), _joined(meant, clip.after)]
+            texts = [_joined(clip.before, ending) for ending in endings]
+            if not isinstance(self.rescorer, Promptable):
+                return self.rescorer.rescore(sound, texts, language)
             # A prompt that says the term twice parts right from wrong better than one that says it once.
-            texts.append([f"{change.text}, {change.text}.\n{_joined(clip.before, one)}" for one in endings])
-        limit = _FOR_TERMS.strongest_logit
+            return self.rescorer.rescore_prompted(sound, f"{term}, {term}.", texts, language)
+
         return [
             Hearing(*np.clip([with_term - as_heard, to_term - before], -limit, limit))
-            for before, as_heard, to_term, with_term in self._scores(transcript, clips, texts)
+            for before, as_heard, to_term, with_term in self._scores(clips, score)
         ]
 
     def _scores(
-        self, transcript: Transcript, clips: Sequence[_Clip], texts: Sequence[Sequence[str]]
+        self, clips: Sequence[_Clip], score: Callable[[int, Samples], Sequence[float]]
     ) -> list[Array]:
         def answer(number: int, sound: Samples) -> tuple[int, Array]:
-            return number, np.array(self.rescorer.rescore(sound, texts[number], transcript.language or "en"))
+            return number, np.array(score(number, sound))
 
         answers: dict[int, Array] = {}
         sounds, threads = self._sounds(clips), getattr(self.rescorer, "concurrency", 1)

@@ -89,7 +89,14 @@ class Rescorer(Protocol):
     """The optional part, with which misheard words are repaired from the sound."""
 
     def rescore(self, samples: Samples, texts: Sequence[str], language: str) -> Sequence[float]:
-        """For each text, the natural logarithm of the probability that the sound starts with it.
+        """For each text, the natural logarithm of the probability that the sound starts with it."""
 
-        In a text of two lines, the first is a prompt: it names a term, and is not in the sound.
-        """
+
+@runtime_checkable
+class Promptable(Protocol):
+    """A `Rescorer` that can be shown a spelling first, so that it does not count a new one against a term."""
+
+    def rescore_prompted(
+        self, samples: Samples, prompt: str, texts: Sequence[str], language: str
+    ) -> Sequence[float]:
+        """As `rescore`. The prompt is not in the sound, and is not scored."""

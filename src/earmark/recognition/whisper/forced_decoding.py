@@ -46,18 +46,18 @@ class Tokenizer:
         return [self._numbers[part] for part in parts]
 
 
-def score_texts(spec: Spec, language: str, texts: Sequence[tuple[Tokens, Tokens]]) -> Decoding[list[float]]:
-    """The log probability of each text, which comes after the earlier speech that it is to follow, if any.
+def score_texts(spec: Spec, language: str, texts: Sequence[Tokens], earlier: Tokens) -> Decoding[list[float]]:
+    """The log probability of each text, as if the `earlier` one had been said before the window.
 
     The decoder is rewound only as far as a text differs from the last.
     """
+    previous = (spec.start_of_previous, *earlier[-_MOST_EARLIER:]) if earlier else ()
+    opening = (*previous, spec.start, *prompt(spec, language))
     room = min(MAX_TOKENS, spec.positions)
     known: dict[Tokens, float] = {}
     loaded: Tokens = ()
     scores = []
-    for earlier, text in texts:
-        previous = (spec.start_of_previous, *earlier[-_MOST_EARLIER:]) if earlier else ()
-        opening = (*previous, spec.start, *prompt(spec, language))
+    for text in texts:
         tokens = (*opening, *text)[:room]
         prefixes = [tokens[:length] for length in range(len(opening) + 1, len(tokens) + 1)]
         for prefix in prefixes:

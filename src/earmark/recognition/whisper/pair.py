@@ -43,6 +43,11 @@ class Pair:
     def rescore(self, samples: Samples, texts: Sequence[str], language: str) -> Sequence[float]:
         return self.specialist(language).rescore(samples, texts, language)
 
+    def rescore_prompted(
+        self, samples: Samples, prompt: str, texts: Sequence[str], language: str
+    ) -> Sequence[float]:
+        return self.specialist(language).rescore_prompted(samples, prompt, texts, language)
+
     def get_ready(self, language: str | None) -> None:
         self.specialist(language or "en").get_ready()
 

@@ -23,7 +23,7 @@ from earmark.recognition.whisper.languages import Guess, guess_language, languag
 from earmark.recognition.whisper.networks import Sound
 from earmark.recognition.whisper.prepared import Prepared
 from earmark.recognition.whisper.search import write_down
-from earmark.recognition.whisper.thinning import FOR_LANGUAGE, Care
+from earmark.recognition.whisper.thinning import FOR_CHOICES, Care
 from earmark.recognition.whisper.timing import timed_words
 from earmark.text import language_for
 
@@ -95,7 +95,7 @@ class Whisper:
         except _UnwantedError:
             return None
 
-    def guess(self, window: Window, care: Care = FOR_LANGUAGE) -> Guess:
+    def guess(self, window: Window, care: Care = FOR_CHOICES) -> Guess:
         def first_step() -> Decoding[Guess]:
             return guess_language(self._spec, (yield Read(self._spec.start, 0)))
 
@@ -117,10 +117,16 @@ class Whisper:
         ]
 
     def rescore(self, samples: Samples, texts: Sequence[str], language: str) -> Sequence[float]:
-        lines, tokens = (text.rpartition("\n") for text in texts), self._tokenizer.tokens
-        pairs = [(tokens(earlier.split()), tokens(said.split())) for earlier, _, said in lines]
-        decoding = score_texts(self._spec, self._code(language) or "en", pairs)
-        return self._run(Sound(samples, care=FOR_LANGUAGE), decoding)
+        return self._scores(Sound(samples), "", texts, language)
+
+    def rescore_prompted(
+        self, samples: Samples, prompt: str, texts: Sequence[str], language: str
+    ) -> Sequence[float]:
+        return self._scores(Sound(samples, care=FOR_CHOICES), prompt, texts, language)
+
+    def _scores(self, sound: Sound, prompt: str, texts: Sequence[str], language: str) -> Sequence[float]:
+        earlier, *said = (self._tokenizer.tokens(text.split()) for text in (prompt, *texts))
+        return self._run(sound, score_texts(self._spec, self._code(language) or "en", said, earlier))
 
     def _run(self, sound: Sound, decoding: Decoding[_Answer]) -> _Answer:
         return self._engine.run(self._model, replace(sound, samples=_audible(sound.samples)), decoding)

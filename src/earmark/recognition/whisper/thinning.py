@@ -39,7 +39,8 @@ class Care(NamedTuple):
 
 
 FOR_WORDS = Care(50, 8, 700)
-FOR_LANGUAGE = Care(10, 32, 450)
+FOR_CHOICES = Care(10, 32, 450)
+"""Coarser: enough to choose a language, or between a prompted term and what was heard."""
 
 
 class Thinning(NamedTuple):
