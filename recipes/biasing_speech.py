@@ -9,18 +9,14 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import cycle
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from scipy import signal
-
-from earmark.audio import RATE
 from earmark.evaluation.metrics import stems
 from earmark.system import files
 from recipes.biasing_vocabularies import uncommon_words
 from recipes.misheard_answers import Remembering
 from recipes.misheard_data import is_held_out
-from recipes.misheard_speech import _HUB, _VOICES, _made_once, _write
+from recipes.misheard_speech import made_once, spoken_by, voices, write_sound
 
 _FEWEST_TERMS = 7
 _LONGEST_SENTENCE = 50
@@ -42,12 +38,12 @@ class Passage(NamedTuple):
 
 def training_readings(data: Path, speech: Path, count: int) -> Path:
     chosen = passages(data, {"kpcrowd": count // 2, "openstax": count // 4, "spoken": count // 4}, 160)
-    return _made_once(speech / "terms", partial(read_aloud, chosen))
+    return made_once(speech / "terms", partial(read_aloud, chosen))
 
 
 def held_out_readings(data: Path, speech: Path) -> Path:
     chosen = passages(data, {"duc2001": 8, "openstax": 4, "spoken": 4}, 220, held_out=True)
-    return _made_once(speech / "terms-held-out", partial(read_aloud, chosen))
+    return made_once(speech / "terms-held-out", partial(read_aloud, chosen))
 
 
 def passages(
@@ -68,21 +64,11 @@ def passages(
 
 def read_aloud(chosen: Iterator[Passage], folder: Path) -> None:
     folder.mkdir(parents=True)
-    for passage, voice, accent in zip(chosen, cycle(map(_voice, _VOICES)), cycle(_ACCENTS)):
+    for passage, voice, accent in zip(chosen, cycle(voices()), cycle(_ACCENTS)):
         voice.config.espeak_voice = accent
-        pause = np.zeros(voice.config.sample_rate // 4, np.float32)
-        parts = [part for one in voice.synthesize(passage.text) for part in (pause, one.audio_float_array)]
-        sound = signal.resample_poly(np.concatenate(parts), RATE, voice.config.sample_rate)
-        path = _write(folder, f"{passage.source}.terms", "clean", sound)
+        path = write_sound(folder, f"{passage.source}.terms", "clean", spoken_by(voice, passage.text))
         path.with_suffix(".txt").write_text(passage.text, "utf-8")
         path.with_suffix(".terms").write_text("\n".join(passage.keyphrases), "utf-8")
-
-
-def _voice(name: str) -> Any:
-    from huggingface_hub import hf_hub_download
-    from piper import PiperVoice
-
-    return PiperVoice.load(hf_hub_download(_HUB, name), hf_hub_download(_HUB, f"{name}.json"))
 
 
 def _opening(text: str, words: int) -> str:

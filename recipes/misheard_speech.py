@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -59,14 +60,14 @@ CONDITIONS: dict[str, Callable[[Samples, np.random.Generator], Samples]] = {
 
 
 def synthetic_speech(data: Path, speech: Path) -> Path:
-    return _made_once(speech / "synthetic", partial(speak_texts, data))
+    return made_once(speech / "synthetic", partial(speak_texts, data))
 
 
 def degraded_speech(data: Path, speech: Path, whisper: str) -> Path:
-    return _made_once(speech / "degraded", partial(degrade_recordings, data, whisper))
+    return made_once(speech / "degraded", partial(degrade_recordings, data, whisper))
 
 
-def _made_once(folder: Path, make: Callable[[Path], None]) -> Path:
+def made_once(folder: Path, make: Callable[[Path], None]) -> Path:
     """An interrupted run leaves nothing that the next would take for finished."""
     if not folder.is_dir():
         unfinished = folder.with_suffix(".unfinished")
@@ -86,7 +87,7 @@ def degrade_recordings(data: Path, whisper: str, folder: Path) -> None:
         even = np.linspace(0, len(sound), round(len(sound) / _EXCERPT) + 1).astype(int)
         cuts = [0, *(_quietest_near(sound, cut) for cut in even[1:-1]), len(sound)]
         excerpts = [
-            _write(folder, f"{path.stem}.{number}", next(conditions), sound[start:end])
+            write_sound(folder, f"{path.stem}.{number}", next(conditions), sound[start:end])
             for number, (start, end) in enumerate(pairwise(cuts))
         ]
         script = files.read_text(data / "recordings-reference" / f"{path.stem}.txt")
@@ -101,25 +102,33 @@ def degrade_again(folder: Path) -> None:
     for path in sorted(folder.glob("*.echo.wav"))[::2]:
         sound = np.concatenate(list(Recording(path).blocks()))
         shutil.copy(
-            path.with_suffix(".txt"), _write(folder, path.stem, "telephone", sound).with_suffix(".txt")
+            path.with_suffix(".txt"), write_sound(folder, path.stem, "telephone", sound).with_suffix(".txt")
         )
 
 
 def speak_texts(data: Path, folder: Path) -> None:
     """Each text clean and degraded. None is in the background's corpus, which would flatter it."""
+    for (source, text), voice, condition in zip(_texts(data), cycle(voices()), cycle(CONDITIONS)):
+        sound = spoken_by(voice, text)
+        for name in ("clean", condition):
+            write_sound(folder, f"{source}.0", name, sound).with_suffix(".txt").write_text(
+                text, encoding="utf-8"
+            )
+
+
+def voices() -> Iterator[Any]:
     from huggingface_hub import hf_hub_download
     from piper import PiperVoice
 
-    voices = cycle(
-        PiperVoice.load(hf_hub_download(_HUB, name), hf_hub_download(_HUB, f"{name}.json"))
-        for name in _VOICES
-    )
-    for (source, text), voice, condition in zip(_texts(data), voices, cycle(CONDITIONS), strict=False):
-        pause = np.zeros(voice.config.sample_rate // 4, np.float32)
-        parts = [part for sentence in voice.synthesize(text) for part in (pause, sentence.audio_float_array)]
-        sound = signal.resample_poly(np.concatenate(parts), RATE, voice.config.sample_rate)
-        for name in ("clean", condition):
-            _write(folder, f"{source}.0", name, sound).with_suffix(".txt").write_text(text, encoding="utf-8")
+    for name in _VOICES:
+        yield PiperVoice.load(hf_hub_download(_HUB, name), hf_hub_download(_HUB, f"{name}.json"))
+
+
+def spoken_by(voice: Any, text: str) -> Samples:
+    pause = np.zeros(voice.config.sample_rate // 4, np.float32)
+    parts = [part for sentence in voice.synthesize(text) for part in (pause, sentence.audio_float_array)]
+    sound: Samples = signal.resample_poly(np.concatenate(parts), RATE, voice.config.sample_rate)
+    return sound
 
 
 def _texts(data: Path) -> Iterator[tuple[str, str]]:
@@ -141,7 +150,7 @@ def _quietest_near(sound: Samples, place: int) -> int:
     return place - 3 * RATE + int((stretches.std(axis=1).argmin() + 0.5) * (RATE // 4))
 
 
-def _write(folder: Path, name: str, condition: str, sound: Samples) -> Path:
+def write_sound(folder: Path, name: str, condition: str, sound: Samples) -> Path:
     if condition in CONDITIONS:
         sound = CONDITIONS[condition](sound, np.random.default_rng(zlib.crc32(name.encode())))
     path = folder / f"{name}.{condition}.wav"

@@ -1,5 +1,7 @@
 """The user's vocabulary on given words."""
 
+import re
+
 import pytest
 from misheard.talks import repairs, spoken
 
@@ -259,3 +261,40 @@ def test_unlikely_places_cost_no_more_in_a_longer_recording():
         return len(ear.asked)
 
     assert questions(100) <= 3
+
+
+def respelt_in_use(text, term):
+    """With a vocabulary that is plainly meant for the recording, which makes its other terms likely."""
+    return respelt(f"On Zephyrcast we talk of Kubernetes. {text}", ["Zephyrcast", "Kubernetes", term])
+
+
+@pytest.mark.parametrize(
+    ("talk", "term"),
+    [
+        ("The rain/4 came early, and the rain/3 stayed.", "Ms Rayne"),
+        ("We melt the metal/3 first.", "medal"),
+        ("The knight/2 rode out.", "Nite"),
+        ("We asked Emily Walker/-1 about it.", "Emily Walter"),
+    ],
+)
+def test_a_term_that_is_never_said_leaves_the_sure_words_that_sound_like_it(talk, term):
+    assert respelt_in_use(talk, term).endswith(re.sub(r"/-?\d", "", talk))
+
+
+@pytest.mark.parametrize(
+    ("heard", "term"), [("neighbors", "neighbours"), ("mold", "mould"), ("nonprofit", "non-profit")]
+)
+def test_a_sure_word_still_takes_the_users_spelling_of_it(heard, term):
+    assert term in respelt_in_use(f"We spoke of the {heard}/3 then.", term)
+
+
+def test_an_unsure_everyday_word_still_gives_way_to_a_term():
+    heard = spoken("On Zephyrcast we fold the long bones away.", unsure=["bones"])
+    assert [edit.text for edit in vocabulary_edits(heard, ["Zephyrcast", "booms"], Ear({6: 4.0}))] == [
+        "booms"
+    ]
+
+
+def test_a_second_spelling_in_the_vocabulary_does_not_swallow_the_next_word():
+    vocabulary = vocabulary_of(("carbon fibre", "carbon fiber"), language_for("en"))
+    assert vocabulary.sound_alikes(["long", "carbon", "fiber", "rods", "bend"], 0.6) == []

@@ -17,7 +17,8 @@ from earmark.core.records import Transcript
 from earmark.misheard.evidence import Features
 from earmark.misheard.places import IN_USE, WON, Places
 from earmark.misheard.rescoring import AcousticRescorer
-from earmark.text.arrays import Array, descending, logistic
+from earmark.misheard.sure_words import is_only_a_like_name, sure_words
+from earmark.text.arrays import Array, Flags, descending, logistic
 from earmark.text.respelling import Respelling
 
 SHIPPED = Path(__file__).parent.parent / "data" / "biasing.json"
@@ -46,11 +47,14 @@ def supported_by_sound(
     if not (places := Places(transcript, terms, alikes, rescorer)).changes:
         return {}
     chances = np.zeros(len(places.changes))
+    stays = sure_words(places, places.features(chances))
     for weights in load_rounds():
         features = places.features(chances)
-        ask(places, features, weights.asking)
-        chances = decide(places, features, weights)
-    is_expected = (features["term_count"] > 0) | (features["share_said"] >= IN_USE)
+        ask(places, features, weights.asking, stays)
+        chances = decide(places, features, weights) * ~stays
+    is_written = features["term_count"] > 0
+    chances *= is_written | places.anywhere((chances > WON) & ~is_only_a_like_name(places, features))
+    is_expected = is_written | (features["share_said"] >= IN_USE)
     to_enter = np.interp(features["share_said"], list(_TO_ENTER), list(_TO_ENTER.values()))
     to_win = np.where(places.sounds_like_a_winner(chances > WON), _TO_FOLLOW, WON)
     is_accepted = (chances > to_win) & (is_expected | places.anywhere(chances > to_enter))
@@ -61,10 +65,10 @@ def supported_by_sound(
     }
 
 
-def ask(places: Places, features: Features, weights: dict[str, float]) -> None:
+def ask(places: Places, features: Features, weights: dict[str, float], stays: Flags | bool = False) -> None:
     by_text = _chances(weights, features)
     is_settled = (by_text >= _SETTLED) & ~places.is_known
-    is_open = (by_text > _WORTH_ASKING) & ~(places.is_asked | places.stands_as_heard)
+    is_open = (by_text > _WORTH_ASKING) & ~(places.is_asked | places.stands_as_heard | stays)
     is_open &= ~places.on_the_same_words(is_settled)
     is_long_shot = is_open & (by_text < _LONG_SHOT)
     places.ask((is_open & ~is_long_shot) | (is_long_shot & places.is_best_for_term(by_text * is_long_shot)))

@@ -113,6 +113,10 @@ class Places:
         """For each place, whether any place of its term is flagged."""
         return np.isin(self._term, self._term[flags])
 
+    def count_with_that_sound(self, flags: Flags) -> Array:
+        """For each place, how many are flagged of those where its sound may stand for its term."""
+        return np.bincount(self._group, flags)[self._group]
+
     def on_the_same_words(self, flags: Flags) -> Flags:
         return np.isin(self._span, self._span[flags])
 
@@ -136,11 +140,11 @@ class Places:
         """
         answers, is_same_name = self._leads, self._from_text["likeness"] >= _SAME_NAME
         is_person = (answers < self._odds_to_respell) & ((answers < 0) | ~is_same_name)
-        is_open = self.is_asked & ~(is_person & self._is_known_name)
+        is_open = self.is_asked & ~(is_person & self.is_known_name)
         on_the_whole = np.bincount(self._group, answers * is_open) / np.bincount(self._group, is_open).clip(1)
         is_preferred = (answers < 0) & (on_the_whole[self._group] + features["term_mentions"] < 0)
         is_other_spelling = is_same_name & (features["share_said"] >= IN_USE)
-        return np.asarray(self._is_known_name & (is_preferred | is_person) & ~is_other_spelling)
+        return np.asarray(self.is_known_name & (is_preferred | is_person) & ~is_other_spelling)
 
     @cached_property
     def stands_as_heard(self) -> Flags:
@@ -150,7 +154,7 @@ class Places:
         """
         text = self._from_text
         is_everyday = (text["word_for_word"] > 0) & (text["homophone"] == 0)
-        places = np.bincount(self._group, is_everyday)[self._group]
+        places = self.count_with_that_sound(is_everyday)
         sureness = np.bincount(self._group, text["word_for_word"])[self._group] / places.clip(1)
         times_written = np.expm1(text["term_count"]).round()
         return np.asarray(is_everyday & (places > times_written.clip(1)) & (sureness >= _SURE))
@@ -162,7 +166,7 @@ class Places:
         return np.asarray(is_one & (self._from_text["heard_zipf"] >= KNOWN_ZIPF))
 
     @cached_property
-    def _is_known_name(self) -> Flags:
+    def is_known_name(self) -> Flags:
         is_title = [spelling_of(self.transcript.words, change).istitle() for change in self.changes]
         return np.asarray(is_title & self.is_known)
 
@@ -170,7 +174,7 @@ class Places:
     def _odds_to_respell(self) -> Array:
         words, terms = self.transcript.words, set(" ".join(self._terms).lower().split())
         odds = np.zeros(len(self.changes))
-        for row in np.flatnonzero(self._is_known_name):
+        for row in np.flatnonzero(self.is_known_name):
             odds[row] = odds_to_respell(words, self.changes[row].first, self._language, terms)
         return odds
 

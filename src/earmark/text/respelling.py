@@ -122,6 +122,7 @@ class Vocabulary:
             for place in range(first, last)
         }
         changes: dict[tuple[int, int, str], Respelling] = {}
+        passed_over: set[tuple[int, tuple[str, ...]]] = set()
         for first, last, term, alike in sorted(found, key=lambda match: (-match[3], match[1] - match[0])):
             change = self._narrowed(words, Respelling(first, last, " ".join(term), alike))
             if change is None or (change := self._cased(change, term, words[first:last])) is None:
@@ -132,7 +133,11 @@ class Vocabulary:
                 place in right or self._language.is_stop(words[place]) for place in span
             )
             if not is_right or change.text.lower() == " ".join(words[change.first : change.last]).lower():
-                changes.setdefault(change[:3], change)
+                # Nor may that other take it with any neighbour, which would be lost.
+                if is_right or passed_over.isdisjoint((place, term) for place in span):
+                    changes.setdefault(change[:3], change)
+            else:
+                passed_over.update((place, term) for place in span if place in right)
         return list(changes.values())
 
     def _spans(self, texts: Sequence[str], least: Sequence[float]) -> _Spans:
