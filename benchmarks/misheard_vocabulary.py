@@ -4,8 +4,8 @@ SPEECH is WORK/misheard, which `python -m recipes DATA biasing` fills. Only held
 readings are scored, which set no weight. The first run makes 16 of the readings, and needs `piper-tts`.
 A recording's own terms are its script's names and jargon: every word that the background corpus has under
 100 times and that has a capital or is said twice, and its labelled keyphrases. A standing list holds the
-terms of the labelled texts that are nearest in subject. Near misses are never said, and sound like one of
-the script's commonest content words. The unrelated vocabulary is the same for all: a hundred key terms of
+terms of the labelled texts that are nearest in subject. Near misses are ten words that are never said, but
+sound much like one of the script's. The unrelated vocabulary is the same for all: a hundred key terms of
 textbooks and fifty names from the news that no script holds.
 """
 
@@ -13,7 +13,6 @@ import random
 import re
 import sys
 from collections import Counter, defaultdict
-from itertools import islice
 from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
@@ -27,15 +26,17 @@ from earmark.pipeline.heard import Heard
 from earmark.pipeline.options import Options
 from earmark.system import files
 from earmark.text import language_for
+from earmark.text.frequencies import word_frequencies
+from earmark.text.sounds import likeness, sounds_of
 
 sys.path.append(str(Path(__file__).parent.parent))
 from recipes import misheard_data as material
 from recipes.biasing_speech import InBatches, held_out_readings
-from recipes.biasing_vocabularies import keyphrases, near_misses, standing_list
+from recipes.biasing_vocabularies import keyphrases, standing_list
 from recipes.misheard_data import normalised
 
 RARE = 100
-NEAR_MISSES = 10
+NEAR_MISSES, NEAR = 10, 0.93
 
 
 def rare_terms(script: str) -> list[str]:
@@ -67,12 +68,15 @@ def unrelated_terms(data: Path, scripts: list[str]) -> list[str]:
     return terms
 
 
-def unsaid_sound_alikes(script: str) -> list[str]:
-    words = Counter(
-        word for word in re.findall(r"\b[a-z]{4,}\b", script) if not language_for("en").is_stop(word)
-    )
-    found = near_misses([word for word, _ in words.most_common()], set(stems(script)), random.Random(0))
-    return list(islice(found, NEAR_MISSES))
+def near_misses(script: str) -> list[str]:
+    is_stop, said = language_for("en").is_stop, set(stems(script))
+    words = sorted({word for word in re.findall(r"\b[a-z]{4,}\b", script) if not is_stop(word)})
+    unsaid = [word for word in word_frequencies("en") if word.isalpha() and said.isdisjoint(stems(word))]
+    nearness = likeness(sounds_of(unsaid, "en"), sounds_of(words, "en")).max(axis=1)
+    nearest = [
+        word for word, alike in zip(unsaid, nearness, strict=True) if alike >= NEAR and not is_stop(word)
+    ]
+    return random.Random(0).sample(nearest, min(len(nearest), NEAR_MISSES))
 
 
 def spelt_right(script: str, heard: str, terms: list[str]) -> Rate:
@@ -118,7 +122,7 @@ def judge(name: str, scripts: dict[Path, Path], data: Path, speech: Path, model:
             "none": [],
             "own": own,
             "own and 1,000 standing": [*own, *standing_list(data, script, 1000)],
-            "own and near misses": [*own, *unsaid_sound_alikes(script)],
+            "own and near misses": [*own, *near_misses(script)],
             "unrelated": [term for term in unrelated if said.isdisjoint(stems(term))],
         }
         job = analysis.Analysis.of(

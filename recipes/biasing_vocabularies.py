@@ -33,9 +33,9 @@ def vocabularies(data: Path, sound: Path, script: str) -> list[list[str]]:
     own = list(dict.fromkeys([*keyphrases(data, sound), *uncommon_words(script), *full_names(script)]))
     pairs, said = phrases(script), set(stems(script))
     standing = standing_list(data, script, rng.choice(_STANDING_SIZES))
-    misses = list(near_misses([*pairs[:_NEAR_MISSES], *own], said, rng))
+    near_misses = list(_near_misses([*pairs[:_NEAR_MISSES], *own], said, rng))
     unsaid = [term for term in standing if not said.issuperset(stems(term))][: rng.choice(_UNSAID_SIZES)]
-    mixed = [*rng.sample(own, len(own) // 2), *rng.sample(misses, min(len(misses), 3))]
+    mixed = [*rng.sample(own, len(own) // 2), *rng.sample(near_misses, min(len(near_misses), 3))]
     return [own, pairs, [*own, *standing], unsaid, mixed]
 
 
@@ -83,7 +83,7 @@ def standing_list(data: Path, script: str, size: int) -> list[str]:
     return list(dict.fromkeys(term for number in nearest for term in texts[number][1]))[:size]
 
 
-def near_misses(terms: Sequence[str], said: Set[str], rng: random.Random) -> Iterator[str]:
+def _near_misses(terms: Sequence[str], said: Set[str], rng: random.Random) -> Iterator[str]:
     """Each term with a like-sounding everyday word for one of its own, as "solar cell" is to "solar sail"."""
     everyday, sounds = _everyday_words()
     for words in map(str.split, terms):
