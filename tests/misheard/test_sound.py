@@ -118,10 +118,10 @@ def test_a_new_vocabulary_needs_no_recognition(opening, tmp_path, monkeypatch):
     monkeypatch.setattr(
         Whisper,
         "rescore_prompted",
-        lambda _, sound, prompt, texts, language: [20.0 * text.count("Spacekraft") for text in texts],
+        lambda _, sound, prompt, texts, language: [20.0 * text.count("space-craft") for text in texts],
     )
-    edited = earmark.transcribe(path, model=TINY, vocabulary=["Spacekraft"])
-    assert "Spacekraft" in edited.text
+    edited = earmark.transcribe(path, model=TINY, vocabulary=["space-craft"])
+    assert "space-craft" in edited.text
     assert heard_words(edited) == plain.words
 
 

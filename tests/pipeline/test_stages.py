@@ -92,12 +92,12 @@ def test_a_librarys_recording_takes_a_new_vocabulary_from_its_stored_words(examp
     before = library.result(1)
     monkeypatch.setattr(Whisper, "passages", lambda *_: pytest.fail("recognised again"))
     monkeypatch.setattr(
-        Whisper, "rescore_prompted", lambda *asked: [-20.0 * ("Spacekraft" not in t) for t in asked[3]]
+        Whisper, "rescore_prompted", lambda *asked: [-20.0 * ("space-craft" not in t) for t in asked[3]]
     )
-    for vocabulary in (["Spacekraft"], []):
+    for vocabulary in (["space-craft"], []):
         options = Options(model=TINY, intonation=False, top=20, vocabulary=vocabulary)
         after = analyse_again(before, options, example)
-        assert ("Spacekraft" in after.transcript.text) == bool(vocabulary)
+        assert ("space-craft" in after.transcript.text) == bool(vocabulary)
         before = after
     assert "never measured" in library.rerank(intonation=True).failed[0]
     assert example.name in library.index(example, method="intonation").failed[0]
