@@ -137,7 +137,7 @@ const rules = (() => {
     return { text, starts, place };
   }
 
-  /** The places where the page's words say a text. None overlaps another. */
+  /** The places where the page's words say a text, without overlaps. */
   function find(wanted, words) {
     const { text, place } = reading(words);
     let reached = 0;
