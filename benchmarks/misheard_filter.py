@@ -2,8 +2,8 @@
 
 SPEECH is WORK/misheard, which `python -m recipes DATA misheard` fills. Only the held-out sources are scored,
 by the detector there, whose weights and thresholds owe nothing to them. The experiments:
-  errors    keyword errors and good keywords lost on the sets of recogniser errors, and calibration
-  correct   F1@10 and changed lists on labelled text
+  errors    keyword errors and good keywords lost on sets of recogniser errors, refills, and calibration
+  correct   F1@10 and changed lists on labelled text, and changed lists on people's transcripts
   audio     the same for whisper-base.en, on clean recordings, degraded copies and synthetic speech
   sizes     each size of Whisper on a sample of those, without its calibration and with it
 """
@@ -48,7 +48,7 @@ def held_out(documents: Sequence, most: int = MOST) -> list:
 
 
 def both(transcript: Transcript, media: Path | None = None) -> tuple[Sequence[Keyphrase], Analysis]:
-    """The top ten with no filter, and all that the filter makes of them."""
+    """The top ten with no filter, and the job when it is ready to be screened."""
     recogniser = media and Remembering(transcript.recogniser)
     job, options = (
         Analysis.of(Heard(transcript, media and Recording(media), recogniser=recogniser)),
@@ -56,9 +56,21 @@ def both(transcript: Transcript, media: Path | None = None) -> tuple[Sequence[Ke
     )
     job = analysis.rank(options, job)
     plain = job.ranked[: options.top]
-    for stage in (analysis.repair, analysis.rank, analysis.suggest, analysis.screen):
+    for stage in (analysis.repair, analysis.rank, analysis.suggest):
         job = stage(options, job)
     return plain, job
+
+
+def screened(job: Analysis) -> Analysis:
+    return analysis.screen(Options(), job)
+
+
+def with_fewer_refills(job: Analysis) -> tuple[list[str], list[str]]:
+    """The screened list with no refill from below the ranker's least score, and with no refill at all."""
+    with patch.dict(analysis.SPARES, clear=True):
+        shown = screened(job).shown
+    least = min((phrase.score for phrase in job.ranked[: Options().top]), default=0)
+    return texts(shown), texts([phrase for phrase in shown if phrase.score >= least])
 
 
 def texts(phrases: Sequence[Keyphrase]) -> list[str]:
@@ -79,7 +91,8 @@ def repairs_in(script: Reference, transcript: Transcript) -> tuple[Rate, Rate]:
 def judge(documents: Sequence[RecognisedDocument], rated: list) -> dict[str, Rate]:
     totals: dict[str, Rate] = {}
     for document in documents:
-        plain, review = both(document.recognised, document.media)
+        plain, job = both(document.recognised, document.media)
+        review, (strong, unrefilled) = screened(job), with_fewer_refills(job)
         script, before, after = Reference(document.manual.text), texts(plain), texts(review.shown)
         good = keywords(before) & keywords(texts(hybrid.rank(document.manual, 10)))
         mended, spoilt = repairs_in(script, review.transcript)
@@ -88,6 +101,8 @@ def judge(documents: Sequence[RecognisedDocument], rated: list) -> dict[str, Rat
         rates = {
             "kWER before": errors_in(script, before),
             "after": errors_in(script, after),
+            "with no weak refill": errors_in(script, strong),
+            "with no refill": errors_in(script, unrefilled),
             "good lost": Rate(len(good - keywords(after)), len(good)),
             "right phrases removed": Rate(
                 sum(not script.unsaid([gone.text]) for gone in review.rejected), len(plain)
@@ -121,8 +136,8 @@ def calibration(rated: list) -> None:
     print(f"calibration error {sum(abs(said - true) * n for said, true, n in rows) / len(right):.3f}")
 
 
-def cut(totals: dict[str, Rate]) -> float:
-    return 100 * (1 - totals["after"].percent / totals["kWER before"].percent)
+def cut(totals: dict[str, Rate], after: str = "after") -> float:
+    return 100 * (1 - totals[after].percent / totals["kWER before"].percent)
 
 
 def errors(data: Path) -> None:
@@ -132,6 +147,8 @@ def errors(data: Path) -> None:
         show(f"{name}, {len(documents)} stories, cut {cut(sets[-1]):.1f}%", sets[-1])
     loss = fmean(totals["good lost"].percent for totals in sets)
     print(f"mean: kWER cut by {fmean(map(cut, sets)):.1f}% with {loss:.1f}% of good keywords lost")
+    for fewer in ("with no weak refill", "with no refill"):
+        print(f"  {fewer}, by {fmean(cut(totals, fewer) for totals in sets):.1f}%")
     pooled = {label: sum((totals[label] for totals in sets), Rate()) for label in sets[0]}
     show(f"pooled, cut {cut(pooled):.1f}%", pooled)
     calibration(rated)
@@ -143,11 +160,24 @@ def correct(data: Path) -> None:
         documents = read_labelled(data / "keyphrases" / f"{name}.jsonl.xz")
         before, after, changed = [], [], Rate()
         for document in spaced([one for one in documents if one.split in (None, "test")], MOST_CORRECT):
-            plain, review = both(replace(document.transcript, language="en"))
-            before.append(100 * metrics.f1(document.keyphrases, texts(plain)))
-            after.append(100 * metrics.f1(document.keyphrases, texts(review.shown)))
-            changed += Rate(len(set(texts(plain)) - set(texts(review.shown))), len(plain))
+            plain, shown = lists_of(replace(document.transcript, language="en"))
+            before.append(100 * metrics.f1(document.keyphrases, plain))
+            after.append(100 * metrics.f1(document.keyphrases, shown))
+            changed += changes(plain, shown)
         print(f"{name}: F1@10 {fmean(before):.2f} to {fmean(after):.2f}, {changed.percent:.1f}% changed")
+    sets = material.recogniser_errors(data)
+    for name in ("earnings-google", "meetings"):
+        manuals = (document.manual for document in held_out(sets[name], MOST_CORRECT))
+        show(f"{name}, as typed", {"changed": sum((changes(*lists_of(one)) for one in manuals), Rate())})
+
+
+def lists_of(transcript: Transcript) -> tuple[list[str], list[str]]:
+    plain, job = both(transcript)
+    return texts(plain), texts(screened(job).shown)
+
+
+def changes(plain: Sequence[str], shown: Sequence[str]) -> Rate:
+    return Rate(len(set(plain) - set(shown)), len(plain))
 
 
 def heard_unseen(model: str, scripts: dict[Path, Path], speech: Path) -> list[RecognisedDocument]:

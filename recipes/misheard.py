@@ -61,19 +61,19 @@ def fit(
     sample = sampled_recordings(data, speech)
     for size in calibrated.split():
         examples += [Example(SAMPLE, one) for one in heard_by(f"openai/whisper-{size}", sample, speech)]
-    held_out, shipped = detectors(pickle.loads((speech / _TREES).read_bytes()), examples)
+    held_out, shipped = detectors(pickle.loads((speech / _TREES).read_bytes()), examples, whisper)
     save_detector(held_out, speech / HELD_OUT_DETECTOR)
     save_detector(shipped, model)
 
 
-def detectors(trees: Trees, examples: Sequence[Example]) -> list[Detector]:
+def detectors(trees: Trees, examples: Sequence[Example], whisper: str) -> list[Detector]:
     """One that knows no held-out source, and one with its thresholds whose English models know them all."""
     known = [example for example in examples if not is_held_out(example.document.source)]
     seen = judged(known)
     heard = [example for example in known if example.document.recognised.recogniser and example.terms]
     for example in {*seen, *heard}:
         example.adopt(trees.folds[fold(example)])
-    calibrations = fit_calibrations([example for example in heard if example.set == SAMPLE])
+    calibrations = fit_calibrations([example for example in heard if example.set == SAMPLE], whisper)
     for example in heard:
         size = whisper_size(example.document.recognised.recogniser)
         example.estimator.calibration = calibrations.get(size or "", Calibration())

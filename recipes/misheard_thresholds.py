@@ -25,7 +25,7 @@ Outcomes: TypeAlias = Sequence[tuple[float, bool]]
 _TOP = 10
 _JUDGED_EACH = 170
 # The shares of good keywords that may go, and what each further share costs in errors removed.
-_MOST_LOST, _MOST_LOST_IF_CORRECT, _PENALTY = 0.048, 0.02, 20
+_MOST_LOST, _MOST_LOST_IF_CORRECT, _PENALTY = 0.045, 0.01, 20
 _LOSS_COSTS = (3, 2, 1, 0.3)
 """In each pass, what a loss below its limit must buy. Falling, it spends the allowance where it buys most."""
 # How often each kind of decision must be right.
@@ -33,7 +33,6 @@ _REPAIRS_RIGHT, _OFFERS_RIGHT, _LOOKS_RIGHT, _REJECTIONS_RIGHT_OUTSIDE_ENGLISH =
 _STEPS = {
     "false_alarm_cost": (0.7, 0.85, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.8, 2.0, 2.5, 3.0),
     "suspect": (0.1, 0.12, 0.14, 0.16, 0.18, 0.22, 0.26, 0.3, 0.4),
-    "suspect_name": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6),
     "least_error_rate": (0.04, 0.07, 0.1, 0.14, 0.2),
     "refill_caution": (4, 8, 16),
 }

@@ -10,11 +10,11 @@ from misheard.talks import PRISON, STORAGE, spoken
 import earmark
 from earmark import export
 from earmark.misheard import ConfidenceEstimator
-from earmark.misheard.calibration import whisper_size
+from earmark.misheard.calibration import Calibration, whisper_size
 from earmark.misheard.repair import lists_from_text
 from earmark.recognition.checkpoints import SHORT_NAMES
 from earmark.text.arrays import logistic
-from recipes.misheard_calibration import fit_line
+from recipes.misheard_calibration import fit_line, relative_to
 
 TINY, TURBO = "openai/whisper-tiny.en", "openai/whisper-large-v3-turbo"
 UNSURE = spoken(STORAGE.format("Zorvick", "Zorvick"), ["Zorvick"])
@@ -40,7 +40,12 @@ def test_every_checkpoint_of_a_short_name_has_its_size_and_a_calibration(size):
         ("whisper-base/../turbo", "turbo"),
         ("./large-v3", "turbo"),
         ("distil-whisper/distil-medium.en", "small"),
+        ("someone/whisper-small-medical", "small"),
         ("/data/base/my-model", None),
+        ("/data/whisper/large-files/my-model", None),
+        ("/runs/whisper-large-trials/whisper-tiny", "tiny"),
+        ("/runs/whisper-large-trials/student", None),
+        ("/models/database", None),
         ("whisper-baseline", None),
         ("nvidia/stt_en_conformer_large", None),
         ("parakeet", None),
@@ -55,6 +60,13 @@ def test_the_same_words_are_doubted_less_from_a_better_recogniser():
     tiny, turbo, unknown = (confidence(replace(UNSURE, recogniser=name)) for name in (TINY, TURBO, "parrot"))
     assert tiny < turbo
     assert unknown == confidence(UNSURE) < turbo
+
+
+def test_the_default_recogniser_is_the_reference():
+    assert confidence(replace(UNSURE, recogniser="openai/whisper-base.en")) == confidence(UNSURE)
+    reference, line, logits = Calibration(0.8, -0.4), Calibration(0.6, -1), np.array([-3.0, 2])
+    relative = relative_to(reference, line)
+    assert reference.applied_to(relative.applied_to(logits)) == pytest.approx(line.applied_to(logits))
 
 
 def test_a_better_recognisers_word_is_respelt_less_readily():

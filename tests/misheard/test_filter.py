@@ -11,6 +11,7 @@ from misheard.talks import NAMES, PRISON, STORAGE, repairs, spoken, texts
 
 import earmark
 from earmark import export
+from earmark.misheard import ConfidenceEstimator, screen
 from earmark.misheard.model import load_detector
 from earmark.text.arrays import logistic
 from earmark.text.bigrams import hash_forms, log_counts, pack
@@ -49,6 +50,54 @@ def test_a_misheard_phrase_goes_and_the_list_refills(garbled):
     assert "Plonkery" not in str([texts(result), result.sections])
     scores = [phrase.score for phrase in result.keyphrases]
     assert scores == sorted(scores, reverse=True)
+
+
+@pytest.mark.parametrize(
+    ("given", "doubt", "goes"),
+    [
+        ("typed", 0.45, False),
+        ("cues", 0.45, False),
+        ("aligned", 0.45, False),
+        ("typed", 0.9, True),
+        ("bare", 0.45, True),
+        ("timed", 0.45, True),
+        ("heard", 0.45, True),
+    ],
+)
+def test_a_word_that_may_have_been_typed_goes_only_if_it_is_likelier_wrong(given, doubt, goes):
+    heard = spoken(text := STORAGE.format("Ceph", "Ceph"))
+    timed = replace(heard, words=tuple(replace(word, confidence=None) for word in heard.words))
+    transcript = {
+        "typed": from_text(text),
+        "cues": replace(timed, words=tuple(replace(word, estimated=True) for word in timed.words)),
+        "aligned": replace(timed, captions="script.txt"),
+        "bare": from_text(text.lower()),
+        "timed": timed,
+        "heard": heard,
+    }[given]
+    assert is_rejected("cluster", transcript, doubt) == goes
+
+
+@pytest.mark.parametrize("name", ["Ceph", "OpenStack", "ZFS"])
+def test_a_name_goes_only_if_it_is_likelier_wrong(name):
+    heard = spoken(STORAGE.format(name, "Gluster"))
+    assert [is_rejected(name, heard, doubt) for doubt in (0.45, 0.8)] == [False, True]
+
+
+def test_a_text_in_capitals_is_not_all_names():
+    text = STORAGE.format("Ceph", "Ceph").upper()
+    assert is_rejected("CLUSTER", spoken(text), 0.45)
+
+
+def is_rejected(word, transcript, doubt):
+    """If the detector has so much doubt of this word, and none of any other."""
+    ranked = earmark.extract(transcript, filter="none").keyphrases
+    estimator = ConfidenceEstimator(replace(transcript, language="en"))
+    terms = np.arange(len(estimator.index.headwords))
+    is_doubted = np.isin(terms, estimator.index.terms_in(word))
+    estimator.adopt(terms.tolist(), np.where(is_doubted, np.log(doubt / (1 - doubt)), -9))
+    _, rejected = screen(estimator, ranked, len(ranked))
+    return any(word.lower() in gone.text.lower() for gone in rejected)
 
 
 def test_the_vocabulary_vouches_for_a_word(garbled):

@@ -1,6 +1,7 @@
 """A recogniser that errs less gets more benefit of the doubt."""
 
 import re
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from earmark.text.arrays import Array
@@ -15,8 +16,8 @@ _MEASURED_AS = {
     "turbo": "turbo",
 }
 _SIZE = rf"({'|'.join(_MEASURED_AS)})(?![a-z])"
-_AFTER_WHISPER = re.compile(rf"whisper[\W_]*(?:distil[\W_]*)?{_SIZE}")
-_ALONE = re.compile(rf"(?:^|[/\\]){_SIZE}(?:[._-](?:en|v\d|turbo))*[/\\]*$")
+_AFTER_WHISPER = re.compile(rf"(?:whisper|distil)[\W_]*{_SIZE}")
+_ALONE = re.compile(rf"{_SIZE}(?:[._-](?:en|v\d|turbo))*")
 
 
 class Calibration(NamedTuple):
@@ -31,6 +32,7 @@ class Calibration(NamedTuple):
 
 def whisper_size(recogniser: str | None) -> str | None:
     """From the hub id or folder that a transcript records. By name alone, as the folder may be gone."""
-    name = (recogniser or "").lower()
-    sizes = _ALONE.findall(name) or _AFTER_WHISPER.findall(name)
-    return _MEASURED_AS[sizes[-1]] if sizes else None
+    path = PureWindowsPath((recogniser or "").lower())  # It parts folders at either slash.
+    name = (path.parent.parent if path.parent.name == "snapshots" else path).name
+    found = _ALONE.fullmatch(name) or _AFTER_WHISPER.search(name)
+    return _MEASURED_AS[found[1]] if found else None

@@ -58,7 +58,6 @@ class Thresholds(NamedTuple):
 
     suspect: float
     """The error probability from which a word may cost a phrase its place."""
-    suspect_name: float
     suspect_outside_english: float
     false_alarm_cost: float
     """Of a good keyword that is lost, against an error that stays."""

@@ -20,6 +20,8 @@ REASON = "misheard"
 
 RECURRING, ALL_BUT_CERTAIN = 5, 0.9
 """A word with so many mentions names a topic even if it is misspelt, and the list would miss it."""
+_LIKELIER_WRONG = 0.5
+"""The least doubt for which a name goes, or a word that a person may have typed."""
 _ERROR_RATE_DEPTH = 3
 """The error rate is estimated on a list this many times as long as the top."""
 _WORTH_POWER = 0.3
@@ -115,7 +117,8 @@ class _DecisionRule:
         self._estimator = estimator
         self._keywords_in = estimator.index.keywords_in
         self.suspect_from = thresholds.suspect if estimator.is_english else thresholds.suspect_outside_english
-        self._suspect_name_from = thresholds.suspect_name
+        if estimator.index.looks_typed:
+            self.suspect_from = max(self.suspect_from, _LIKELIER_WRONG)
         terms = self._keywords_in(*(phrase.text for phrase in phrases))
         error_rate = fmean(estimator.error_probabilities(terms) or [0])
         odds_of_error = (error_rate + thresholds.least_error_rate) / (1.001 - error_rate)
@@ -153,13 +156,13 @@ class _DecisionRule:
         return gain
 
     def _is_suspect(self, term: int) -> bool:
-        """A name is often rare and unsurely heard, yet right. So it has a threshold of its own."""
+        """A name is often rare and unsurely heard, yet right, and the list would miss it most."""
         index, [error] = self._estimator.index, self._estimator.error_probabilities([term])
         if error < self.suspect_from or term in self._estimator.repaired:
             return False
         if index.counts[term] >= RECURRING:
             return error >= ALL_BUT_CERTAIN
-        return error >= self._suspect_name_from or not index.is_name(term)
+        return error >= _LIKELIER_WRONG or not (index.is_name(term) or index.has_inner_capitals(term))
 
     def _stands_alone(self, words: Sequence[str]) -> bool:
         """Whether what is left would be worth listing: it ends in a noun, and is no everyday word."""

@@ -129,6 +129,13 @@ class TermIndex:
         """Whether a recogniser is known to have written the words. If not, a person may have typed them."""
         return self.transcript.recogniser is not None or self.confidences is not None
 
+    @cached_property
+    def looks_typed(self) -> bool:
+        """It has a person's capitals, and no sign of a recogniser. A script's word times are no such sign."""
+        is_timed = any(word.start is not None and not word.estimated for word in self.transcript.words)
+        has_own_times = is_timed and self.transcript.captions is None
+        return self.is_cased and not self.is_recognised and not has_own_times
+
     def sounding_like(self, term: int) -> list[int]:
         """Itself among them."""
         alike: list[int] = np.flatnonzero(self.sound_groups == self.sound_groups[term]).tolist()
@@ -136,6 +143,12 @@ class TermIndex:
 
     def is_name(self, term: int) -> bool:
         return self.is_cased and bool(self.capitals[self.places(term)].all())
+
+    def has_inner_capitals(self, term: int) -> bool:
+        """As "OpenStack" and "ZFS" have. In a text that is all in capitals they tell nothing."""
+        if not self.is_cased or self.spelling(term)[1:].islower():
+            return False
+        return 2 * sum(part.written.isupper() for part in self.parts) < len(self.parts)
 
     def forms(self, terms: Iterable[int]) -> list[str]:
         return [self.headwords[term].form for term in terms]
