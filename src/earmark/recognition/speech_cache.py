@@ -14,7 +14,7 @@ from earmark.transcripts.own import read_own, transcript_members, with_lists_mad
 MAX_BYTES = 2**30
 """About 700 hours of speech. What was used longest ago goes first."""
 
-_RECIPE = 8  # Raise this when a change to decoding, windows or recognition changes the words.
+_RECIPE = 9  # Raise this when a change to decoding, windows or recognition changes the words.
 _PRUNE_EVERY = 50
 _writes = count()
 

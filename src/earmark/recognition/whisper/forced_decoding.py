@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from rapidfuzz.distance import Prefix
-
 from earmark.recognition.whisper.engine import Decoding, Read
 from earmark.recognition.whisper.networks import MAX_TOKENS
 from earmark.recognition.whisper.search import prompt
@@ -51,6 +49,8 @@ def score_texts(spec: Spec, language: str, texts: Sequence[Tokens], earlier: Tok
 
     The decoder is rewound only as far as a text differs from the last.
     """
+    from rapidfuzz.distance import Prefix
+
     previous = (spec.start_of_previous, *earlier[-_MOST_EARLIER:]) if earlier else ()
     opening = (*previous, spec.start, *prompt(spec, language))
     room = min(MAX_TOKENS, spec.positions)
