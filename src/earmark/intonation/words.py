@@ -103,6 +103,8 @@ def _glides(
 def _glide_of_word(intonation: Intonation, span: Indices, tone: Tone) -> Glide:
     [first], [pitch], _ = _readings(intonation, span[:1], span[1:])
     voiced = np.flatnonzero(~np.isnan(pitch))
+    if not len(voiced):
+        return Glide(int(first), pitch, tone)
     return Glide(int(first + voiced[0]), pitch[voiced[0] : voiced[-1] + 1], tone)
 
 
