@@ -28,7 +28,7 @@ STAGES = {
     "recognition.session:Session.start": "Decoding MP3, cutting windows",
     "intonation.listener:Listener.feed": "Intonation",
     "intonation:annotate": "Intonation",
-    "pipeline.api:analyse": "Ranking, repair, sections and summary, with their loading",
+    "pipeline.finishing:analyse": "Ranking, repair, sections and summary, with their loading",
 }
 
 spent: Counter[str] = Counter()
