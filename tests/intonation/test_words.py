@@ -7,6 +7,7 @@ from earmark import InputError, Transcript, Word
 from earmark.formatting.textgrid import to_textgrid
 from earmark.intonation import Move, annotate, listen, rank
 from earmark.intonation.marks import map_moves
+from earmark.intonation.words import annotate_with_glides
 from earmark.text import tokenize
 from earmark.transcripts import read_transcript
 
@@ -27,6 +28,15 @@ def test_each_word_gets_its_tone_and_a_sketch(say):
     words = annotate(timed("a b c d e"), say(*tones)).words
     assert [word.tone for word in words] == tones
     assert words[1].pitch == pytest.approx(5.8 + np.linspace(0, 6, 5), abs=0.4)
+
+
+def test_a_word_too_faint_for_speech_has_the_curve_of_its_tone(voice):
+    loud, faint = (voice(tone, seconds=0.3, silence=0.05) for tone in ("level", "rise"))
+    words = (Word("Yes.", 0, 0.4), Word("Really?", 1.2, 1.6))
+    intonation = listen([loud, np.zeros_like(loud), np.zeros_like(loud), faint / 60])
+    _, [_, glide] = annotate_with_glides(Transcript(words, "en"), intonation)
+    assert glide.tone == "rise"
+    assert glide.pitch[-1] > glide.pitch[0] + 3
 
 
 @given(st.lists(st.tuples(*[st.none() | st.floats(-1, 3) | st.just(1e12)] * 2), max_size=8))

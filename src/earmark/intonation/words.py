@@ -48,7 +48,7 @@ def annotate_with_glides(transcript: Transcript, intonation: Intonation) -> tupl
     phrasing = find_phrasing(said, spans, speech, expected, language)
     tones, sketches, cues = _measures(intonation, spans)
     prominence = prominences(said, cues, expected, phrasing.is_pause).round(2)
-    glides = dict(_glides(speech, spans, phrasing.ends_unit, prominence, tones))
+    glides = dict(_glides(intonation, speech, spans, phrasing.ends_unit, prominence, tones))
     measured = zip(
         said, tones, sketches, prominence.tolist(), phrasing.strength.round(2).tolist(), strict=True
     )
@@ -81,7 +81,12 @@ def _measures(intonation: Intonation, spans: Indices) -> tuple[list[Tone | None]
 
 
 def _glides(
-    speech: Speech, spans: Indices, is_last: Flags, prominence: Floats, tones: Sequence[Tone | None]
+    intonation: Intonation,
+    speech: Speech,
+    spans: Indices,
+    is_last: Flags,
+    prominence: Floats,
+    tones: Sequence[Tone | None],
 ) -> Iterator[tuple[int, Glide]]:
     """Each unit's last word, and the move that closes it."""
     first = 0
@@ -95,16 +100,15 @@ def _glides(
             glide = closing_glide(pitch, loudness, speech.contour.settings, start)
         # A flat ending is the tail of the move on the most prominent word.
         if glide.tone == "level" and (tone := tones[tonic]) and tone != "level":
-            glide = _glide_of_word(speech.contour, spans[tonic], tone)
+            glide = _glide_of_word(intonation, spans[tonic], tone)
         yield last, glide
         first = last + 1
 
 
 def _glide_of_word(intonation: Intonation, span: Indices, tone: Tone) -> Glide:
+    """The readings that gave the word its tone, even those too faint to count as speech."""
     [first], [pitch], _ = _readings(intonation, span[:1], span[1:])
     voiced = np.flatnonzero(~np.isnan(pitch))
-    if not len(voiced):
-        return Glide(int(first), pitch, tone)
     return Glide(int(first + voiced[0]), pitch[voiced[0] : voiced[-1] + 1], tone)
 
 
