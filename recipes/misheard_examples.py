@@ -75,7 +75,7 @@ class Example:
 
     @cached_property
     def spares(self) -> list[Keyphrase]:
-        return hybrid.rank(self.estimator.index.view, _DEPTH // 2, spare=True)
+        return hybrid.spares(self.estimator.index.view, _DEPTH // 2)
 
     @cached_property
     def listed(self) -> list[int]:

@@ -1,8 +1,9 @@
 """The default method: a learned ranker over the words, their meaning in context, and intonation."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, dropwhile, islice, takewhile
 
 import numpy as np
@@ -38,13 +39,62 @@ def rank(
     exclude: Sequence[str] = (),
     keep: Sequence[str] = (),
     intonation: bool = True,
-    spare: bool = False,
 ) -> list[Keyphrase]:
     """At most `count` keyphrases, best first. A longer list begins with the shorter one.
 
     The names to `keep` are listed however low they score, if there is room.
-    With `spare`, the phrases are instead the best of those that are too weak for any list.
     """
+    return _keyphrases(source, count, ranker, intonation, partial(draw_up, exclude=exclude, keep=keep))
+
+
+def spares(
+    source: Transcript | text.TextView,
+    count: int,
+    *,
+    ranker: StrPath | RankerModel | None = None,
+    exclude: Sequence[str] = (),
+    intonation: bool = True,
+) -> list[Keyphrase]:
+    """The best of the phrases that are too weak for any list."""
+    return _keyphrases(source, count, ranker, intonation, partial(_just_below, exclude=exclude))
+
+
+def draw_up(
+    description: Description,
+    scores: Scores,
+    model: RankerModel,
+    exclude: Sequence[str] = (),
+    keep: Sequence[str] = (),
+) -> Iterator[Entry]:
+    """The entries that are good enough, best first."""
+    entries = _entries(description, scores, model, exclude)
+    good = _good_or_kept(entries, _logit(_least_score(description)), keep, description)
+    return _with_subject_first(good, scores.evidence["subject"]) if "subject" in scores.evidence else good
+
+
+def _just_below(
+    description: Description, scores: Scores, model: RankerModel, exclude: Sequence[str]
+) -> Iterator[Entry]:
+    entries, least = _entries(description, scores, model, exclude), _least_score(description)
+    weak = dropwhile(lambda entry: entry.logit >= _logit(least), entries)
+    return takewhile(lambda entry: entry.logit >= _logit(_SPARE_SHARE * least), weak)
+
+
+def _entries(
+    description: Description, scores: Scores, model: RankerModel, exclude: Sequence[str]
+) -> Iterator[Entry]:
+    exclusions = text.Exclusions(exclude, description.view.language)
+    same = rewordings(description, scores.logits, model.judges.same) if model.judges else {}
+    return select(description, scores.logits, scores.shortlist, exclusions, same)
+
+
+def _keyphrases(
+    source: Transcript | text.TextView,
+    count: int,
+    ranker: StrPath | RankerModel | None,
+    intonation: bool,
+    choose: Callable[[Description, Scores, RankerModel], Iterator[Entry]],
+) -> list[Keyphrase]:
     model = ranker if isinstance(ranker, RankerModel) else load_ranker(ranker)
     view = text.view_of(source)
     pause = PAUSE if intonation else SILENCE
@@ -55,7 +105,7 @@ def rank(
     if intonation:
         heard = prosody.added_odds(description)
         scores = Scores(scores.logits + heard, scores.shortlist, scores.evidence | {"intonation": heard})
-    entries = list(islice(draw_up(description, scores, model, exclude, keep, spare=spare), count))
+    entries = list(islice(choose(description, scores, model), count))
 
     listed = np.array([entry.candidate for entry in entries], dtype=np.intp)
     keyphrases = []
@@ -73,25 +123,8 @@ def rank(
     return keyphrases
 
 
-def draw_up(
-    description: Description,
-    scores: Scores,
-    model: RankerModel,
-    exclude: Sequence[str] = (),
-    keep: Sequence[str] = (),
-    *,
-    spare: bool = False,
-) -> Iterator[Entry]:
-    """The entries that are good enough, best first."""
-    exclusions = text.Exclusions(exclude, description.view.language)
-    same = rewordings(description, scores.logits, model.judges.same) if model.judges else {}
-    least = LEAST_SCORE * min(1, _SHORT_TEXT / len(description.tokens))
-    entries = select(description, scores.logits, scores.shortlist, exclusions, same)
-    if spare:
-        weak = dropwhile(lambda entry: entry.logit >= _logit(least), entries)
-        return takewhile(lambda entry: entry.logit >= _logit(_SPARE_SHARE * least), weak)
-    good = _good_or_kept(entries, _logit(least), keep, description)
-    return _with_subject_first(good, scores.evidence["subject"]) if "subject" in scores.evidence else good
+def _least_score(description: Description) -> float:
+    return LEAST_SCORE * min(1, _SHORT_TEXT / len(description.tokens))
 
 
 def _logit(score: float) -> float:

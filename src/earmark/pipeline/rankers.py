@@ -30,7 +30,7 @@ Ranker = Callable[[TextView, Heard, Request], list[Keyphrase]]
 """Gives the best keyphrases, best first."""
 
 
-def _hybrid(view: TextView, heard: Heard, asked: Request, *, spare: bool = False) -> list[Keyphrase]:
+def _hybrid(view: TextView, heard: Heard, asked: Request) -> list[Keyphrase]:
     from earmark.phrases import hybrid
 
     return hybrid.rank(
@@ -40,7 +40,14 @@ def _hybrid(view: TextView, heard: Heard, asked: Request, *, spare: bool = False
         exclude=asked.exclude,
         keep=asked.keep,
         intonation=asked.use_tones,
-        spare=spare,
+    )
+
+
+def _hybrid_spares(view: TextView, heard: Heard, asked: Request) -> list[Keyphrase]:
+    from earmark.phrases import hybrid
+
+    return hybrid.spares(
+        view, asked.count, ranker=asked.model, exclude=asked.exclude, intonation=asked.use_tones
     )
 
 
@@ -69,5 +76,5 @@ RANKERS: dict[Method, Ranker] = {
     "intonation": _intonation,
     "tone-moves": partial(_intonation, tolerance=_TOLERANCE),
 }
-SPARES: dict[Method, Ranker] = {"hybrid": partial(_hybrid, spare=True)}
+SPARES: dict[Method, Ranker] = {"hybrid": _hybrid_spares}
 """For a method that leaves weak phrases out, the best of those."""
