@@ -206,6 +206,15 @@ def test_a_scripts_unsaid_words_take_no_time_from_those_that_were_said(tmp_path,
     assert library.recording(path).duration == 26
 
 
+def test_a_hit_gives_nobody_the_words_of_another(library):
+    [hit] = library.search('"last the van"')
+    assert (hit.speaker, hit.text.partition(",")[0]) == ("<b>Cy</b>", "Last")
+    [hit] = library.search('"warehouse I would"')
+    assert hit.speaker == "Ann Lee"
+    assert "above the warehouse. – Anna: I would rather wait." in hit.text
+    assert [hit.text[first:stop] for first, stop in hit.marks] == ["warehouse", "I would"]
+
+
 def test_names_of_files_and_speakers_count(library):
     for query, name in (("week 3", "week3"), ("first flight", "FirstFlight")):
         hit = library.search(query)[0]

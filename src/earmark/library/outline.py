@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from sqlite3 import Connection
@@ -29,6 +29,15 @@ class Outline(NamedTuple):
     def speaker_at(self, word: int) -> str | None:
         turn = bisect_right(self.turns, word)
         return self.speakers[turn - 1] if turn else None
+
+    def turn_start(self, word: int) -> int:
+        turn = bisect_right(self.turns, word)
+        return self.turns[turn - 1] if turn else 0
+
+    def turns_within(self, first: int, stop: int) -> dict[int, str | None]:
+        """The speaker who takes over at each of the words after `first`."""
+        later = slice(bisect_right(self.turns, first), bisect_left(self.turns, stop))
+        return dict(zip(self.turns[later], self.speakers[later], strict=True))
 
     def title_at(self, word: int) -> str | None:
         section = bisect_right(self.sections, word)

@@ -51,7 +51,7 @@ class Hit:
     start: Seconds | None
     end: Seconds | None
     text: str
-    """The matching words and those around them."""
+    """The matching words and those around them. Where another speaker takes over, it has " – Name: "."""
     marks: tuple[tuple[int, int], ...]
     """The slices of `text` that match."""
     match: Match

@@ -83,10 +83,12 @@ class _Search:
             if not self.filters.admits(speaker := outline.speaker_at(first)):
                 continue
             taken.append((first, stop))
+            # The text stands under the speaker's name, so it must open with their words.
+            shown = max(moment.shown[0], outline.turn_start(first)), moment.shown[1]
             yield Hit(
                 self.shelf.source_of(recording),
                 *stretch.clock(moment.span),
-                *cut(stretch, moment.shown, moment.marks),
+                *cut(stretch, outline, shown, moment.marks),
                 moment.match,
                 moment.keyphrase,
                 recording,
@@ -95,7 +97,7 @@ class _Search:
                 moment.why,
                 self.shelf.name_of(recording),
                 moment.span,
-                mid_sentence(stretch, outline, moment.shown),
+                mid_sentence(stretch, outline, shown),
             )
 
     def _keyphrases(self) -> Iterator[_Found]:

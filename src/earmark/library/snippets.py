@@ -126,18 +126,23 @@ def from_sentence(span: Span) -> Span:
     return span[0], max(span[1], span[0] + _FEWEST_SHOWN)
 
 
-def cut(stretch: Stretch, shown: Span, marks: Iterable[Span]) -> tuple[str, tuple[Span, ...]]:
-    """The text of some words, and the slices of it to mark."""
+def cut(
+    stretch: Stretch, outline: Outline, shown: Span, marks: Iterable[Span]
+) -> tuple[str, tuple[Span, ...]]:
+    """The text of some words, and the slices of it to mark. Whoever takes over is named."""
     marked = {index for first, stop in marks for index in range(first, stop)}
     first = max(stretch.offset, shown[0])
+    turns = outline.turns_within(first, shown[1])
     text = ""
     slices: list[Span] = []
     for index, word in enumerate(stretch.words[first - stretch.offset : shown[1] - stretch.offset], first):
-        if text and not (_UNSPACED.match(text[-1]) and _UNSPACED.match(word)):
+        if index in turns:
+            text += f" – {turns[index]}: " if turns[index] else " – "
+        elif text and not (_UNSPACED.match(text[-1]) and _UNSPACED.match(word)):
             text += " "
         if index in marked and word.strip(_CLINGING):
             start = len(text) + len(word) - len(word.lstrip(_CLINGING))
-            if slices and index - 1 in marked:
+            if slices and index - 1 in marked and index not in turns:
                 start = slices.pop()[0]
             slices.append((start, len(text) + len(word.rstrip(_CLINGING))))
         text += word
