@@ -93,7 +93,10 @@ def test_each_channel_is_a_speaker(opening, hear):
     assert speakers == sorted(speakers, reverse=True)
     assert set(speakers) == {"Channel 1", "Channel 2"}
     assert hear(call, channel=1).words[0].start > len(opening) / RATE
-    assert hear(np.stack([opening, opening]), channel="each").text == hear(opening).text
+    mono = hear(np.stack([opening, opening]), channel="each")
+    assert mono.text == hear(opening).text
+    assert any("--speakers" in notice for notice in mono.warnings)
+    assert not any("--speakers" in notice for notice in hear(call, channel="each").warnings)
 
 
 def test_a_jingle_is_passed_over(opening, hear):

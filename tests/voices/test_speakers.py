@@ -52,9 +52,9 @@ def test_recognised_words_go_to_their_speakers(recording, truth, cli):
 
 
 def test_rttm_implies_voices_where_nothing_else_gives_speakers(recording, truth, unnamed, cli, tmp_path):
-    def labels(*words):
+    def labels(*words, notices=0):
         done = cli("transcribe", recording, "--model", TINY, "-f", "rttm", *words)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert (done.returncode, len(done.stderr.splitlines())) == (0, notices)
         return {line.split()[7] for line in done.stdout.splitlines()}
 
     export.write(truth, tmp_path / "named.json")
@@ -62,7 +62,7 @@ def test_rttm_implies_voices_where_nothing_else_gives_speakers(recording, truth,
     assert labels() == labels("--transcript", tmp_path / "unnamed.json") == {"Speaker_1", "Speaker_2"}
     assert labels("--transcript", tmp_path / "named.json") == {"Ann", "Bob"}
     assert labels("--speakers", 1) == {"Speaker_1"}
-    assert labels("--channel", "each") == {"Channel_1"}
+    assert labels("--channel", "each", notices=1) == {"Channel_1"}
 
 
 def test_one_voice_stays_one_speaker(example):

@@ -5,6 +5,10 @@ from dataclasses import replace
 
 from earmark.core.records import Transcript
 
+_ONE_SIDE = (
+    "its channels do not part the speakers; if several people talk, use --speakers in place of --channel"
+)
+
 
 def channel_speakers(count: int) -> dict[str, int]:
     """A speaker's name for each channel, with the channel's number."""
@@ -22,4 +26,6 @@ def join_channels(sides: Sequence[Transcript]) -> Transcript:
         if said.index(said[index]) == index  # Mono is often saved as two equal channels.
     )
     warnings = tuple(warning for side in sides for warning in side.warnings)
+    if len({word.speaker for word in words}) == 1:
+        warnings += (_ONE_SIDE,)
     return replace(max(sides, key=lambda side: len(side.words)), words=words, warnings=warnings)
