@@ -24,11 +24,12 @@ _PHRASES = 20
 _STANDING_SIZES = (100, 300, 1000)
 _UNSAID_SIZES = (10, 30, 150)
 _NEAR_MISSES, _NEAR, _EVERYDAY = 8, 0.75, 12_000
+_SOUND_ALIKES, _VERY_NEAR = 10, 0.88
 _FULL_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+){1,2}\b")
 
 
 def vocabularies(data: Path, sound: Path, script: str) -> list[list[str]]:
-    """Own terms, phrases, own terms in a standing list, unsaid terms, and own terms with near misses."""
+    """Own terms, phrases, own terms in a standing list, unsaid terms, and two with near misses."""
     rng = random.Random(sound.name.partition(".")[0])
     own = list(dict.fromkeys([*keyphrases(data, sound), *uncommon_words(script), *full_names(script)]))
     pairs, said = phrases(script), set(stems(script))
@@ -36,7 +37,8 @@ def vocabularies(data: Path, sound: Path, script: str) -> list[list[str]]:
     near_misses = list(_near_misses([*pairs[:_NEAR_MISSES], *own], said, rng))
     unsaid = [term for term in standing if not said.issuperset(stems(term))][: rng.choice(_UNSAID_SIZES)]
     mixed = [*rng.sample(own, len(own) // 2), *rng.sample(near_misses, min(len(near_misses), 3))]
-    return [own, pairs, [*own, *standing], unsaid, mixed]
+    sound_alikes = _unsaid_sound_alikes(script, said, rng)
+    return [own, pairs, [*own, *standing], unsaid, mixed, [*own, *sound_alikes]]
 
 
 def keyphrases(data: Path, sound: Path) -> list[str]:
@@ -85,7 +87,7 @@ def standing_list(data: Path, script: str, size: int) -> list[str]:
 
 def _near_misses(terms: Sequence[str], said: Set[str], rng: random.Random) -> Iterator[str]:
     """Each term with a like-sounding everyday word for one of its own, as "solar cell" is to "solar sail"."""
-    everyday, sounds = _everyday_words()
+    everyday, sounds = _commonest_words(_EVERYDAY)
     for words in map(str.split, terms):
         place = rng.randrange(len(words))
         [alike] = likeness(sounds_of([words[place]], "en"), sounds)
@@ -95,10 +97,21 @@ def _near_misses(terms: Sequence[str], said: Set[str], rng: random.Random) -> It
             yield " ".join(words)
 
 
-@cache
-def _everyday_words() -> tuple[list[str], list[str]]:
+def _unsaid_sound_alikes(script: str, said: Set[str], rng: random.Random) -> list[str]:
+    """A few words and names, rare ones too, that sound nearly as one of the script's: "Payne" for "pain"."""
     is_stop = language_for("en").is_stop
-    commonest = islice(word_frequencies("en"), _EVERYDAY)
+    spoken = sorted({word for word in re.findall(r"\b[a-z]{3,}\b", script) if not is_stop(word)})
+    words, sounds = _commonest_words(None)
+    nearness = likeness(sounds, sounds_of(spoken, "en")).max(axis=1)
+    near = [words[at] for at in np.flatnonzero(nearness >= _VERY_NEAR) if said.isdisjoint(stems(words[at]))]
+    chosen = rng.sample(near, min(len(near), _SOUND_ALIKES))
+    return [rng.choice((word, word.title())) for word in chosen]
+
+
+@cache
+def _commonest_words(count: int | None) -> tuple[list[str], list[str]]:
+    is_stop = language_for("en").is_stop
+    commonest = islice(word_frequencies("en"), count)
     words = [word for word in commonest if word.isalpha() and not is_stop(word)]
     return words, sounds_of(words, "en")
 
