@@ -215,6 +215,21 @@ def test_a_hit_gives_nobody_the_words_of_another(library):
     assert [hit.text[first:stop] for first, stop in hit.marks] == ["warehouse", "I would"]
 
 
+@pytest.mark.parametrize("speaker", [None, "Bob"])
+def test_an_answer_shows_the_words_that_its_question_had(tmp_path, speaker):
+    turns = [
+        ("Ann", "Good morning and welcome to the show. What about the budget?"),
+        ("Bob", "The roof repair will take nine thousand pounds this year."),
+    ]
+    write_turns(tmp_path / "talks" / "show.json", turns)
+    library = Library(tmp_path / "library.sqlite")
+    library.index(tmp_path / "talks", top=1)
+    hit = library.search("What is the budget for the roof repair?", speaker=speaker)[0]
+    assert (hit.match, hit.speaker, hit.opening_speaker) == ("words", "Bob", "Ann")
+    assert "budget? – Bob: The roof repair" in hit.text
+    assert [hit.text[first:stop] for first, stop in hit.marks] == ["budget", "roof repair"]
+
+
 def test_names_of_files_and_speakers_count(library):
     for query, name in (("week 3", "week3"), ("first flight", "FirstFlight")):
         hit = library.search(query)[0]

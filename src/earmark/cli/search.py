@@ -91,5 +91,5 @@ def _shown(hit: "Hit") -> str:
         bold + one_line(piece) + plain if marked else one_line(piece) for piece, marked in hit.pieces()
     )
     place = " › ".join(map(one_line, filter(None, (hit.source, hit.section))))
-    speaker = f"{one_line(hit.speaker)}: " if hit.speaker else ""
+    speaker = f"{one_line(hit.opening_speaker)}: " if hit.opening_speaker else ""
     return f"{clock(hit.start):>8}  {dim}{place}  ({one_line(hit.why)}){plain}\n{'':10}{speaker}{text}"

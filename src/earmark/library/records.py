@@ -69,6 +69,8 @@ class Hit:
     """The slice of the result's words that `start` and `end` belong to."""
     mid_sentence: tuple[bool, bool] = (False, False)
     """Whether `text` starts, and whether it ends, within a sentence."""
+    opening_speaker: str | None = None
+    """Whose words `text` starts with. It may start with a question to `speaker`."""
 
     def pieces(self) -> list[tuple[str, bool]]:
         """The text to show, with "…" where it cuts a sentence, each piece with whether it matches."""

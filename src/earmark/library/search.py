@@ -75,16 +75,14 @@ class _Search:
         for passage, stretch, moment in chain(*kinds):
             recording, (first, stop) = passage >> PART_BITS, moment.span
             outline, taken = self._outline(recording), self._taken[recording]
-            stop = max(stop, first + _SAME_MOMENT_WORDS)
+            stop, shown = max(stop, first + _SAME_MOMENT_WORDS), _without_idle_turns(moment, outline)
             # A sentence is no new moment if what it shows is an earlier hit.
-            since, until = (first, stop) if moment.match in ("keyphrase", "phrase") else moment.shown
+            since, until = (first, stop) if moment.match in ("keyphrase", "phrase") else shown
             if any(since < other[1] and other[0] < until for other in taken):
                 continue
             if not self.filters.admits(speaker := outline.speaker_at(first)):
                 continue
             taken.append((first, stop))
-            # The text stands under the speaker's name, so it must open with their words.
-            shown = max(moment.shown[0], outline.turn_start(first)), moment.shown[1]
             yield Hit(
                 self.shelf.source_of(recording),
                 *stretch.clock(moment.span),
@@ -98,6 +96,7 @@ class _Search:
                 self.shelf.name_of(recording),
                 moment.span,
                 mid_sentence(stretch, outline, shown),
+                outline.speaker_at(max(stretch.offset, shown[0])),
             )
 
     def _keyphrases(self) -> Iterator[_Found]:
@@ -210,6 +209,13 @@ class _Search:
 
     def _passage(self, place: int) -> int:
         return int(self.shelf.passages(np.array(place)))
+
+
+def _without_idle_turns(moment: Moment, outline: Outline) -> Span:
+    """An earlier turn is shown only if it has words of the query, as a question before its answer does."""
+    since, until = moment.shown
+    earliest = min([moment.span[0], *(first for first, _ in moment.marks if first >= since)])
+    return max(since, outline.turn_start(earliest)), until
 
 
 def _is_asked_for(stretch: Stretch, query: Query, mention: Span, *, is_part: bool) -> bool:
