@@ -26,13 +26,11 @@ from earmark.pipeline.heard import Heard
 from earmark.pipeline.options import Options
 from earmark.system import files
 from earmark.text import language_for
-from earmark.text.frequencies import word_frequencies
-from earmark.text.sounds import likeness, sounds_of
 
 sys.path.append(str(Path(__file__).parent.parent))
 from recipes import misheard_data as material
 from recipes.biasing_speech import InBatches, held_out_readings
-from recipes.biasing_vocabularies import keyphrases, standing_list
+from recipes.biasing_vocabularies import keyphrases, standing_list, unsaid_sound_alikes
 from recipes.misheard_data import normalised
 
 RARE = 100
@@ -69,13 +67,7 @@ def unrelated_terms(data: Path, scripts: list[str]) -> list[str]:
 
 
 def near_misses(script: str) -> list[str]:
-    is_stop, said = language_for("en").is_stop, set(stems(script))
-    words = sorted({word for word in re.findall(r"\b[a-z]{4,}\b", script) if not is_stop(word)})
-    unsaid = [word for word in word_frequencies("en") if word.isalpha() and said.isdisjoint(stems(word))]
-    nearness = likeness(sounds_of(unsaid, "en"), sounds_of(words, "en")).max(axis=1)
-    nearest = [
-        word for word, alike in zip(unsaid, nearness, strict=True) if alike >= NEAR and not is_stop(word)
-    ]
+    nearest = unsaid_sound_alikes(script, shortest=4, least_likeness=NEAR)
     return random.Random(0).sample(nearest, min(len(nearest), NEAR_MISSES))
 
 

@@ -37,7 +37,9 @@ def vocabularies(data: Path, sound: Path, script: str) -> list[list[str]]:
     near_misses = list(_near_misses([*pairs[:_NEAR_MISSES], *own], said, rng))
     unsaid = [term for term in standing if not said.issuperset(stems(term))][: rng.choice(_UNSAID_SIZES)]
     mixed = [*rng.sample(own, len(own) // 2), *rng.sample(near_misses, min(len(near_misses), 3))]
-    sound_alikes = _unsaid_sound_alikes(script, said, rng)
+    alike = unsaid_sound_alikes(script, shortest=3, least_likeness=_VERY_NEAR)
+    chosen = rng.sample(alike, min(len(alike), _SOUND_ALIKES))
+    sound_alikes = [rng.choice((word, word.title())) for word in chosen]
     return [own, pairs, [*own, *standing], unsaid, mixed, [*own, *sound_alikes]]
 
 
@@ -97,15 +99,16 @@ def _near_misses(terms: Sequence[str], said: Set[str], rng: random.Random) -> It
             yield " ".join(words)
 
 
-def _unsaid_sound_alikes(script: str, said: Set[str], rng: random.Random) -> list[str]:
-    """A few words and names, rare ones too, that sound nearly as one of the script's: "Payne" for "pain"."""
-    is_stop = language_for("en").is_stop
-    spoken = sorted({word for word in re.findall(r"\b[a-z]{3,}\b", script) if not is_stop(word)})
+def unsaid_sound_alikes(script: str, shortest: int, least_likeness: float) -> list[str]:
+    """Words and names, rare ones too, that sound nearly as one of the script's: "Payne" for "pain"."""
+    is_stop, said = language_for("en").is_stop, set(stems(script))
+    spoken = {
+        word for word in re.findall(r"\b[a-z]+\b", script) if len(word) >= shortest and not is_stop(word)
+    }
     words, sounds = _commonest_words(None)
-    nearness = likeness(sounds, sounds_of(spoken, "en")).max(axis=1)
-    near = [words[at] for at in np.flatnonzero(nearness >= _VERY_NEAR) if said.isdisjoint(stems(words[at]))]
-    chosen = rng.sample(near, min(len(near), _SOUND_ALIKES))
-    return [rng.choice((word, word.title())) for word in chosen]
+    nearness = likeness(sounds, sounds_of(sorted(spoken), "en")).max(axis=1)
+    near = (words[at] for at in np.flatnonzero(nearness >= least_likeness))
+    return [word for word in near if said.isdisjoint(stems(word))]
 
 
 @cache
