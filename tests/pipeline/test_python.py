@@ -5,6 +5,7 @@ from inspect import signature
 
 import pytest
 from lxml import html
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import earmark
 from earmark import Keyphrase, Library, OptionError, Options, Result, Transcript, Word
@@ -84,3 +85,18 @@ def test_a_notebook_shows_turns_and_notices_as_text():
     assert rows == [["Speaker", "Words"], ["<b>Ann", "<script>"], ["Bob", "Yes."]]
     assert lines == ["2 words", "<i>damaged"]
     assert view(Transcript(())) == ([], ["0 words"])
+
+
+def test_blas_has_one_thread_until_the_last_job_ends():
+    def blas_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    if not blas_threads():
+        pytest.skip("this BLAS has no threads to set")
+    with threadpool_limits(2, "blas"):
+        first, second = (earmark.transcribe_many([LONG, LONG]) for _ in range(2))
+        next(first), next(second)
+        first.close()
+        assert blas_threads() == {1}
+        list(second)
+        assert blas_threads() == {2}

@@ -20,6 +20,7 @@ from earmark.pipeline.lookahead import start_ahead
 from earmark.pipeline.options import TONE_METHODS, Options
 from earmark.pipeline.recognising import Transcriber
 from earmark.pipeline.sources import Source
+from earmark.system.blas import one_blas_thread
 from earmark.system.files import read_list
 
 Progress: TypeAlias = Callable[[int, float], object]
@@ -93,7 +94,7 @@ def _run(
         return hearing.start(source, partial(progress or (lambda *_: None), index))
 
     tally = Tally(cast(Sequence[str], options.corrections or ()))
-    with closing(transcriber), closing(start_ahead(sources, start, abandoned)) as started:
+    with one_blas_thread, closing(transcriber), closing(start_ahead(sources, start, abandoned)) as started:
         for pending in started:
             if transcriber.is_loaded:
                 meanwhile()
