@@ -162,9 +162,11 @@ def in_python(call: Callable[[Path], object], source: Path) -> Cost:
 
 
 def shown(cost: Cost | None) -> str:
-    return (
-        "" if cost is None else f"{cost.seconds:.3g} s" + f", {cost.megabytes:.0f} MB" * bool(cost.megabytes)
-    )
+    if cost is None:
+        return ""
+    # Memory is sampled five times a second, which misses the peak of a shorter run.
+    has_peak = cost.megabytes > 0 and cost.seconds >= 1
+    return f"{cost.seconds:.3g} s" + f", {cost.megabytes:.0f} MB" * has_peak
 
 
 def main() -> None:

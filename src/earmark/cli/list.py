@@ -54,5 +54,6 @@ def run(arguments: Namespace) -> int:
             phrases.pop()
         print(f"{'':10}{one_line(', '.join(phrases or recording.warnings))}".rstrip())
     length = sum(recording.duration or 0.0 for recording in recordings)
-    say(f"{counted(len(recordings), 'recording')}, {clock(length)} in all, in {library.path}")
+    in_all = f", {clock(length)} in all," if length else ""
+    say(f"{counted(len(recordings), 'recording')}{in_all} in {library.path}")
     return 0
