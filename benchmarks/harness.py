@@ -26,7 +26,7 @@ EARMARK = [sys.executable, "-m", "earmark"]
 
 # faster-whisper imports PyTorch if it finds it, which would slow its start: so each peer has an environment.
 _PACKAGES = {
-    "whisper": ["faster-whisper==1.2.1", "yake"],
+    "whisper": ["faster-whisper==1.2.1", "av<19", "yake"],  # It passes an option that later PyAV lacks.
     "senko": ["torch==2.13.0", "senko==0.2.2"],
     "torch": ["torch==2.13.0", "ctranslate2", "transformers", "keybert", "keyphrase-vectorizers"],
 }
