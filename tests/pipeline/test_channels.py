@@ -27,3 +27,10 @@ def test_words_that_are_read_back_are_kept():
 def test_a_greeting_in_chorus_is_kept():
     joined = join_channels([side(f"Hello. {SAID}"), side("Hello.")])
     assert [word.speaker for word in joined.words].count("Channel 2") == 1
+
+
+def test_a_channel_that_mostly_repeats_the_other_keeps_what_it_adds():
+    host = " ".join([SAID] * 3)
+    joined = join_channels([side(host), side(f"{host} I cannot come then.")])
+    assert joined.text == f"{host} I cannot come then."
+    assert [word.speaker for word in joined.words[-5:]] == ["Channel 1", *["Channel 2"] * 4]
