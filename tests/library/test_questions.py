@@ -216,7 +216,7 @@ def test_a_hit_gives_nobody_the_words_of_another(library):
 
 
 @pytest.mark.parametrize("speaker", [None, "Bob"])
-def test_an_answer_shows_the_words_that_its_question_had(tmp_path, speaker):
+def test_an_answer_shows_the_words_that_its_question_had(tmp_path, cli, speaker):
     turns = [
         ("Ann", "Good morning and welcome to the show. What about the budget?"),
         ("Bob", "The roof repair will take nine thousand pounds this year."),
@@ -224,10 +224,16 @@ def test_an_answer_shows_the_words_that_its_question_had(tmp_path, speaker):
     write_turns(tmp_path / "talks" / "show.json", turns)
     library = Library(tmp_path / "library.sqlite")
     library.index(tmp_path / "talks", top=1)
-    hit = library.search("What is the budget for the roof repair?", speaker=speaker)[0]
+    question = "What is the budget for the roof repair?"
+    hit = library.search(question, speaker=speaker)[0]
     assert (hit.match, hit.speaker, hit.opening_speaker) == ("words", "Bob", "Ann")
     assert "budget? – Bob: The roof repair" in hit.text
     assert [hit.text[first:stop] for first, stop in hit.marks] == ["budget", "roof repair"]
+    asked = "search", question, "--library", library.path
+    assert "Ann: … budget? – Bob: The" in cli(*asked).stdout
+    assert json.loads(cli(*asked, "-f", "json").stdout)[0]["opening_speaker"] == "Ann"
+    with TestClient(create_app(library), base_url="http://127.0.0.1:8000") as client:
+        assert '<bdi class="who">Ann</bdi>' in client.get("/", params={"q": question}).text
 
 
 def test_names_of_files_and_speakers_count(library):

@@ -65,6 +65,7 @@ def run(arguments: Namespace) -> int:
     else:
         found = library.search(" ".join(arguments.query), limit=arguments.top, **filters)
         columns = ["source", "start", "end", "text", "match", "keyphrase", "speaker", "section", "why"]
+        columns += ["opening_speaker"]
         lines = list(map(_shown, found))
     if arguments.format != "table":
         print_records(

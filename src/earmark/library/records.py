@@ -70,7 +70,7 @@ class Hit:
     mid_sentence: tuple[bool, bool] = (False, False)
     """Whether `text` starts, and whether it ends, within a sentence."""
     opening_speaker: str | None = None
-    """Whose words `text` starts with. It may start with a question to `speaker`."""
+    """Whose words `text` starts with. It may start in the turn before that of `speaker`."""
 
     def pieces(self) -> list[tuple[str, bool]]:
         """The text to show, with "…" where it cuts a sentence, each piece with whether it matches."""

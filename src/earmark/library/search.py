@@ -75,14 +75,16 @@ class _Search:
         for passage, stretch, moment in chain(*kinds):
             recording, (first, stop) = passage >> PART_BITS, moment.span
             outline, taken = self._outline(recording), self._taken[recording]
-            stop, shown = max(stop, first + _SAME_MOMENT_WORDS), _without_idle_turns(moment, outline)
+            stop, is_exact = max(stop, first + _SAME_MOMENT_WORDS), moment.match in ("keyphrase", "phrase")
             # A sentence is no new moment if what it shows is an earlier hit.
-            since, until = (first, stop) if moment.match in ("keyphrase", "phrase") else shown
+            since, until = (first, stop) if is_exact else moment.shown
             if any(since < other[1] and other[0] < until for other in taken):
                 continue
             if not self.filters.admits(speaker := outline.speaker_at(first)):
                 continue
             taken.append((first, stop))
+            # Only an answer reaches into an earlier turn, for a word of the query that it lacks.
+            shown = max(moment.shown[0], outline.turn_start(first) if is_exact else 0), moment.shown[1]
             yield Hit(
                 self.shelf.source_of(recording),
                 *stretch.clock(moment.span),
@@ -209,13 +211,6 @@ class _Search:
 
     def _passage(self, place: int) -> int:
         return int(self.shelf.passages(np.array(place)))
-
-
-def _without_idle_turns(moment: Moment, outline: Outline) -> Span:
-    """An earlier turn is shown only if it has words of the query, as a question before its answer does."""
-    since, until = moment.shown
-    earliest = min([moment.span[0], *(first for first, _ in moment.marks if first >= since)])
-    return max(since, outline.turn_start(earliest)), until
 
 
 def _is_asked_for(stretch: Stretch, query: Query, mention: Span, *, is_part: bool) -> bool:
