@@ -87,16 +87,20 @@ def test_a_notebook_shows_turns_and_notices_as_text():
     assert view(Transcript(())) == ([], ["0 words"])
 
 
-def test_blas_has_one_thread_until_the_last_job_ends():
+def test_blas_has_one_thread_only_while_a_result_is_being_made():
     def blas_threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
+    def after_another_job(_notice):
+        earmark.transcribe(LONG)
+        seen.append(blas_threads())
+
     if not blas_threads():
         pytest.skip("this BLAS has no threads to set")
+    seen = []
     with threadpool_limits(2, "blas"):
-        first, second = (earmark.transcribe_many([LONG, LONG]) for _ in range(2))
-        next(first), next(second)
-        first.close()
-        assert blas_threads() == {1}
-        list(second)
+        job = earmark.transcribe_many([LONG], corrections=["unsaid => x"], notify=after_another_job)
+        next(job)
         assert blas_threads() == {2}
+        assert not list(job)
+        assert (seen, blas_threads()) == ([{1}], {2})

@@ -1,7 +1,7 @@
 """The main job as Python users call it."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -20,7 +20,7 @@ from earmark.pipeline.lookahead import start_ahead
 from earmark.pipeline.options import TONE_METHODS, Options
 from earmark.pipeline.recognising import Transcriber
 from earmark.pipeline.sources import Source
-from earmark.system.blas import one_blas_thread
+from earmark.system.blas import with_one_blas_thread
 from earmark.system.files import read_list
 
 Progress: TypeAlias = Callable[[int, float], object]
@@ -54,7 +54,8 @@ def extract_many(
     """A result for each source in order, or the error that it gave. Quicker than a call for each."""
     chosen = with_lists_read(Options(**options))
     _check_models(chosen)
-    yield from _run(sources, chosen, progress, notify, _result, meanwhile=lambda: pipeline.warm_up())
+    job = _run(sources, chosen, progress, notify, _result, meanwhile=lambda: pipeline.warm_up())
+    yield from with_one_blas_thread(job)
 
 
 def transcribe_many(
@@ -65,7 +66,8 @@ def transcribe_many(
     **options: Any,
 ) -> Iterator[Transcript | EarmarkError]:
     """A transcript for each source in order, or the error that it gave."""
-    yield from _run(sources, with_lists_read(Options(**options)), progress, notify, _words)
+    job = _run(sources, with_lists_read(Options(**options)), progress, notify, _words)
+    yield from with_one_blas_thread(job)
 
 
 def with_lists_read(options: Options) -> Options:
@@ -84,7 +86,7 @@ def _run(
     notify: Notify,
     finish: Callable[[Heard, Options], _Outcome],
     meanwhile: Callable[[], object] = lambda: None,
-) -> Iterator[_Outcome | EarmarkError]:
+) -> Generator[_Outcome | EarmarkError, None, None]:
     """Finish each source while later ones are heard. `meanwhile` is called before waiting on a recogniser."""
     abandoned = Event()
     transcriber = Transcriber(options, abandoned)
@@ -94,7 +96,7 @@ def _run(
         return hearing.start(source, partial(progress or (lambda *_: None), index))
 
     tally = Tally(cast(Sequence[str], options.corrections or ()))
-    with one_blas_thread, closing(transcriber), closing(start_ahead(sources, start, abandoned)) as started:
+    with closing(transcriber), closing(start_ahead(sources, start, abandoned)) as started:
         for pending in started:
             if transcriber.is_loaded:
                 meanwhile()
