@@ -38,7 +38,8 @@ def tab_to(page, locator):
 
 
 def press(page, role, name):
-    tab_to(page, page.get_by_role(role, name=name, exact=True))
+    expect(control := page.get_by_role(role, name=name, exact=True)).to_be_enabled()
+    tab_to(page, control)
     page.keyboard.press("Enter")
 
 
@@ -61,6 +62,17 @@ def test_a_search_leads_to_playback_at_the_right_second(library, address, page, 
     expect(page.locator("h1")).to_have_text(name)
     wait_for(lambda: player(page, "played.length") and player(page, "played.end(0)") > hit.start + 0.2)
     assert player(page, "played.start(0)") == pytest.approx(hit.start, abs=0.5)
+
+
+@chromium_only
+def test_a_button_cannot_be_pressed_before_its_script_arrives(ids, address, page):
+    held = []
+    page.route("**/controls.js", lambda route: held.append(route))
+    page.goto(f"{address}/recordings/{ids['panel.json']}", wait_until="commit")
+    expect(remove := page.get_by_role("button", name="Remove", exact=True)).to_be_disabled()
+    wait_for(lambda: page.title() and held)[0].continue_()
+    remove.click()
+    expect(page.get_by_role("dialog")).to_contain_text("The file itself stays")
 
 
 def test_a_recording_is_read_renamed_searched_removed_and_downloaded_by_keyboard(library, ids, address, page):

@@ -73,3 +73,6 @@ controls.addEventListener("click", (event) => {
   else if (target.matches("[data-closes]")) target.closest("dialog").close();
   else download(target);
 });
+
+// On a slow link the page shows before this script arrives, and a press would be lost.
+for (const button of controls.querySelectorAll("[data-opens]")) button.disabled = false;
