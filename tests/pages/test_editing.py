@@ -22,6 +22,12 @@ from playwright.sync_api import expect
 from earmark import Library, export
 from earmark.server import Settings, create_app, open_socket
 
+PLACE = """async () => {
+    for (let frames = 0; frames < 5; frames++) await new Promise(requestAnimationFrame);
+    return [media.currentTime, Math.round(document.querySelector('.cursor').getBoundingClientRect().top)];
+}"""
+"""The second and the cursor's height in the window, once the paragraphs around it have been laid out."""
+
 
 @pytest.fixture(scope="module")
 def served(talk, tmp_path_factory):
@@ -106,15 +112,12 @@ def test_playback_and_the_place_outlast_edits_by_keyboard_and_by_someone_else(sh
     httpx.post(
         api, json={"rules": ["distributed storage system => " + "very " * 30 + "big disk"]}, timeout=60
     )
-    place = (
-        "() => [media.currentTime, Math.round(document.querySelector('.cursor').getBoundingClientRect().top)]"
-    )
-    before = shared.evaluate(place)
+    before = shared.evaluate(PLACE)
     shared.keyboard.type("Zebra\n")
     expect(word(shared, "big")).to_be_attached()
     saved(shared)
     expect(shared.locator(".cursor")).to_contain_text("Zebra")
-    assert shared.evaluate(place) == pytest.approx(before, abs=2)
+    assert shared.evaluate(PLACE) == pytest.approx(before, abs=2)
     assert rules_of(library)[1].startswith(f"word: {old} => Zebra @ 1:")
 
     shared.keyboard.press("Space")
@@ -122,6 +125,28 @@ def test_playback_and_the_place_outlast_edits_by_keyboard_and_by_someone_else(sh
     saved(shared)
     assert len(rules_of(library)) == 1
     assert shared.evaluate("!media.paused && media.currentTime") > before[0]
+
+
+@pytest.mark.parametrize("grows", [True, False])
+def test_the_word_at_the_cursor_stays_put_when_the_text_just_above_it_changes_length(shared, api, grows):
+    def lengthen():
+        rule = "winter stores => " + "very " * 30 + "big stores"
+        return httpx.post(api, json={"rules": [rule]}, timeout=60).json()["corrections"][0]
+
+    rule = None if grows else lengthen()
+    shared.reload()
+    shared.evaluate("transcript.goToTime(169)")
+    for key in ("c", "Escape", "ArrowRight", "Enter"):
+        shared.keyboard.press(key)
+    before = shared.evaluate(PLACE)
+    if grows:
+        lengthen()
+    else:
+        httpx.delete(f"{api}/{rule}", timeout=60)
+    shared.keyboard.type("Zebra\n")
+    saved(shared)
+    assert ("very big" in shown_text(shared)) == grows
+    assert shared.evaluate(PLACE) == pytest.approx(before, abs=2)
 
 
 def test_an_edit_outlasts_a_lost_connection_and_a_refused_one_is_taken_back(shared, library):

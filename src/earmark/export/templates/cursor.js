@@ -12,8 +12,10 @@ const cursor = (() => {
     return transcript.current >= 0 ? transcript.current : Math.max(transcript.words.indexOf(following.firstInView()), 0);
   }
 
+  const marked = () => pane.querySelector(".cursor");
+
   function mark(word) {
-    pane.querySelector(".cursor")?.classList.remove("cursor");
+    marked()?.classList.remove("cursor");
     word?.classList.add("cursor");
   }
 
@@ -23,7 +25,7 @@ const cursor = (() => {
   }
 
   // Several words that stand for one have its number, so the marked word comes first.
-  const at = () => (pane.querySelector(".cursor") ? transcript.words.indexOf(pane.querySelector(".cursor")) : index());
+  const at = () => (marked() ? transcript.words.indexOf(marked()) : index());
 
   function moveTo(place) {
     const word = transcript.words[place];
@@ -61,5 +63,5 @@ const cursor = (() => {
   editing.onTurn(forget);
   pane.addEventListener("pointerdown", forget);
   pane.addEventListener("focus", () => editing.isOn() && pane.matches(":focus-visible") && mark(transcript.words[at()]));
-  return { step, stepLine, correct };
+  return { marked, step, stepLine, correct };
 })();

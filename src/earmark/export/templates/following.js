@@ -2,6 +2,7 @@
 
 const following = (() => {
   const SETTLING_FRAMES = 3; // After a long jump, the paragraphs around the word take their true heights.
+  const NEARBY_PARAGRAPHS = 15; // More than fit between a word and the edge of a tall window.
   const [pane, video] = [byId("transcript"), document.querySelector("video")];
   const gentle = matchMedia("(prefers-reduced-motion: no-preference)");
   let word = null;
@@ -35,6 +36,13 @@ const following = (() => {
   function uncover(part) {
     padScrolling();
     part.scrollIntoView({ block: "nearest" });
+  }
+
+  /** A paragraph out of view has a guessed height, and would shift the word when it took its true one. */
+  function layOutAround(part) {
+    const paragraphs = all(".paragraph:not([hidden])");
+    const middle = paragraphs.indexOf(part.closest(".paragraph"));
+    paragraphs.forEach((one, index) => one.classList.toggle("laid-out", Math.abs(index - middle) <= NEARBY_PARAGRAPHS));
   }
 
   function settle(frames = SETTLING_FRAMES, then = () => {}) {
@@ -93,14 +101,21 @@ const following = (() => {
     return first?.getBoundingClientRect().top < bottom ? first : undefined;
   }
 
-  /** `change` is given the first word in view, and gives back the one that is to stand in its place. */
-  function keepPlace(change) {
-    const first = firstInView();
-    const top = first?.getBoundingClientRect().top;
+  function isInView(part) {
+    const [{ top, bottom }, box] = [band(), part.getBoundingClientRect()];
+    return box.bottom > top && box.top < bottom;
+  }
+
+  /** `change` is given the word to hold still, `preferred` or the first in view, and gives back its successor. */
+  function keepPlace(preferred, change) {
+    const held = preferred && isInView(preferred) ? preferred : firstInView();
+    const top = held?.getBoundingClientRect().top;
     const isAtTop = !scroller().scrollTop || (scroller() !== pane && byId("overview").contains(document.activeElement));
     settle();
-    const successor = change(first);
-    if (successor && !isAtTop) scroller().scrollBy(0, successor.getBoundingClientRect().top - top);
+    const successor = change(held);
+    if (!successor || isAtTop) return;
+    layOutAround(successor);
+    scroller().scrollBy(0, successor.getBoundingClientRect().top - top);
   }
 
   for (const gesture of ["wheel", "touchmove"]) pane.addEventListener(gesture, letGo, { passive: true });

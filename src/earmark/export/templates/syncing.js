@@ -47,8 +47,8 @@
   }
 
   function showResult(page, settled) {
-    following.keepPlace((first) => {
-      const number = first && transcript.numberOf(transcript.words.indexOf(first));
+    following.keepPlace(cursor.marked(), (held) => {
+      const number = held && transcript.numberOf(transcript.words.indexOf(held));
       preview.clear();
       content.replace(page);
       edits.forget(settled);
