@@ -271,7 +271,7 @@ def test_an_upload_waits_until_stalled_ones_have_timed_out(folder, library, page
 def test_speech_is_heard_with_the_language_vocabulary_and_speakers_that_were_chosen(
     library, address, page, example
 ):
-    # Playwright does not wait for the browser to start reporting choosers, and a key can overtake its request.
+    # Playwright asks the browser to report choosers without waiting, and a key can overtake that request.
     page.on("filechooser", lambda _: None)
     page.goto(f"{address}/upload")
     page.get_by_label("Language").select_option(label="English")
