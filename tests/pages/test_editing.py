@@ -22,10 +22,11 @@ from playwright.sync_api import expect
 from earmark import Library, export
 from earmark.server import Settings, create_app, open_socket
 
-PLACE = """async () => {
-    for (let frames = 0; frames < 5; frames++) await new Promise(requestAnimationFrame);
+LAID_OUT = "for (let frames = 0; frames < 5; frames++) await new Promise(requestAnimationFrame);"
+PLACE = f"""async () => {{
+    {LAID_OUT}
     return [media.currentTime, Math.round(document.querySelector('.cursor').getBoundingClientRect().top)];
-}"""
+}}"""
 """The second and the cursor's height in the window, once the paragraphs around it have been laid out."""
 
 
@@ -124,7 +125,7 @@ def test_playback_and_the_place_outlast_edits_by_keyboard_and_by_someone_else(sh
     shared.keyboard.press("u")
     saved(shared)
     assert len(rules_of(library)) == 1
-    assert shared.evaluate("!media.paused && media.currentTime") > before[0]
+    shared.wait_for_function("second => !media.paused && media.currentTime > second", arg=before[0])
 
 
 @pytest.mark.parametrize("grows", [True, False])
@@ -147,6 +148,73 @@ def test_the_word_at_the_cursor_stays_put_when_the_text_just_above_it_changes_le
     saved(shared)
     assert ("very big" in shown_text(shared)) == grows
     assert shared.evaluate(PLACE) == pytest.approx(before, abs=2)
+
+
+def top_of(part):
+    return part.evaluate(f"async part => {{ {LAID_OUT} return part.getBoundingClientRect().top }}")
+
+
+def take_up_edit_of_another(page, api, rule):
+    httpx.post(api, json={"rules": [rule]}, timeout=60)
+    with page.expect_response(page.url):
+        page.evaluate("dispatchEvent(new Event('focus'))")
+
+
+def test_the_cursor_and_the_text_stay_when_the_last_words_of_a_paragraph_become_one(shared):
+    shared.evaluate("transcript.goToTime(167.9)")
+    shared.keyboard.press("c")
+    shared.locator("#ask-before").press("Enter")
+    expect(shared.locator("#ask-text")).to_have_value("winter stores")
+    paragraph = shared.locator(".paragraph:has(.cursor)")
+    before = top_of(paragraph)
+    answer(shared, "jam")
+    saved(shared)
+    expect(shared.locator(".cursor")).to_have_text("jam.")
+    assert top_of(paragraph) == pytest.approx(before, abs=2)
+
+
+def test_the_cursor_keeps_its_word_among_several_that_stand_for_one(shared, api):
+    httpx.post(api, json={"rules": ["stores => jars of golden syrup"]}, timeout=60)
+    shared.reload()
+    shared.evaluate("transcript.goToTime(168.1)")
+    for key in ("c", "Escape", "ArrowLeft", "ArrowLeft"):
+        shared.keyboard.press(key)
+    expect(shared.locator(".cursor")).to_have_text("golden")
+    take_up_edit_of_another(shared, api, "dashboard => panel")
+    expect(word(shared, "panel")).to_be_attached()
+    expect(shared.locator(".cursor")).to_have_text("golden")
+
+
+@pytest.mark.parametrize("by_key", [True, False])
+def test_a_clicked_word_stays_put_when_the_text_around_it_changes_length(shared, api, by_key):
+    shared.locator("#edit").click()
+    shared.evaluate("transcript.goToTime(169)")
+    clicked = word(shared, "checks", 4)
+    top_of(clicked)
+    clicked.evaluate("word => word.scrollIntoView({ block: 'center' })")
+    before = top_of(clicked)
+    # The locator's own click may scroll again, over paragraphs that have yet to take their heights.
+    shared.mouse.click(clicked.bounding_box()["x"] + 5, before + 5)
+    httpx.post(api, json={"rules": ["winter stores => " + "very " * 30 + "big stores"]}, timeout=60)
+    shared.locator("#ask-text").fill("Zebra")
+    if by_key:
+        shared.keyboard.press("Enter")
+    else:
+        shared.locator("#ask .main").click()
+    saved(shared)
+    assert "very big" in shown_text(shared)
+    assert top_of(word(shared, "Zebra")) == pytest.approx(before, abs=2)
+
+
+def test_a_click_outlasts_a_result_that_arrives_while_the_button_is_down(shared, api):
+    shared.locator("#edit").click()
+    word(shared, "cube").hover()
+    shared.mouse.down()
+    take_up_edit_of_another(shared, api, "dashboard => panel")
+    shared.wait_for_timeout(300)  # Nothing shows that the page is holding the result back.
+    shared.mouse.up()
+    expect(shared.locator("#ask-text")).to_have_value("cube")
+    expect(word(shared, "panel")).to_be_attached()
 
 
 def test_an_edit_outlasts_a_lost_connection_and_a_refused_one_is_taken_back(shared, library):

@@ -20,7 +20,7 @@ __all__ = ["Keeper", "render_page", "stylesheet"]
 TEMPLATES = files("earmark.export") / "templates"
 STYLES = ("base", "page", "gist", "tones", "editing")
 SCRIPTS = (
-    *("content", "player", "speakers", "following", "transcript", "tones", "mentions"),
+    *("content", "player", "speakers", "following", "transcript", "bookmark", "tones", "mentions"),
     *("rules", "matching", "preview", "edits", "pins", "editing", "asking", "correcting", "cursor", "naming"),
     *("keys", "address"),
 )

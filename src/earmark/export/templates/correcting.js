@@ -32,6 +32,7 @@ const correcting = (() => {
     if (!rules.keyOf(said) || said.length > MOST_LETTERS) return false;
     const matches = rules.find(said.replace(POSSESSIVE, ""), texts);
     const numbers = [first, last].map(transcript.numberOf);
+    bookmark.attendTo(first);
     chosen = { old: spelling(said, matches, texts[first - 1] ?? ""), place: rules.placeOf(first), numbers };
     byId("ask-context").dir = transcript.words[first].closest("p").dir;
     byId("ask-context").replaceChildren(

@@ -2,14 +2,14 @@
 
 const cursor = (() => {
   const pane = byId("transcript");
-  let number = 0;
+  let anchor = null;
 
   const isShown = (word) => word.textContent && !word.closest("[hidden]");
 
   /** Where it was left; at first, on the word being played or the first in view. */
   function index() {
-    if (number) return transcript.indexOf(number);
-    return transcript.current >= 0 ? transcript.current : Math.max(transcript.words.indexOf(following.firstInView()), 0);
+    if (anchor) return transcript.indexAt(anchor);
+    return transcript.current >= 0 ? transcript.current : Math.max(transcript.words.indexOf(bookmark.firstInView()), 0);
   }
 
   const marked = () => pane.querySelector(".cursor");
@@ -20,17 +20,18 @@ const cursor = (() => {
   }
 
   function forget() {
-    number = 0;
+    anchor = null;
     mark(null);
   }
 
-  // Several words that stand for one have its number, so the marked word comes first.
+  // Playback moves on from the word that was marked when the pane took the focus.
   const at = () => (marked() ? transcript.words.indexOf(marked()) : index());
 
-  function moveTo(place) {
-    const word = transcript.words[place];
+  function moveTo(to) {
+    const word = transcript.words[to];
     if (!word) return;
-    number = transcript.numberOf(place);
+    anchor = transcript.anchorOf(to);
+    bookmark.attendTo(to);
     mark(word);
     word.scrollIntoView({ block: "nearest" });
     byId("cursor-word").textContent = word.textContent;
@@ -38,9 +39,9 @@ const cursor = (() => {
 
   /** To the next word that is shown, and that passes the test. */
   function step(by, test = () => true) {
-    let place = at() + by;
-    while (transcript.words[place] && !(isShown(transcript.words[place]) && test(transcript.words[place]))) place += by;
-    moveTo(place);
+    let to = at() + by;
+    while (transcript.words[to] && !(isShown(transcript.words[to]) && test(transcript.words[to]))) to += by;
+    moveTo(to);
   }
 
   function stepLine(by) {
@@ -53,15 +54,15 @@ const cursor = (() => {
   function correct() {
     editing.turn(true);
     if (!transcript.words.length) return;
-    const isChosen = document.activeElement === pane && number;
+    const isChosen = document.activeElement === pane && anchor;
     moveTo(isChosen || transcript.current < 0 ? at() : transcript.current);
     pane.focus({ preventScroll: true });
     correcting.open(at());
   }
 
-  content.onRead(() => mark(transcript.words[transcript.indexOf(number)]));
+  content.onRead(() => mark(transcript.words[transcript.indexAt(anchor)]));
   editing.onTurn(forget);
   pane.addEventListener("pointerdown", forget);
   pane.addEventListener("focus", () => editing.isOn() && pane.matches(":focus-visible") && mark(transcript.words[at()]));
-  return { marked, step, stepLine, correct };
+  return { step, stepLine, correct };
 })();

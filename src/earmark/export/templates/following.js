@@ -2,7 +2,6 @@
 
 const following = (() => {
   const SETTLING_FRAMES = 3; // After a long jump, the paragraphs around the word take their true heights.
-  const NEARBY_PARAGRAPHS = 15; // More than fit between a word and the edge of a tall window.
   const [pane, video] = [byId("transcript"), document.querySelector("video")];
   const gentle = matchMedia("(prefers-reduced-motion: no-preference)");
   let word = null;
@@ -36,13 +35,6 @@ const following = (() => {
   function uncover(part) {
     padScrolling();
     part.scrollIntoView({ block: "nearest" });
-  }
-
-  /** A paragraph out of view has a guessed height, and would shift the word when it took its true one. */
-  function layOutAround(part) {
-    const paragraphs = all(".paragraph:not([hidden])");
-    const middle = paragraphs.indexOf(part.closest(".paragraph"));
-    paragraphs.forEach((one, index) => one.classList.toggle("laid-out", Math.abs(index - middle) <= NEARBY_PARAGRAPHS));
   }
 
   function settle(frames = SETTLING_FRAMES, then = () => {}) {
@@ -92,32 +84,6 @@ const following = (() => {
     reveal({ force: true });
   }
 
-  /** The first word in view, unless the reader is elsewhere on the page. */
-  function firstInView() {
-    const { top, bottom } = band();
-    const isBelow = (part) => part.getBoundingClientRect().bottom > top + 10;
-    const paragraph = all(".paragraph p").find((text) => isBelow(text.parentElement) && isBelow(text));
-    const first = paragraph && [...paragraph.querySelectorAll("span")].find(isBelow);
-    return first?.getBoundingClientRect().top < bottom ? first : undefined;
-  }
-
-  function isInView(part) {
-    const [{ top, bottom }, box] = [band(), part.getBoundingClientRect()];
-    return box.bottom > top && box.top < bottom;
-  }
-
-  /** `change` is given the word to hold still, `preferred` or the first in view, and gives back its successor. */
-  function keepPlace(preferred, change) {
-    const held = preferred && isInView(preferred) ? preferred : firstInView();
-    const top = held?.getBoundingClientRect().top;
-    const isAtTop = !scroller().scrollTop || (scroller() !== pane && byId("overview").contains(document.activeElement));
-    settle();
-    const successor = change(held);
-    if (!successor || isAtTop) return;
-    layOutAround(successor);
-    scroller().scrollBy(0, successor.getBoundingClientRect().top - top);
-  }
-
   for (const gesture of ["wheel", "touchmove"]) pane.addEventListener(gesture, letGo, { passive: true });
   addEventListener("scroll", noticeScrolling, { capture: true, passive: true });
   addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
@@ -129,5 +95,5 @@ const following = (() => {
     if (player.isPlaying()) reveal();
   });
   for (const part of [byId("dock"), video].filter(Boolean)) sizes.observe(part);
-  return { point, replace: (same) => (word = same), reveal, uncover, resume, turnOn: () => turn(true), firstInView, keepPlace };
+  return { point, replace: (same) => (word = same), reveal, uncover, resume, turnOn: () => turn(true), scroller, band, settle };
 })();

@@ -1,12 +1,14 @@
 // A library's page sends each edit to the server, and then takes the new result from it.
 
 (() => {
-  const RETRY_MILLISECONDS = 1500;
+  const [RETRY_MILLISECONDS, PRESS_MILLISECONDS] = [1500, 50];
   const PASSING = [408, 502, 503, 504];
   const { url } = data.editing;
   const unsent = new Set();
   const stored = [];
   let [sending, refreshing] = [Promise.resolve(), Promise.resolve()];
+
+  const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
   /** Tries until the server answers. Every request here may safely be made twice. */
   async function request(address, options) {
@@ -20,7 +22,7 @@
         throw new Error(typeof detail === "string" ? detail : `the server answered with status ${response.status}`);
       }
       editing.say("The server cannot be reached. Trying again…");
-      await new Promise((resume) => setTimeout(resume, RETRY_MILLISECONDS));
+      await pause(RETRY_MILLISECONDS);
     }
   }
 
@@ -46,13 +48,13 @@
     unsent.delete(change);
   }
 
-  function showResult(page, settled) {
-    following.keepPlace(cursor.marked(), (held) => {
-      const number = held && transcript.numberOf(transcript.words.indexOf(held));
+  async function showResult(page, settled) {
+    // A click is lost if its word is replaced while the button is down.
+    while (document.body.matches(":active")) await pause(PRESS_MILLISECONDS);
+    bookmark.keep(() => {
       preview.clear();
       content.replace(page);
       edits.forget(settled);
-      return transcript.words[transcript.indexOf(number)];
     });
   }
 
@@ -71,7 +73,7 @@
       const kept = await (await request(url)).json();
       if (!settled.length && state(kept) === state(data.editing.rules)) return;
       const text = await (await request(location.pathname)).text();
-      showResult(new DOMParser().parseFromString(text, "text/html"), settled);
+      await showResult(new DOMParser().parseFromString(text, "text/html"), settled);
       if (settled.length) tellOutcome(settled);
     } catch (error) {
       stored.unshift(...settled);

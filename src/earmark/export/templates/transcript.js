@@ -12,6 +12,16 @@ const transcript = (() => {
   const numberOf = (index) => index + 1 + (data.shifts.by[lastAtMost(data.shifts.firsts, index)] ?? 0);
   const indexOf = (number) => (number ? words.findIndex((_, index) => numberOf(index) >= number) : -1);
 
+  /** What finds a word again in a new result. Several words that stand for one share its number. */
+  const anchorOf = (index) => ({ number: numberOf(index), rank: index - indexOf(numberOf(index)) });
+
+  /** If the word is gone, the one that it was merged into. */
+  function indexAt(anchor) {
+    if (!anchor) return -1;
+    const last = words.findLastIndex((_, index) => numberOf(index) <= anchor.number);
+    return numberOf(last) === anchor.number ? Math.min(indexOf(anchor.number) + anchor.rank, last) : last;
+  }
+
   function showWord(index) {
     if (index === current) return;
     words[current]?.classList.remove("now");
@@ -120,7 +130,7 @@ const transcript = (() => {
   return {
     get words() { return words; },
     get current() { return current; },
-    numberOf, indexOf, goToWord, goToTime, play, stepSection, stepTurn,
+    numberOf, indexOf, anchorOf, indexAt, goToWord, goToTime, play, stepSection, stepTurn,
     showTitle: () => showSection(section),
   };
 })();
