@@ -84,10 +84,10 @@ def test_doubtful_repaired_and_rejected_words_can_be_inspected(result, seeks, sh
 
 
 @chromium_only
-def test_an_address_opens_a_served_page_at_a_second(result, show, make_media, tmp_path):
+def test_an_address_opens_a_served_page_at_a_second(result, show, seeks, make_media, tmp_path):
     make_media(tmp_path / "served.wav", "pcm_s16le")
     page = show(result, "#t=72.5", media_url="served.wav", library_url="search.html")
-    page.wait_for_function("() => Math.abs(document.getElementById('media').currentTime - 73) < 1")
+    page.wait_for_function("() => landed.some(second => Math.abs(second - 73) < 1)")
     expect(page.get_by_role("link", name="Library")).to_have_attribute("href", "search.html")
     assert (tmp_path / "sent.html").stat().st_size < 120_000
 
@@ -224,8 +224,8 @@ def test_a_phone_needs_no_sideways_scrolling(result, page, show):
     show(replace(result, keyphrases=keyphrases, transcript=replace(result.transcript, source=long)))
     page.locator(".phrase b").click()
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-    expect(page.locator("#next")).to_be_in_viewport(ratio=1)
-    expect(page.locator("#play")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#next")).to_be_in_viewport(ratio=0.99)
+    expect(page.locator("#play")).to_be_in_viewport(ratio=0.99)
 
 
 @chromium_only

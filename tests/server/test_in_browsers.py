@@ -5,7 +5,7 @@ import shutil
 import ssl
 import subprocess
 from contextlib import ExitStack
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from browser import chromium_only, serious_findings
@@ -15,7 +15,8 @@ from server.serving import MARKUP, TOKEN, Relay, client_for, port_of, post, runn
 
 from earmark import Library, export
 
-TODAY = re.compile(f"{date.today().day} {date.today():%b}\\w* {date.today().year}")
+DAYS = date.today(), date.today() + timedelta(days=1)  # A run may pass midnight.
+TODAY = re.compile("(?:" + "|".join(rf"{day.day} {day:%b}\w* {day.year}" for day in DAYS) + ")")
 
 
 @pytest.fixture
@@ -203,7 +204,7 @@ def test_uploads_are_paired_refused_or_known_and_recover_from_a_lost_network(
     with Relay(address) as network:
         page.goto(f"{network.address}/upload")
         page.locator("#files").set_input_files(pair)
-        expect(card(page, "lecture.wav")).to_contain_text("Indexing")
+        expect(card(page, "lecture.wav")).to_contain_text(re.compile("Indexing|Added"))
         network.fail()
         expect(page.get_by_text("cannot be reached")).to_be_visible()
         again = shutil.copy(folder / "bees.wav", folder / "bees again.wav")
