@@ -1,6 +1,6 @@
 """Stages declare their options, and what must be redone follows from that."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import get_args
 
 import pytest
@@ -9,7 +9,7 @@ from sound import TINY
 
 import earmark
 from earmark import Library, ModelError, Options, export
-from earmark.pipeline import analysis
+from earmark.pipeline import analysis, api
 from earmark.pipeline.hearing import open_hearing
 from earmark.pipeline.listening import open_listening
 from earmark.pipeline.options import Method
@@ -31,6 +31,15 @@ def test_every_option_that_changes_a_result_belongs_to_a_stage():
     stages = (open_hearing, open_listening, open_session, *analysis.STAGES)
     declared = set().union(*(stage.options for stage in stages))
     assert {field.name for field in fields(Options)} - declared == {"cache", "threads", "device"}
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"method": "extractor", "filter": "sum"}, {"corrections": ["Seth => Ceph"]}]
+)
+def test_an_evaluation_scores_the_keyphrases_that_users_get(options):
+    talk = spoken(STORAGE.format("Seth", "Seth"))
+    shown = [replace(phrase, quote=None) for phrase in earmark.extract(talk, **options).keyphrases]
+    assert shown and list(api.keyphrases_of(talk, **options)) == shown
 
 
 def test_every_method_has_a_ranker():

@@ -102,10 +102,10 @@ class Trial:
     def _extract(
         self, words: Transcript, media: Path | None = None, name: str = "none"
     ) -> Sequence[Keyphrase]:
-        options = {**self._options, "filter": name, "sections": 1}
+        options = {**self._options, "filter": name}
         if media is None:
-            return api.extract(words, **options).keyphrases
-        return api.extract(media, **options, transcript=words).keyphrases
+            return api.keyphrases_of(words, **options)
+        return api.keyphrases_of(media, **options, transcript=words)
 
     def _keywords_in(self, phrases: Sequence[Keyphrase]) -> set[str]:
         return metrics.keywords((phrase.text for phrase in phrases), self._code)

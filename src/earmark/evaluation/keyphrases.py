@@ -13,10 +13,10 @@ from earmark.pipeline import api
 def predict(document: LabelledDocument, options: Mapping[str, Any]) -> list[str]:
     """What the main job lists for the document."""
     if document.media is None:
-        result = api.extract(document.transcript, **options)
+        phrases = api.keyphrases_of(document.transcript, **options)
     else:
-        result = api.extract(document.media, **options, transcript=document.transcript)
-    return [phrase.text for phrase in result.keyphrases]
+        phrases = api.keyphrases_of(document.media, **options, transcript=document.transcript)
+    return [phrase.text for phrase in phrases]
 
 
 def mean_scores(

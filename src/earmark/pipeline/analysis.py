@@ -222,7 +222,7 @@ def list_speakers(job: Analysis) -> Analysis:
     return replace(job, speakers=describe_speakers(job.view, job.ranked or ()))
 
 
-STAGES = (
+KEYPHRASE_STAGES = (
     withdraw_corrections,
     withdraw_repairs,
     apply_vocabulary,
@@ -233,12 +233,9 @@ STAGES = (
     spell_as_corrected,
     suggest,
     screen,
-    divide,
-    summarise,
-    retitle,
-    list_speakers,
 )
 """In order. The second `rank` has work only if a repair or a correction changed the words."""
+STAGES = (*KEYPHRASE_STAGES, divide, summarise, retitle, list_speakers)
 
 
 def _heard_in(phrases: Sequence[Keyphrase], transcript: Transcript) -> frozenset[int]:

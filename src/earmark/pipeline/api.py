@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 from earmark import pipeline
 from earmark.core.errors import EarmarkError, InputError
-from earmark.core.records import Result, Transcript
+from earmark.core.records import Keyphrase, Result, Transcript
 from earmark.corrections import Tally, read_rules
 from earmark.pipeline.heard import Heard
 from earmark.pipeline.hearing import Pending, open_hearing
@@ -68,6 +68,14 @@ def transcribe_many(
     """A transcript for each source in order, or the error that it gave."""
     job = _run(sources, with_lists_read(Options(**options)), progress, notify, _words)
     yield from with_one_blas_thread(job)
+
+
+def keyphrases_of(source: Source, **options: Any) -> Sequence[Keyphrase]:
+    """Those of `extract`, less their quotes. An evaluation would spend most of its time on the rest."""
+    chosen = with_lists_read(Options(**options))
+    _check_models(chosen)
+    job = _run([source], chosen, None, lambda _: None, partial(pipeline.analyse, keyphrases_only=True))
+    return _only(with_one_blas_thread(job)).keyphrases
 
 
 def with_lists_read(options: Options) -> Options:

@@ -18,9 +18,9 @@ from earmark.system.cores import available_cores
 from earmark.text.meanings import meanings_if_read
 
 
-def analyse(heard: Heard, options: Options) -> Result:
+def analyse(heard: Heard, options: Options, *, keyphrases_only: bool = False) -> Result:
     job = analysis.Analysis.of(heard, options.threads or available_cores(), intonation=options.intonation)
-    for stage in analysis.STAGES:
+    for stage in analysis.KEYPHRASE_STAGES if keyphrases_only else analysis.STAGES:
         job = stage(options, job)
     content = heard.recording and heard.recording.content
     return Result(
