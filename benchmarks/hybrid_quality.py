@@ -1,7 +1,8 @@
 """How good the hybrid's lists are on text: python benchmarks/hybrid_quality.py DATA WORK [TABLE...]
 
 WORK is the `ranker` recipe's, which leaves a ranker for each fold of `spoken` there. The tables are human,
-spoken, own, asides, mentions and peers. KeyBERT, in the last, needs spaCy's `en_core_web_sm`.
+spoken, own, asides, mentions and peers. The last needs `pip install yake`, and for KeyBERT spaCy's
+`en_core_web_sm`.
 """
 
 import json

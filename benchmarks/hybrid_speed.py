@@ -1,4 +1,7 @@
-"""Time the hybrid's ranking against YAKE: python benchmarks/hybrid_speed.py DATA_FOLDER"""
+"""Time the hybrid's ranking against YAKE: python benchmarks/hybrid_speed.py DATA
+
+Needs `pip install yake`.
+"""
 
 import subprocess
 import sys

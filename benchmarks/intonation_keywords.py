@@ -3,7 +3,7 @@
     python benchmarks/intonation_keywords.py DATA [TRANSCRIPTS]
 
 DATA holds recordings/ and recordings-reference/. TRANSCRIPTS holds a NAME.json for each recording, to
-save recognising them. Needs yake.
+save recognising them. Needs `pip install yake`.
 """
 
 import sys
