@@ -7,7 +7,7 @@ from contextlib import closing
 import httpx
 import pytest
 import uvicorn
-from browser import serious_findings
+from browser import chromium_only, serious_findings
 from library.shelf import wait_for
 from pages.editor import (
     MARKUP,
@@ -214,6 +214,15 @@ def test_a_click_outlasts_a_result_that_arrives_while_the_button_is_down(shared,
     shared.wait_for_timeout(300)  # Nothing shows that the page is holding the result back.
     shared.mouse.up()
     expect(shared.locator("#ask-text")).to_have_value("cube")
+    expect(word(shared, "panel")).to_be_attached()
+
+
+@chromium_only
+def test_a_result_shows_though_the_button_stays_down(shared, api):
+    shared.locator("#edit").click()
+    word(shared, "cube").hover()
+    shared.mouse.down()
+    take_up_edit_of_another(shared, api, "dashboard => panel")
     expect(word(shared, "panel")).to_be_attached()
 
 

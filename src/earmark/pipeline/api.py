@@ -52,8 +52,7 @@ def extract_many(
     **options: Any,
 ) -> Iterator[Result | EarmarkError]:
     """A result for each source in order, or the error that it gave. Quicker than a call for each."""
-    chosen = with_lists_read(Options(**options))
-    _check_models(chosen)
+    chosen = _for_ranking(options)
     job = _run(sources, chosen, progress, notify, _result, meanwhile=lambda: pipeline.warm_up())
     yield from with_one_blas_thread(job)
 
@@ -72,8 +71,7 @@ def transcribe_many(
 
 def keyphrases_of(source: Source, **options: Any) -> Sequence[Keyphrase]:
     """Those of `extract`, less their quotes. An evaluation would spend most of its time on the rest."""
-    chosen = with_lists_read(Options(**options))
-    _check_models(chosen)
+    chosen = _for_ranking(options)
     job = _run([source], chosen, None, lambda _: None, partial(pipeline.analyse, keyphrases_only=True))
     return _only(with_one_blas_thread(job)).keyphrases
 
@@ -135,14 +133,16 @@ def _warned(transcript: Transcript, notices: Iterable[str]) -> Transcript:
     return replace(transcript, warnings=(*transcript.warnings, *notices))
 
 
-def _check_models(options: Options) -> None:
+def _for_ranking(given: dict[str, Any]) -> Options:
     """Fail on a wrong file now, not after an hour of recognition."""
+    options = with_lists_read(Options(**given))
     if options.background is not None:
         from earmark.coherence import load_background
 
         load_background(options.background)
     if options.ranker is not None and options.method not in TONE_METHODS:
         pipeline.check_ranker(options)
+    return options
 
 
 def _only(outcomes: Iterable[_Outcome | EarmarkError]) -> _Outcome:

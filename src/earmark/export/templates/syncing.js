@@ -1,7 +1,8 @@
 // A library's page sends each edit to the server, and then takes the new result from it.
 
 (() => {
-  const [RETRY_MILLISECONDS, PRESS_MILLISECONDS] = [1500, 50];
+  const RETRY_MILLISECONDS = 1500;
+  const LONGEST_PRESS_MILLISECONDS = 5000; // After a drag, a browser may go on taking the button as down.
   const PASSING = [408, 502, 503, 504];
   const { url } = data.editing;
   const unsent = new Set();
@@ -48,9 +49,13 @@
     unsent.delete(change);
   }
 
-  async function showResult(page, settled) {
-    // A click is lost if its word is replaced while the button is down.
-    while (document.body.matches(":active")) await pause(PRESS_MILLISECONDS);
+  /** A click is lost if its word is replaced while the button is down. */
+  async function buttonReleased() {
+    const deadline = performance.now() + LONGEST_PRESS_MILLISECONDS;
+    while (document.body.matches(":active") && performance.now() < deadline) await pause(50);
+  }
+
+  function showResult(page, settled) {
     bookmark.keep(() => {
       preview.clear();
       content.replace(page);
@@ -73,7 +78,8 @@
       const kept = await (await request(url)).json();
       if (!settled.length && state(kept) === state(data.editing.rules)) return;
       const text = await (await request(location.pathname)).text();
-      await showResult(new DOMParser().parseFromString(text, "text/html"), settled);
+      await buttonReleased();
+      showResult(new DOMParser().parseFromString(text, "text/html"), settled);
       if (settled.length) tellOutcome(settled);
     } catch (error) {
       stored.unshift(...settled);
