@@ -2,6 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 let data = JSON.parse(byId("data").textContent);
 
 function clock(seconds) {

@@ -45,7 +45,7 @@ const player = (() => {
       for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
       parts.push(new Blob([bytes]));
       piece.remove();
-      await new Promise((resume) => setTimeout(resume));
+      await pause(0);
     }
     media.src = URL.createObjectURL(new Blob(parts, { type: data.mimeType }));
     byId("play").ariaBusy = false;

@@ -9,8 +9,6 @@
   const stored = [];
   let [sending, refreshing] = [Promise.resolve(), Promise.resolve()];
 
-  const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
-
   /** Tries until the server answers. Every request here may safely be made twice. */
   async function request(address, options) {
     for (let tries = 0; ; tries++) {

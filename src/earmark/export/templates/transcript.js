@@ -13,7 +13,12 @@ const transcript = (() => {
   const indexOf = (number) => (number ? words.findIndex((_, index) => numberOf(index) >= number) : -1);
 
   /** What finds a word again in a new result. Several words that stand for one share its number. */
-  const anchorOf = (index) => ({ number: numberOf(index), rank: index - indexOf(numberOf(index)) });
+  function anchorOf(index) {
+    const number = numberOf(index);
+    let rank = 0;
+    while (numberOf(index - rank - 1) === number) rank++;
+    return { number, rank };
+  }
 
   /** If the word is gone, the one that it was merged into. */
   function indexAt(anchor) {
