@@ -4,6 +4,7 @@ import re
 import shutil
 import ssl
 import subprocess
+import threading
 from contextlib import ExitStack
 from datetime import date, timedelta
 
@@ -14,6 +15,7 @@ from playwright.sync_api import expect
 from server.serving import MARKUP, TOKEN, Relay, client_for, port_of, post, running, stall, stored
 
 from earmark import Library, export
+from earmark.server.uploads.adding import Adding
 
 DAYS = date.today(), date.today() + timedelta(days=1)  # A run may pass midnight.
 TODAY = re.compile("(?:" + "|".join(rf"{day.day} {day:%b}\w* {day.year}" for day in DAYS) + ")")
@@ -195,8 +197,11 @@ def test_the_other_pages_fit_a_phone_and_have_no_serious_finding(address, page, 
 
 
 def test_uploads_are_paired_refused_or_known_and_recover_from_a_lost_network(
-    folder, library, ids, address, page
+    folder, library, ids, address, page, monkeypatch
 ):
+    # The work waits for the network to fail, or a quick machine would be past it unseen.
+    has_failed, add = threading.Event(), Adding.add
+    monkeypatch.setattr(Adding, "add", lambda self, files: has_failed.wait(60) and add(self, files))
     pair = write_silence(folder / "lecture.wav", 43), write_captions(folder / "lecture.vtt", talk(15))
     pair[0].write_bytes(pair[0].read_bytes()[: -16_000 * 2])
     (folder / "stock.xlsx").write_bytes(bytes(range(256)))
@@ -204,8 +209,9 @@ def test_uploads_are_paired_refused_or_known_and_recover_from_a_lost_network(
     with Relay(address) as network:
         page.goto(f"{network.address}/upload")
         page.locator("#files").set_input_files(pair)
-        expect(card(page, "lecture.wav")).to_contain_text(re.compile("Indexing|Added"))
+        expect(card(page, "lecture.wav")).to_contain_text("Indexing")
         network.fail()
+        has_failed.set()
         expect(page.get_by_text("cannot be reached")).to_be_visible()
         again = shutil.copy(folder / "bees.wav", folder / "bees again.wav")
         page.locator("#files").set_input_files([again, folder / "stock.xlsx", folder / "unwritten.txt"])
